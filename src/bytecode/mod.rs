@@ -1,0 +1,1 @@
+//! MLIR bytecode and StableHLO portable artifacts.

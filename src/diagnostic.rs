@@ -1,0 +1,125 @@
+//! Errors and warnings that point into source text, rendered by ariadne.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ariadne::{Color, Config, IndexType, Report, ReportKind};
+
+/// The text of a rule file or a module, and what to call it in reports.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
+        Arc::new(Source { name: name.into(), text: text.into() })
+    }
+
+    /// From `offset` to the end of its line.
+    pub fn rest_of_line(&self, offset: usize) -> Range<usize> {
+        let rest = self.text.get(offset..).unwrap_or_default();
+        offset..offset + rest.lines().next().unwrap_or_default().len()
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+    pub message: String,
+}
+
+/// One report. Its first label is where the fault is.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity, message: message.into(), labels: Vec::new(), notes: Vec::new(), help: None }
+    }
+
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, message)
+    }
+
+    pub fn label(mut self, source: &Arc<Source>, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.labels.push(Label { source: Arc::clone(source), range, message: message.into() });
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Diagnostic {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    /// Suggests the candidate nearest to a misspelt name, if one is near.
+    pub fn suggest<S: AsRef<str>>(self, written: &str, candidates: impl IntoIterator<Item = S>) -> Diagnostic {
+        let distance =
+            |candidate: S| (strsim::damerau_levenshtein(written, candidate.as_ref()), candidate.as_ref().to_owned());
+        match candidates.into_iter().map(distance).min() {
+            Some((distance, nearest)) if distance <= written.len().div_ceil(3) => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
+            _ => self,
+        }
+    }
+
+    pub fn render(&self, colour: bool) -> String {
+        let (kind, word, tint) = match self.severity {
+            Severity::Error => (ReportKind::Error, "Error", Color::Red),
+            Severity::Warning => (ReportKind::Warning, "Warning", Color::Yellow),
+            Severity::Note => (ReportKind::Advice, "Note", Color::Blue),
+        };
+        let Some(first) = self.labels.first() else {
+            let notes = self.notes.iter().map(|note| format!("  Note: {note}\n"));
+            let rest: String = notes.chain(self.help.iter().map(|help| format!("  Help: {help}\n"))).collect();
+            return format!("{word}: {}\n{rest}", self.message);
+        };
+        let span = |label: &Label| (label.source.name.clone(), label.range.clone());
+        let config = Config::new().with_color(colour).with_index_type(IndexType::Byte);
+        let mut report = Report::build(kind, span(first)).with_config(config).with_message(&self.message);
+        for (index, label) in self.labels.iter().enumerate() {
+            let tint = if index == 0 { tint } else { Color::Cyan };
+            report.add_label(ariadne::Label::new(span(label)).with_message(&label.message).with_color(tint));
+        }
+        report.with_notes(&self.notes);
+        report.with_helps(&self.help);
+        let sources = self.labels.iter().map(|label| (label.source.name.clone(), label.source.text.as_str()));
+        let mut text = Vec::new();
+        report.finish().write(ariadne::sources(sources), &mut text).expect("writing to memory succeeds");
+        String::from_utf8_lossy(&text).into_owned()
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Diagnostic {}

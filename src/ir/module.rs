@@ -1,0 +1,508 @@
+//! The arenas that hold a module, and how to create and read what is in them.
+//!
+//! Erased entries are never reused, so a stale [`Op`] can always be asked [`Module::is_erased`].
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::symbols::SymbolIndex;
+use super::uses::{Use, UseData};
+use super::{Dict, Location, Name, Type, Types, name};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(NonZeroU32);
+
+        impl $id {
+            #[inline]
+            pub fn from_index(index: usize) -> $id {
+                $id(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl std::fmt::Debug for $id {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(f, "{}{}", stringify!($id), self.index())
+            }
+        }
+    )*};
+}
+pub(super) use ids;
+
+ids!(Op, Value, Block, Region);
+
+/// What defines a value, and its position there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Result(Op, u32),
+    Argument(Block, u32),
+}
+
+/// The results of an op, in order.
+pub type Results = std::iter::Map<Range<usize>, fn(usize) -> Value>;
+
+/// Everything about an op to create, except what its regions hold.
+#[derive(Clone)]
+pub struct NewOp<'a> {
+    pub name: Name,
+    pub operands: &'a [Value],
+    pub results: &'a [Type],
+    /// Inherent attributes. For an op in the table, these are its fields, with structs flattened.
+    /// For any other, they are what the generic form has in `<{…}>`.
+    pub fields: Dict,
+    /// Discardable attributes.
+    pub attrs: Dict,
+    pub regions: usize,
+    pub successors: &'a [Block],
+    pub location: Location,
+    /// The offset in the module's text of this op, or of the one that it was rewritten from.
+    pub offset: Option<u32>,
+}
+
+impl<'a> NewOp<'a> {
+    pub fn new(name: impl Into<Name>, operands: &'a [Value], results: &'a [Type]) -> NewOp<'a> {
+        NewOp {
+            name: name.into(),
+            operands,
+            results,
+            fields: Dict::EMPTY,
+            attrs: Dict::EMPTY,
+            regions: 0,
+            successors: &[],
+            location: Location::UNKNOWN,
+            offset: None,
+        }
+    }
+}
+
+/// An entry of `{-# section: { group: { key: value } } #-}`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    /// `dialect_resources` or `external_resources`
+    pub section: Name,
+    pub group: Name,
+    pub key: Name,
+    /// The value's text, with its quotes. A blob is `"0x…"`, and starts with a 32-bit alignment.
+    pub text: Arc<str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Run {
+    pub fn new(start: usize, len: usize) -> Run {
+        Run { start: start as u32, len: len as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct OpData {
+    pub name: Name,
+    pub fields: Dict,
+    pub attrs: Dict,
+    pub location: Location,
+    pub offset: Option<u32>,
+    pub operands: Run,
+    pub results: Run,
+    pub regions: Run,
+    pub successors: Run,
+    pub block: Option<Block>,
+    pub previous: Option<Op>,
+    pub next: Option<Op>,
+    /// Increases along a block, with gaps to insert into.
+    pub order: u64,
+    pub erased: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct ValueData {
+    pub ty: Type,
+    pub origin: Origin,
+    pub first_use: Option<Use>,
+    pub use_count: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct BlockData {
+    pub arguments: Vec<Value>,
+    pub argument_locations: Vec<Location>,
+    pub region: Option<Region>,
+    pub first: Option<Op>,
+    pub last: Option<Op>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct RegionData {
+    pub owner: Option<Op>,
+    pub blocks: Vec<Block>,
+}
+
+/// A `builtin.module` and all that is in it.
+#[derive(Clone)]
+pub struct Module {
+    pub(super) ops: Vec<OpData>,
+    pub(super) values: Vec<ValueData>,
+    pub(super) blocks: Vec<BlockData>,
+    pub(super) regions: Vec<RegionData>,
+    /// Parallel to `uses`, so that an op's operands are a slice.
+    pub(super) operands: Vec<Value>,
+    pub(super) uses: Vec<UseData>,
+    pub(super) successors: Vec<Block>,
+    pub(super) symbols: SymbolIndex,
+    pub(super) journal: Option<Vec<Op>>,
+    root: Op,
+    pub resources: Vec<Resource>,
+    /// Whether the input had locations, and so whether they are printed.
+    pub has_locations: bool,
+}
+
+/// The size of every arena, for [`Module::roll_back`].
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    ops: usize,
+    values: usize,
+    blocks: usize,
+    regions: usize,
+    uses: usize,
+    journal: usize,
+}
+
+impl Checkpoint {
+    pub fn precedes(self, op: Op) -> bool {
+        op.index() >= self.ops
+    }
+}
+
+impl Default for Module {
+    /// An empty module.
+    fn default() -> Module {
+        let mut module = Module {
+            ops: Vec::new(),
+            values: Vec::new(),
+            blocks: Vec::new(),
+            regions: Vec::new(),
+            operands: Vec::new(),
+            uses: Vec::new(),
+            successors: Vec::new(),
+            symbols: SymbolIndex::default(),
+            journal: None,
+            root: Op::from_index(0),
+            resources: Vec::new(),
+            has_locations: false,
+        };
+        let root = module.create_op(NewOp { regions: 1, ..NewOp::new(name!("builtin.module"), &[], &[]) });
+        let body = module.create_block(&[]);
+        module.append_block(module.region(root, 0), body);
+        module
+    }
+}
+
+impl Module {
+    pub fn root(&self) -> Op {
+        self.root
+    }
+
+    /// Makes a detached `builtin.module` op with one block the root.
+    pub fn set_root(&mut self, root: Op) {
+        self.root = root;
+    }
+
+    /// The block that holds the top-level ops.
+    pub fn body(&self) -> Block {
+        self.blocks(self.region(self.root, 0))[0]
+    }
+
+    /// One more than the largest index of an op, for sizing side tables.
+    pub fn op_bound(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// One more than the largest index of a value.
+    pub fn value_bound(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Creates an op that is in no block yet, with empty regions.
+    pub fn create_op(&mut self, new: NewOp<'_>) -> Op {
+        let op = Op::from_index(self.ops.len());
+        let data = OpData {
+            name: new.name,
+            fields: new.fields,
+            attrs: new.attrs,
+            location: new.location,
+            offset: new.offset,
+            operands: self.add_uses(op, new.operands),
+            results: Run::new(self.values.len(), new.results.len()),
+            regions: Run::new(self.regions.len(), new.regions),
+            successors: Run::new(self.successors.len(), new.successors.len()),
+            block: None,
+            previous: None,
+            next: None,
+            order: 0,
+            erased: false,
+        };
+        self.ops.push(data);
+        for (index, &ty) in (0..).zip(new.results) {
+            self.create_value(ty, Origin::Result(op, index));
+        }
+        self.regions.extend((0..new.regions).map(|_| RegionData { owner: Some(op), blocks: Vec::new() }));
+        self.successors.extend(new.successors);
+        self.index_references(op);
+        op
+    }
+
+    /// Creates a region that no op owns, to fill before its op exists. See [`Module::move_blocks`].
+    pub fn create_region(&mut self) -> Region {
+        self.regions.push(RegionData::default());
+        Region::from_index(self.regions.len() - 1)
+    }
+
+    /// Creates a block that is in no region yet.
+    pub fn create_block(&mut self, arguments: &[Type]) -> Block {
+        let block = Block::from_index(self.blocks.len());
+        self.blocks.push(BlockData::default());
+        for &ty in arguments {
+            self.add_argument(block, ty, Location::UNKNOWN);
+        }
+        block
+    }
+
+    pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        let value = self.create_value(ty, Origin::Argument(block, self.arguments(block).len() as u32));
+        let data = &mut self.blocks[block.index()];
+        data.arguments.push(value);
+        data.argument_locations.push(location);
+        value
+    }
+
+    /// Keeps the arguments at these positions, in this order. The others must be unused.
+    pub fn select_arguments(&mut self, block: Block, positions: &[usize]) {
+        let data = &mut self.blocks[block.index()];
+        data.arguments = positions.iter().map(|&position| data.arguments[position]).collect();
+        data.argument_locations = positions.iter().map(|&position| data.argument_locations[position].clone()).collect();
+        for (index, argument) in (0..).zip(&data.arguments) {
+            self.values[argument.index()].origin = Origin::Argument(block, index);
+        }
+    }
+
+    fn create_value(&mut self, ty: Type, origin: Origin) -> Value {
+        self.values.push(ValueData { ty, origin, first_use: None, use_count: 0 });
+        Value::from_index(self.values.len() - 1)
+    }
+
+    #[inline]
+    pub fn name(&self, op: Op) -> Name {
+        self.ops[op.index()].name
+    }
+
+    /// See [`NewOp::fields`].
+    #[inline]
+    pub fn fields(&self, op: Op) -> &Dict {
+        &self.ops[op.index()].fields
+    }
+
+    /// The discardable attributes.
+    #[inline]
+    pub fn attrs(&self, op: Op) -> &Dict {
+        &self.ops[op.index()].attrs
+    }
+
+    /// An attribute of either kind, by [`Name`] or `&str`.
+    pub fn attr<K: Copy>(&self, op: Op, name: K) -> Option<&super::Attr>
+    where
+        Name: PartialEq<K>,
+    {
+        self.fields(op).get(name).or_else(|| self.attrs(op).get(name))
+    }
+
+    pub fn set_attributes(&mut self, op: Op, fields: Dict, attrs: Dict) {
+        self.unindex_references(op);
+        self.unindex_definition(op);
+        let data = &mut self.ops[op.index()];
+        (data.fields, data.attrs) = (fields, attrs);
+        self.index_definition(op);
+        self.index_references(op);
+        self.note_change(op);
+    }
+
+    pub fn location(&self, op: Op) -> &Location {
+        &self.ops[op.index()].location
+    }
+
+    pub fn set_location(&mut self, op: Op, location: Location) {
+        self.ops[op.index()].location = location;
+    }
+
+    /// See [`NewOp::offset`].
+    pub fn offset(&self, op: Op) -> Option<u32> {
+        self.ops[op.index()].offset
+    }
+
+    #[inline]
+    pub fn is_erased(&self, op: Op) -> bool {
+        self.ops[op.index()].erased
+    }
+
+    #[inline]
+    pub fn operands(&self, op: Op) -> &[Value] {
+        &self.operands[self.ops[op.index()].operands.range()]
+    }
+
+    #[inline]
+    pub fn results(&self, op: Op) -> Results {
+        self.ops[op.index()].results.range().map(Value::from_index)
+    }
+
+    #[inline]
+    pub fn result(&self, op: Op, index: usize) -> Value {
+        let results = self.ops[op.index()].results;
+        debug_assert!(index < results.len as usize);
+        Value::from_index(results.start as usize + index)
+    }
+
+    pub fn operand_types(&self, op: Op) -> Types {
+        self.types(self.operands(op))
+    }
+
+    pub fn result_types(&self, op: Op) -> Types {
+        self.results(op).map(|result| self.ty(result)).collect()
+    }
+
+    #[inline]
+    pub fn regions(&self, op: Op) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone + use<> {
+        self.ops[op.index()].regions.range().map(Region::from_index)
+    }
+
+    pub fn region(&self, op: Op, index: usize) -> Region {
+        let regions = self.ops[op.index()].regions;
+        debug_assert!(index < regions.len as usize);
+        Region::from_index(regions.start as usize + index)
+    }
+
+    /// The blocks that a terminator may jump to. What it passes them is among its operands.
+    pub fn successors(&self, op: Op) -> &[Block] {
+        &self.successors[self.ops[op.index()].successors.range()]
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value.index()].ty
+    }
+
+    pub fn types(&self, values: &[Value]) -> Types {
+        values.iter().map(|&value| self.ty(value)).collect()
+    }
+
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.values[value.index()].ty = ty;
+        self.note_definition(value);
+    }
+
+    #[inline]
+    pub fn origin(&self, value: Value) -> Origin {
+        self.values[value.index()].origin
+    }
+
+    /// The op that `value` is a result of.
+    #[inline]
+    pub fn definition(&self, value: Value) -> Option<Op> {
+        match self.origin(value) {
+            Origin::Result(op, _) => Some(op),
+            Origin::Argument(..) => None,
+        }
+    }
+
+    pub fn arguments(&self, block: Block) -> &[Value] {
+        &self.blocks[block.index()].arguments
+    }
+
+    pub fn argument_location(&self, block: Block, index: usize) -> &Location {
+        &self.blocks[block.index()].argument_locations[index]
+    }
+
+    pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
+        self.blocks[block.index()].argument_locations[index] = location;
+    }
+
+    /// Starts or stops recording ops that are inserted or edited, or whose results lose a use.
+    pub fn keep_journal(&mut self, keep: bool) {
+        self.journal = keep.then(Vec::new);
+    }
+
+    /// Moves what was recorded into `changed`. It may name an op twice, or an erased one.
+    pub fn drain_journal(&mut self, changed: &mut Vec<Op>) {
+        if let Some(journal) = &mut self.journal {
+            changed.append(journal);
+        }
+    }
+
+    /// Adds `op` to the journal, if one is kept.
+    #[inline]
+    pub fn note_change(&mut self, op: Op) {
+        if let Some(journal) = &mut self.journal {
+            journal.push(op);
+        }
+    }
+
+    /// Records the op that defines `value`, as a result or as an argument of one of its blocks.
+    pub(super) fn note_definition(&mut self, value: Value) {
+        let owner = match self.origin(value) {
+            Origin::Result(op, _) => Some(op),
+            Origin::Argument(block, _) => self.block_owner(block),
+        };
+        if let Some(op) = owner {
+            self.note_change(op);
+        }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            ops: self.ops.len(),
+            values: self.values.len(),
+            blocks: self.blocks.len(),
+            regions: self.regions.len(),
+            uses: self.uses.len(),
+            journal: self.journal.as_ref().map_or(0, Vec::len),
+        }
+    }
+
+    /// Discards all that was created since `checkpoint`. Nothing older may have been edited.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        for op in (checkpoint.ops..self.ops.len()).map(Op::from_index) {
+            if !self.is_erased(op) {
+                self.detach(op);
+                self.release(op);
+            }
+        }
+        self.ops.truncate(checkpoint.ops);
+        self.values.truncate(checkpoint.values);
+        self.blocks.truncate(checkpoint.blocks);
+        self.regions.truncate(checkpoint.regions);
+        self.operands.truncate(checkpoint.uses);
+        self.uses.truncate(checkpoint.uses);
+        if let Some(journal) = &mut self.journal {
+            journal.truncate(checkpoint.journal);
+        }
+    }
+
+    /// The ops created since `checkpoint`, oldest first, erased ones included.
+    pub fn ops_since(&self, checkpoint: Checkpoint) -> impl DoubleEndedIterator<Item = Op> + use<> {
+        (checkpoint.ops..self.ops.len()).map(Op::from_index)
+    }
+}

@@ -1,0 +1,105 @@
+//! Which op defines each symbol, and which ops refer to it. The index follows every edit.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::{Attr, Block, Module, Name, Op, name};
+
+#[derive(Clone, Default)]
+pub(super) struct SymbolIndex {
+    definitions: FxHashMap<(Block, Name), Op>,
+    references: FxHashMap<Name, BTreeSet<Op>>,
+}
+
+impl Attr {
+    /// Visits each symbol that the attribute refers to. In opaque text, any `@word` counts.
+    pub fn for_each_symbol(&self, visit: &mut impl FnMut(Name)) {
+        match self {
+            Attr::Symbol(symbol) => visit(*symbol),
+            Attr::SymbolPath(path) => path.iter().copied().for_each(visit),
+            Attr::Array(items) => items.iter().for_each(|item| item.for_each_symbol(visit)),
+            Attr::Dict(dict) | Attr::Struct(_, dict) => dict.iter().for_each(|(_, item)| item.for_each_symbol(visit)),
+            Attr::Opaque(text) => text.split('@').skip(1).for_each(|rest| visit(Name::new(leading_symbol(rest)))),
+            _ => {}
+        }
+    }
+}
+
+fn leading_symbol(text: &str) -> &str {
+    let word = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).next(),
+    };
+    word.unwrap_or_default()
+}
+
+impl Module {
+    /// The symbol that `op` defines.
+    pub fn symbol_name(&self, op: Op) -> Option<Name> {
+        self.attr(op, name!("sym_name"))?.as_str().map(Name::new)
+    }
+
+    /// Whether `op` is a symbol that nothing outside its module can refer to.
+    pub fn is_private(&self, op: Op) -> bool {
+        self.attr(op, name!("sym_visibility")).and_then(Attr::as_str) == Some("private")
+    }
+
+    /// The op in `table`, the body of a module, that defines `symbol`.
+    pub fn lookup_in(&self, table: Block, symbol: Name) -> Option<Op> {
+        self.symbols.definitions.get(&(table, symbol)).copied()
+    }
+
+    /// The body of the nearest module around `op`. For a detached op, that of the root.
+    pub fn symbol_table(&self, op: Op) -> Block {
+        let is_table =
+            |&block: &Block| self.block_owner(block).is_some_and(|op| self.name(op) == name!("builtin.module"));
+        self.ancestors(op).filter_map(|op| self.block(op)).find(is_table).unwrap_or_else(|| self.body())
+    }
+
+    /// The definition of `symbol`, as seen from `op`.
+    pub fn lookup(&self, op: Op, symbol: Name) -> Option<Op> {
+        self.lookup_in(self.symbol_table(op), symbol)
+    }
+
+    /// The ops whose attributes mention `symbol`, in any module, oldest first.
+    pub fn references(&self, symbol: Name) -> impl Iterator<Item = Op> + '_ {
+        self.symbols.references.get(&symbol).into_iter().flatten().copied()
+    }
+
+    /// The symbols that `op`'s own attributes mention.
+    pub fn referenced_symbols(&self, op: Op) -> Vec<Name> {
+        let mut symbols = Vec::new();
+        for (_, attr) in self.fields(op).iter().chain(self.attrs(op).iter()) {
+            attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
+        }
+        symbols
+    }
+
+    pub(super) fn index_definition(&mut self, op: Op) {
+        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
+            self.symbols.definitions.insert((block, symbol), op);
+        }
+    }
+
+    pub(super) fn unindex_definition(&mut self, op: Op) {
+        // A replacement is inserted before the op that it replaces leaves.
+        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op))
+            && self.lookup_in(block, symbol) == Some(op)
+        {
+            self.symbols.definitions.remove(&(block, symbol));
+        }
+    }
+
+    pub(super) fn index_references(&mut self, op: Op) {
+        for symbol in self.referenced_symbols(op) {
+            self.symbols.references.entry(symbol).or_default().insert(op);
+        }
+    }
+
+    pub(super) fn unindex_references(&mut self, op: Op) {
+        for symbol in self.referenced_symbols(op) {
+            self.symbols.references.entry(symbol).or_default().remove(&op);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Use lists. Uses are linked within their value, so changing one operand costs O(1).
+
+use std::num::NonZeroU32;
+
+use super::module::{Run, ids};
+use super::{Module, Op, Value};
+
+ids!(
+    /// One operand of one op.
+    Use
+);
+
+#[derive(Clone)]
+pub(super) struct UseData {
+    user: Op,
+    previous: Option<Use>,
+    next: Option<Use>,
+}
+
+impl Module {
+    /// Newest first.
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + '_ {
+        std::iter::successors(self.values[value.index()].first_use, |site| self.uses[site.index()].next)
+    }
+
+    /// The op of each use, newest first. An op that uses `value` twice comes twice.
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Op> + '_ {
+        self.uses(value).map(|site| self.user(site))
+    }
+
+    #[inline]
+    pub fn user(&self, site: Use) -> Op {
+        self.uses[site.index()].user
+    }
+
+    /// Which of its user's operands a use is.
+    pub fn operand_index(&self, site: Use) -> usize {
+        site.index() - self.ops[self.user(site).index()].operands.start as usize
+    }
+
+    #[inline]
+    pub fn use_count(&self, value: Value) -> usize {
+        self.values[value.index()].use_count as usize
+    }
+
+    /// Whether no result of `op` is used.
+    pub fn is_unused(&self, op: Op) -> bool {
+        self.results(op).all(|result| self.use_count(result) == 0)
+    }
+
+    pub fn set_use(&mut self, site: Use, value: Value) {
+        self.unlink_use(site);
+        self.operands[site.index()] = value;
+        self.link_use(site);
+        self.note_change(self.user(site));
+    }
+
+    pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
+        self.set_use(Use::from_index(self.ops[op.index()].operands.start as usize + index), value);
+    }
+
+    /// Replaces all operands, possibly by more or fewer.
+    pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
+        self.drop_uses(op);
+        self.ops[op.index()].operands = self.add_uses(op, operands);
+        self.note_change(op);
+    }
+
+    pub fn replace_all_uses(&mut self, old: Value, new: Value) {
+        if old != new {
+            while let Some(site) = self.values[old.index()].first_use {
+                self.set_use(site, new);
+            }
+        }
+    }
+
+    /// Redirects the uses of `old` by the ops that `chosen` accepts.
+    pub fn replace_uses_if(&mut self, old: Value, new: Value, mut chosen: impl FnMut(&Module, Op) -> bool) {
+        let sites: Vec<Use> = self.uses(old).filter(|&site| chosen(self, self.user(site))).collect();
+        for site in sites {
+            self.set_use(site, new);
+        }
+    }
+
+    pub(super) fn add_uses(&mut self, user: Op, operands: &[Value]) -> Run {
+        let run = Run::new(self.uses.len(), operands.len());
+        for &operand in operands {
+            self.operands.push(operand);
+            self.uses.push(UseData { user, previous: None, next: None });
+            self.link_use(Use::from_index(self.uses.len() - 1));
+        }
+        run
+    }
+
+    pub(super) fn drop_uses(&mut self, op: Op) {
+        for index in std::mem::take(&mut self.ops[op.index()].operands).range() {
+            self.unlink_use(Use::from_index(index));
+        }
+    }
+
+    fn link_use(&mut self, site: Use) {
+        let value = &mut self.values[self.operands[site.index()].index()];
+        value.use_count += 1;
+        let next = value.first_use.replace(site);
+        let data = &mut self.uses[site.index()];
+        (data.previous, data.next) = (None, next);
+        if let Some(next) = next {
+            self.uses[next.index()].previous = Some(site);
+        }
+    }
+
+    fn unlink_use(&mut self, site: Use) {
+        let value = self.operands[site.index()];
+        let UseData { previous, next, .. } = self.uses[site.index()];
+        match previous {
+            Some(previous) => self.uses[previous.index()].next = next,
+            None => self.values[value.index()].first_use = next,
+        }
+        if let Some(next) = next {
+            self.uses[next.index()].previous = previous;
+        }
+        self.values[value.index()].use_count -= 1;
+        self.note_definition(value);
+    }
+}

@@ -1,0 +1,86 @@
+//! What an op's evaluation is given, and what it may ask of the interpreter.
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use super::{Invalid, Site};
+use crate::ir::{Elem, Name, element_count};
+use crate::tensor::Tensor;
+
+/// A value at run time. The scalars of `arith` are tensors of rank 0.
+#[derive(Clone, Debug)]
+pub enum Datum {
+    Tensor(Tensor),
+    Token,
+    Tuple(Vec<Datum>),
+}
+
+impl From<Tensor> for Datum {
+    fn from(tensor: Tensor) -> Datum {
+        Datum::Tensor(tensor)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EvalError {
+    /// The op, or this use of it, has no evaluation.
+    #[error("{0}")]
+    Unsupported(String),
+    /// Sizes that are known only at run time break the op's constraints.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error("{0}")]
+    Limit(String),
+    /// A `check.*` op or an assertion did not hold.
+    #[error("{0}")]
+    CheckFailed(String),
+}
+
+/// One execution of an op. It derefs to the op's [`Site`], for its fields and declared types.
+pub struct Call<'a> {
+    pub site: Site<'a>,
+    pub operands: &'a [Datum],
+    /// The most elements that one tensor may have.
+    pub most_elements: i64,
+    /// Set when the specification leaves the result open, as it does for integer division by zero.
+    pub unspecified: &'a Cell<bool>,
+}
+
+impl<'a> Deref for Call<'a> {
+    type Target = Site<'a>;
+
+    fn deref(&self) -> &Site<'a> {
+        &self.site
+    }
+}
+
+impl Call<'_> {
+    pub fn tensor(&self, index: usize) -> Result<&Tensor, EvalError> {
+        match self.operands.get(index) {
+            Some(Datum::Tensor(tensor)) => Ok(tensor),
+            _ => Err(EvalError::Unsupported(format!("operand {index} is not a tensor"))),
+        }
+    }
+
+    /// The element type of a declared result.
+    pub fn elem(&self, result: usize) -> Result<Elem, EvalError> {
+        let elem = self.declared.as_ref().and_then(|types| types.get(result)?.elem());
+        elem.ok_or_else(|| EvalError::Unsupported(format!("result {result} has no numeric element type")))
+    }
+
+    /// The number of elements in `shape`. Ask before making a tensor that may outgrow the operands.
+    pub fn reserve(&self, shape: &[i64]) -> Result<usize, EvalError> {
+        match element_count(shape) {
+            Some(count) if count <= self.most_elements => Ok(count as usize),
+            _ => Err(EvalError::Limit(format!("a tensor of shape {shape:?} has over {} elements", self.most_elements))),
+        }
+    }
+}
+
+/// The interpreter, as seen from the op that it is running.
+pub trait Machine {
+    /// Runs one of the op's regions and gives what it yields.
+    fn run_region(&mut self, region: usize, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
+
+    fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
+}

@@ -1,0 +1,41 @@
+//! The op table. One entry gives an op's operands, fields, regions, traits, syntax, type inference
+//! and evaluation, and every other layer reads it from here.
+
+mod def;
+mod eval;
+mod field;
+mod site;
+
+mod control;
+mod elementwise;
+mod linear;
+mod movement;
+
+use std::sync::LazyLock;
+
+pub use def::{Eval, OpDef, OperandDef, RegionDef, Syntax, Traits, operand_range};
+pub use eval::{Call, Datum, EvalError, Machine};
+pub use field::{Absent, EnumDef, Field, FieldKind, StructDef};
+pub(crate) use site::ensure;
+pub use site::{Invalid, RegionType, Site};
+
+use crate::ir::Name;
+
+static TABLE: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
+    [control::ops, elementwise::ops, linear::ops, movement::ops].into_iter().flat_map(|family| family()).collect()
+});
+
+/// Every op in the table, in a fixed order.
+pub fn all() -> &'static [OpDef] {
+    &TABLE
+}
+
+#[inline]
+pub fn lookup(name: Name) -> Option<&'static OpDef> {
+    static BY_NAME: LazyLock<Vec<Option<&'static OpDef>>> = LazyLock::new(|| {
+        let mut by_name = vec![None; all().iter().map(|def| def.name.index() + 1).max().unwrap_or(0)];
+        all().iter().for_each(|def| by_name[def.name.index()] = Some(def));
+        by_name
+    });
+    BY_NAME.get(name.index()).copied().flatten()
+}

@@ -1,0 +1,5 @@
+use super::OpDef;
+
+pub(super) fn ops() -> Vec<OpDef> {
+    Vec::new()
+}

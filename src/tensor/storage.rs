@@ -1,0 +1,196 @@
+//! Tensors as the interpreter holds them.
+
+use std::sync::Arc;
+
+use num_complex::Complex64;
+
+use crate::ir::{Dense, Elem, FloatKind, Shape, Type, element_count};
+
+/// Elements in row-major order, widened to one of four carriers so that few kernels serve every
+/// type. Each element is exactly a value of the tensor's own type.
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// Booleans and integers, extended by [`Elem::wrap`]. A `ui64` holds its bits.
+    Int(Vec<i64>),
+    /// Every float narrower than `f64`.
+    F32(Vec<f32>),
+    F64(Vec<f64>),
+    Complex(Vec<Complex64>),
+}
+
+/// One element, in the widest carrier of its kind.
+#[derive(Clone, Copy, Debug)]
+pub enum Scalar {
+    Int(i64),
+    Float(f64),
+    Complex(Complex64),
+}
+
+/// An immutable tensor of known shape. Cloning shares the elements.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    elem: Elem,
+    shape: Shape,
+    data: Arc<Data>,
+}
+
+impl Data {
+    pub fn len(&self) -> usize {
+        match self {
+            Data::Int(values) => values.len(),
+            Data::F32(values) => values.len(),
+            Data::F64(values) => values.len(),
+            Data::Complex(values) => values.len(),
+        }
+    }
+}
+
+impl Scalar {
+    fn parts(self) -> Complex64 {
+        match self {
+            Scalar::Int(value) => (value as f64).into(),
+            Scalar::Float(value) => value.into(),
+            Scalar::Complex(value) => value,
+        }
+    }
+
+    fn bits(self) -> i64 {
+        if let Scalar::Int(value) = self { value } else { self.parts().re as i64 }
+    }
+
+    /// The element of a splat.
+    pub fn of_splat(dense: &Dense) -> Option<Scalar> {
+        let mut words = dense.words();
+        let first = words.next().filter(|_| dense.is_splat())?;
+        Some(match dense.elem() {
+            Elem::Float(kind) => Scalar::Float(kind.decode(first)),
+            Elem::Complex(kind) => Scalar::Complex(Complex64::new(kind.decode(first), kind.decode(words.next()?))),
+            elem => Scalar::Int(elem.wrap(first as i64)),
+        })
+    }
+}
+
+impl Tensor {
+    /// `data` must be in the carrier of `elem`, already rounded or wrapped to it.
+    pub fn new(elem: Elem, shape: &[i64], data: Data) -> Tensor {
+        debug_assert_eq!(element_count(shape), Some(data.len() as i64));
+        Tensor { elem, shape: shape.into(), data: Arc::new(data) }
+    }
+
+    /// Rounds or wraps each scalar to `elem`.
+    pub fn from_scalars(elem: Elem, shape: &[i64], scalars: impl IntoIterator<Item = Scalar>) -> Tensor {
+        let scalars = scalars.into_iter();
+        let data = match elem {
+            Elem::Float(FloatKind::F64) => Data::F64(scalars.map(|x| x.parts().re).collect()),
+            Elem::Float(kind) => Data::F32(scalars.map(|x| kind.round(x.parts().re) as f32).collect()),
+            Elem::Complex(kind) => Data::Complex(
+                scalars.map(Scalar::parts).map(|z| Complex64::new(kind.round(z.re), kind.round(z.im))).collect(),
+            ),
+            _ => Data::Int(scalars.map(|x| elem.wrap(x.bits())).collect()),
+        };
+        Tensor::new(elem, shape, data)
+    }
+
+    pub fn scalar(elem: Elem, value: Scalar) -> Tensor {
+        Tensor::from_scalars(elem, &[], [value])
+    }
+
+    /// Decodes a constant. A splat is expanded, so check its size first.
+    pub fn from_dense(dense: &Dense) -> Tensor {
+        let (elem, shape) = (dense.elem(), dense.ty().shape().unwrap_or_default());
+        if let Some(value) = Scalar::of_splat(dense) {
+            return Tensor::from_scalars(
+                elem,
+                shape,
+                std::iter::repeat_n(value, element_count(shape).unwrap_or(0) as usize),
+            );
+        }
+        let words = dense.words();
+        let data = match elem {
+            Elem::Float(FloatKind::F64) => Data::F64(words.map(f64::from_bits).collect()),
+            Elem::Float(FloatKind::F32) => Data::F32(words.map(|word| f32::from_bits(word as u32)).collect()),
+            Elem::Float(kind) => Data::F32(words.map(|word| kind.decode(word) as f32).collect()),
+            Elem::Complex(kind) => {
+                let parts = itertools::Itertools::tuples(words.map(|word| kind.decode(word)));
+                Data::Complex(parts.map(|(re, im)| Complex64::new(re, im)).collect())
+            }
+            _ => Data::Int(words.map(|word| elem.wrap(word as i64)).collect()),
+        };
+        Tensor::new(elem, shape, data)
+    }
+
+    pub fn to_dense(&self) -> Dense {
+        Dense::new(self.ty(), self.elem, self.to_bytes())
+    }
+
+    /// Every element, laid out as in a [`Dense`].
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let part = if let Elem::Complex(kind) = self.elem { Elem::Float(kind) } else { self.elem };
+        let mut bytes = Vec::with_capacity(self.len() * self.elem.bytes());
+        let mut push = |word: u64| bytes.extend_from_slice(&word.to_le_bytes()[..part.bytes()]);
+        match (self.data(), part) {
+            (Data::F32(values), Elem::F32) => values.iter().for_each(|x| push(x.to_bits().into())),
+            (Data::F32(values), Elem::Float(kind)) => values.iter().for_each(|&x| push(kind.encode(x.into()))),
+            (Data::Complex(values), Elem::Float(kind)) => {
+                values.iter().flat_map(|z| [z.re, z.im]).for_each(|x| push(kind.encode(x)));
+            }
+            (Data::F64(values), _) => values.iter().for_each(|x| push(x.to_bits())),
+            _ => self.scalars().for_each(|x| push(x.bits() as u64 & u64::MAX >> (64 - part.bits()))),
+        }
+        bytes
+    }
+
+    pub fn elem(&self) -> Elem {
+        self.elem
+    }
+
+    pub fn shape(&self) -> &[i64] {
+        &self.shape
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+
+    pub fn ty(&self) -> Type {
+        Type::tensor(&self.shape, self.elem)
+    }
+
+    pub fn data(&self) -> &Data {
+        &self.data
+    }
+
+    /// The elements, copied first if they are shared.
+    pub fn data_mut(&mut self) -> &mut Data {
+        Arc::make_mut(&mut self.data)
+    }
+
+    pub fn len(&self) -> usize {
+        self.data.len()
+    }
+
+    /// The same elements in another shape of as many.
+    pub fn reshaped(&self, shape: &[i64]) -> Tensor {
+        debug_assert_eq!(element_count(shape), Some(self.len() as i64));
+        Tensor { elem: self.elem, shape: shape.into(), data: Arc::clone(&self.data) }
+    }
+
+    /// The element at a row-major position.
+    pub fn get(&self, position: usize) -> Scalar {
+        match self.data() {
+            Data::Int(values) => Scalar::Int(values[position]),
+            Data::F32(values) => Scalar::Float(values[position].into()),
+            Data::F64(values) => Scalar::Float(values[position]),
+            Data::Complex(values) => Scalar::Complex(values[position]),
+        }
+    }
+
+    pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> + Clone + '_ {
+        (0..self.len()).map(|position| self.get(position))
+    }
+
+    /// The elements of an integer or boolean tensor.
+    pub fn ints(&self) -> Option<&[i64]> {
+        if let Data::Int(values) = self.data() { Some(values) } else { None }
+    }
+}
