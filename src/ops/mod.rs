@@ -1,6 +1,7 @@
 //! The op table. One entry gives an op's operands, fields, regions, traits, syntax, type inference
 //! and evaluation, and every other layer reads it from here.
 
+pub mod constraints;
 mod def;
 mod eval;
 mod field;
