@@ -63,6 +63,13 @@ impl Diagnostic {
         Diagnostic::new(Severity::Error, message)
     }
 
+    /// Says that `what` could not be read or written, and why, in the system's words.
+    pub fn io(verb: &str, what: impl fmt::Display, error: &std::io::Error) -> Diagnostic {
+        let cause = error.to_string();
+        let cause = cause.split_once(" (os error").map_or(cause.as_str(), |(words, _)| words);
+        Diagnostic::error(format!("cannot {verb} {what}: {cause}"))
+    }
+
     pub fn label(mut self, source: &Arc<Source>, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
         self.labels.push(Label { source: Arc::clone(source), range, message: message.into() });
         self

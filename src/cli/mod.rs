@@ -1,1 +1,62 @@
 //! The command line. All I/O happens here.
+
+mod apply;
+mod input;
+mod output;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, ErrorKind};
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0  Done
+  1  A check failed: a test, a counterexample, a `check.*` op, rules that loop, a `forbid`
+  2  Bad usage, or input that is unreadable, invalid or past a limit";
+
+#[derive(Parser)]
+#[command(name = "rewright", version, about, after_help = EXIT_STATUSES, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Each command's help is the doc comment of its `Args`.
+#[derive(Subcommand)]
+enum Command {
+    Apply(apply::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<(), Error> {
+        match self {
+            Command::Apply(args) => args.run(),
+        }
+    }
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os()))
+}
+
+/// Runs a command line, whose first word is the program's name, and gives the exit status.
+pub fn run(words: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    let command = match Cli::try_parse_from(words) {
+        Ok(cli) => cli.command,
+        Err(usage) => {
+            // With the terminal gone there is nobody left to tell.
+            let _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let Err(error) = command.run() else { return 0 };
+    terminal::report(error.diagnostics());
+    match error.kind() {
+        ErrorKind::FailedCheck => 1,
+        ErrorKind::BadInput => 2,
+    }
+}

@@ -1,0 +1,54 @@
+//! Where modules come from: a path, or standard input.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::encoding::read_file;
+use crate::error::Error;
+use crate::program::Program;
+
+/// The arguments of a command that reads one file of modules.
+#[derive(clap::Args)]
+pub struct Input {
+    /// An MLIR module; `-` or nothing reads standard input
+    #[arg(value_name = "INPUT", value_hint = clap::ValueHint::FilePath)]
+    path: Option<PathBuf>,
+
+    /// Treat the parts between `// -----` lines as separate modules
+    #[arg(long)]
+    split_input_file: bool,
+}
+
+impl Input {
+    /// The module or, under `--split-input-file`, one result for each part.
+    pub fn parts(&self) -> Result<Vec<Result<Program, Error>>, Error> {
+        if self.path.is_none() && io::stdin().is_terminal() {
+            let help = "name a file, pipe a module in, or pass `-` to type one";
+            return Err(Diagnostic::error("no module to read").help(help).into());
+        }
+        let (name, bytes) = read(self.path.as_deref().unwrap_or("-".as_ref()))?;
+        Ok(if self.split_input_file { Program::from_parts(&name, bytes) } else { vec![Program::from_bytes(&name, bytes)] })
+    }
+
+    /// Every module, or the errors of all that are invalid.
+    pub fn programs(&self) -> Result<Vec<Program>, Error> {
+        Error::gather(self.parts()?)
+    }
+}
+
+/// The one module in a file, or on standard input for `-`.
+pub fn program(path: &Path) -> Result<Program, Error> {
+    let (name, bytes) = read(path)?;
+    Program::from_bytes(&name, bytes)
+}
+
+/// The name and contents of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
+    if path != Path::new("-") {
+        return Ok((path.display().to_string(), read_file(path)?));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().lock().read_to_end(&mut bytes).map_err(|error| Diagnostic::io("read", "standard input", &error))?;
+    Ok(("<stdin>".into(), bytes))
+}

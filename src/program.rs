@@ -1,0 +1,115 @@
+//! A module that has been read and verified.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::error::Error;
+use crate::ir::{Module, Op};
+use crate::text::{self, Form};
+use crate::verify::{self, Violation};
+
+/// The line that parts the modules of one file.
+pub(crate) const SPLIT_MARKER: &str = "// -----";
+
+/// A verified MLIR module. `Display` prints it as MLIR does.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) module: Module,
+    /// What the offsets of its ops point into.
+    pub(crate) source: Arc<Source>,
+}
+
+impl Program {
+    /// Reads and verifies MLIR text.
+    pub fn parse(text: &str) -> Result<Program, Error> {
+        Program::from_bytes("<module>", text.into())
+    }
+
+    /// Reads and verifies the contents of a file, which reports will call `name`.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
+        let source = Source::decode(name, bytes)?;
+        Program::from_text(&source, 0..source.text.len())
+    }
+
+    /// Reads each part between `// -----` lines as a module. Reports keep the line numbers of the whole file.
+    pub(crate) fn from_parts(name: &str, bytes: Vec<u8>) -> Vec<Result<Program, Error>> {
+        match Source::decode(name, bytes) {
+            Ok(source) => parts(&source.text).into_iter().map(|part| Program::from_text(&source, part)).collect(),
+            Err(error) => vec![Err(error.into())],
+        }
+    }
+
+    fn from_text(source: &Arc<Source>, range: Range<usize>) -> Result<Program, Error> {
+        Program::verified(text::parse(source, range)?, Arc::clone(source))
+    }
+
+    pub(crate) fn verified(module: Module, source: Arc<Source>) -> Result<Program, Error> {
+        let program = Program { module, source };
+        match verify::verify(&program.module) {
+            Ok(()) => Ok(program),
+            Err(violation) => Err(program.report(&violation).into()),
+        }
+    }
+
+    /// Writes the module as text.
+    pub fn print(&self, form: Form, out: &mut dyn io::Write) -> io::Result<()> {
+        text::print(&self.module, form, out)
+    }
+
+    pub(crate) fn report(&self, violation: &Violation) -> Diagnostic {
+        let invalid = Diagnostic::error(format!("invalid `{}`: {}", self.module.name(violation.op), violation.reason));
+        self.point_at(invalid, violation.op, "in this op")
+    }
+
+    /// Adds a label where `op` was written or, if it has no place in the text, a note that shows it.
+    pub(crate) fn point_at(&self, diagnostic: Diagnostic, op: Op, message: &str) -> Diagnostic {
+        match self.module.offset(op) {
+            Some(offset) => diagnostic.label(&self.source, self.source.rest_of_line(offset as usize), message),
+            None => diagnostic.note(format!("{message}: {}", text::describe(&self.module, &[op]).trim_end())),
+        }
+    }
+}
+
+fn parts(text: &str) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for marker in memchr::memmem::find_iter(text.as_bytes(), SPLIT_MARKER) {
+        let end = marker + SPLIT_MARKER.len();
+        let before = text[..marker].trim_end_matches([' ', '\t']);
+        let after = text[end..].trim_start_matches([' ', '\t']);
+        if (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n')) {
+            parts.push(start..marker);
+            start = end;
+        }
+    }
+    parts.push(start..text.len());
+    parts
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::new();
+        self.print(Form::Custom, &mut text).map_err(|_| fmt::Error)?;
+        f.write_str(&String::from_utf8_lossy(&text))
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("source", &self.source).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parts;
+
+    #[test]
+    fn only_a_marker_alone_on_its_line_splits() {
+        let text = "a // -----\n// ------\n  // ----- \nb\n// -----";
+        let parts: Vec<_> = parts(text).into_iter().map(|part| text[part].trim()).collect();
+        assert_eq!(parts, ["a // -----\n// ------", "b", ""]);
+    }
+}
