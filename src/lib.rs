@@ -4,9 +4,18 @@
 mod bytecode;
 pub mod cli;
 mod diagnostic;
+mod encoding;
+mod error;
 mod interp;
 mod ir;
+mod numerics;
 mod ops;
+mod program;
 mod tensor;
 mod text;
 mod verify;
+
+pub use error::{Error, ErrorKind};
+pub use numerics::Numerics;
+pub use program::Program;
+pub use text::Form;

@@ -59,7 +59,7 @@ impl Program {
     }
 
     pub(crate) fn report(&self, violation: &Violation) -> Diagnostic {
-        let invalid = Diagnostic::error(format!("invalid `{}`: {}", self.module.name(violation.op), violation.reason));
+        let invalid = Diagnostic::error(format!("`{}` {}", self.module.name(violation.op), violation.reason));
         self.point_at(invalid, violation.op, "in this op")
     }
 

@@ -28,7 +28,11 @@ impl Input {
             return Err(Diagnostic::error("no module to read").help(help).into());
         }
         let (name, bytes) = read(self.path.as_deref().unwrap_or("-".as_ref()))?;
-        Ok(if self.split_input_file { Program::from_parts(&name, bytes) } else { vec![Program::from_bytes(&name, bytes)] })
+        Ok(if self.split_input_file {
+            Program::from_parts(&name, bytes)
+        } else {
+            vec![Program::from_bytes(&name, bytes)]
+        })
     }
 
     /// Every module, or the errors of all that are invalid.

@@ -18,7 +18,9 @@ pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io::Resul
         None => (stream(io::stdout().lock(), fill), Path::new("standard output")),
     };
     match result {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::io("write", name.display(), &error).into()),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::io("write", name.display(), &error).into())
+        }
         _ => Ok(()),
     }
 }
