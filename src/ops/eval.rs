@@ -31,6 +31,8 @@ pub enum EvalError {
     Invalid(#[from] Invalid),
     #[error("{0}")]
     Limit(String),
+    #[error("the run takes more steps than its limit allows")]
+    OutOfSteps,
     /// A `check.*` op or an assertion did not hold.
     #[error("{0}")]
     CheckFailed(String),
@@ -38,19 +40,20 @@ pub enum EvalError {
 
 /// One execution of an op. It derefs to the op's [`Site`], for its fields and declared types.
 pub struct Call<'a> {
-    pub site: Site<'a>,
+    pub site: &'a Site<'a>,
     pub operands: &'a [Datum],
     /// The most elements that one tensor may have.
     pub most_elements: i64,
     /// Set when the specification leaves the result open, as it does for integer division by zero.
     pub unspecified: &'a Cell<bool>,
+    pub steps_left: &'a Cell<u64>,
 }
 
 impl<'a> Deref for Call<'a> {
     type Target = Site<'a>;
 
     fn deref(&self) -> &Site<'a> {
-        &self.site
+        self.site
     }
 }
 
@@ -60,6 +63,11 @@ impl Call<'_> {
             Some(Datum::Tensor(tensor)) => Ok(tensor),
             _ => Err(EvalError::Unsupported(format!("operand {index} is not a tensor"))),
         }
+    }
+
+    /// Every operand, each of which must be a tensor.
+    pub fn tensors(&self) -> Result<Vec<Tensor>, EvalError> {
+        (0..self.operands.len()).map(|index| self.tensor(index).cloned()).collect()
     }
 
     /// The element type of a declared result.
@@ -75,6 +83,17 @@ impl Call<'_> {
             _ => Err(EvalError::Limit(format!("a tensor of shape {shape:?} has over {} elements", self.most_elements))),
         }
     }
+
+    /// Pays, in advance, for work that outgrows the operands and results, whose elements the
+    /// interpreter counts by itself. A step is about a nanosecond.
+    pub fn spend(&self, steps: u64) -> Result<(), EvalError> {
+        spend(self.steps_left, steps)
+    }
+}
+
+pub fn spend(steps_left: &Cell<u64>, steps: u64) -> Result<(), EvalError> {
+    steps_left.set(steps_left.get().checked_sub(steps).ok_or(EvalError::OutOfSteps)?);
+    Ok(())
 }
 
 /// The interpreter, as seen from the op that it is running.
@@ -82,5 +101,14 @@ pub trait Machine {
     /// Runs one of the op's regions and gives what it yields.
     fn run_region(&mut self, region: usize, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
 
+    /// Runs a region of scalars once for each lane. Arguments and results are vectors of one length.
+    fn run_lanes(&mut self, region: usize, arguments: Vec<Tensor>) -> Result<Vec<Tensor>, EvalError>;
+
+    /// The op that a region consists of, if it only applies that op to its two arguments, in order.
+    fn sole_op(&self, region: usize) -> Option<Name>;
+
     fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
+
+    /// Records the op if it has effects, and makes up results that depend only on it and `operands`.
+    fn opaque(&mut self, operands: &[Datum]) -> Result<Vec<Datum>, EvalError>;
 }
