@@ -1,11 +1,22 @@
 //! Tensor storage and the kernels that compute on it.
 
+mod binary;
+mod compare;
+mod complex;
+mod convert;
 mod copy;
 mod rearrange;
+mod round;
+mod special;
 mod storage;
+mod unary;
 mod view;
 
+pub use binary::Binary;
+pub use compare::{Direction, Order};
 use copy::CopyPlan;
 pub use rearrange::Padding;
+pub use round::{Real, round_all, round_f32};
 pub use storage::{Data, Scalar, Tensor};
+pub use unary::Unary;
 pub use view::{View, for_each_index, next_index};

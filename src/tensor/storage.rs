@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use num_complex::Complex64;
 
+use super::round::{narrow, round_f64, widen};
 use crate::ir::{Dense, Elem, FloatKind, Shape, Type, element_count};
 
 /// Elements in row-major order, widened to one of four carriers so that few kernels serve every
@@ -46,7 +47,7 @@ impl Data {
 }
 
 impl Scalar {
-    fn parts(self) -> Complex64 {
+    pub(super) fn parts(self) -> Complex64 {
         match self {
             Scalar::Int(value) => (value as f64).into(),
             Scalar::Float(value) => value.into(),
@@ -82,9 +83,12 @@ impl Tensor {
         let scalars = scalars.into_iter();
         let data = match elem {
             Elem::Float(FloatKind::F64) => Data::F64(scalars.map(|x| x.parts().re).collect()),
-            Elem::Float(kind) => Data::F32(scalars.map(|x| kind.round(x.parts().re) as f32).collect()),
+            Elem::Float(kind) => Data::F32(scalars.map(|x| narrow(round_f64(kind, x.parts().re))).collect()),
             Elem::Complex(kind) => Data::Complex(
-                scalars.map(Scalar::parts).map(|z| Complex64::new(kind.round(z.re), kind.round(z.im))).collect(),
+                scalars
+                    .map(Scalar::parts)
+                    .map(|z| Complex64::new(round_f64(kind, z.re), round_f64(kind, z.im)))
+                    .collect(),
             ),
             _ => Data::Int(scalars.map(|x| elem.wrap(x.bits())).collect()),
         };
@@ -98,18 +102,23 @@ impl Tensor {
     /// Decodes a constant. A splat is expanded, so check its size first.
     pub fn from_dense(dense: &Dense) -> Tensor {
         let (elem, shape) = (dense.elem(), dense.ty().shape().unwrap_or_default());
-        if let Some(value) = Scalar::of_splat(dense) {
-            return Tensor::from_scalars(
-                elem,
-                shape,
-                std::iter::repeat_n(value, element_count(shape).unwrap_or(0) as usize),
-            );
+        match Scalar::of_splat(dense) {
+            Some(value) => Tensor::scalar(elem, value).splat(shape),
+            None if elem == Elem::F32 => {
+                let values = dense.bytes().as_chunks().0.iter().copied().map(f32::from_le_bytes);
+                Tensor::new(elem, shape, Data::F32(values.collect()))
+            }
+            None => Tensor::from_words(elem, shape, dense.words()),
         }
-        let words = dense.words();
+    }
+
+    /// Decodes the bits of each element, or of each half of a complex one.
+    pub(super) fn from_words(elem: Elem, shape: &[i64], words: impl Iterator<Item = u64>) -> Tensor {
         let data = match elem {
             Elem::Float(FloatKind::F64) => Data::F64(words.map(f64::from_bits).collect()),
             Elem::Float(FloatKind::F32) => Data::F32(words.map(|word| f32::from_bits(word as u32)).collect()),
-            Elem::Float(kind) => Data::F32(words.map(|word| kind.decode(word) as f32).collect()),
+            Elem::Float(FloatKind::BF16) => Data::F32(words.map(|word| f32::from_bits((word as u32) << 16)).collect()),
+            Elem::Float(kind) => Data::F32(words.map(|word| narrow(kind.decode(word))).collect()),
             Elem::Complex(kind) => {
                 let parts = itertools::Itertools::tuples(words.map(|word| kind.decode(word)));
                 Data::Complex(parts.map(|(re, im)| Complex64::new(re, im)).collect())
@@ -125,19 +134,24 @@ impl Tensor {
 
     /// Every element, laid out as in a [`Dense`].
     pub fn to_bytes(&self) -> Vec<u8> {
-        let part = if let Elem::Complex(kind) = self.elem { Elem::Float(kind) } else { self.elem };
+        let width = self.elem.part().bytes();
         let mut bytes = Vec::with_capacity(self.len() * self.elem.bytes());
-        let mut push = |word: u64| bytes.extend_from_slice(&word.to_le_bytes()[..part.bytes()]);
+        self.for_each_word(|word| bytes.extend_from_slice(&word.to_le_bytes()[..width]));
+        bytes
+    }
+
+    /// The inverse of [`Tensor::from_words`].
+    pub(super) fn for_each_word(&self, mut push: impl FnMut(u64)) {
+        let part = self.elem.part();
         match (self.data(), part) {
             (Data::F32(values), Elem::F32) => values.iter().for_each(|x| push(x.to_bits().into())),
-            (Data::F32(values), Elem::Float(kind)) => values.iter().for_each(|&x| push(kind.encode(x.into()))),
+            (Data::F32(values), Elem::Float(kind)) => values.iter().for_each(|&x| push(kind.encode(widen(x)))),
             (Data::Complex(values), Elem::Float(kind)) => {
                 values.iter().flat_map(|z| [z.re, z.im]).for_each(|x| push(kind.encode(x)));
             }
             (Data::F64(values), _) => values.iter().for_each(|x| push(x.to_bits())),
             _ => self.scalars().for_each(|x| push(x.bits() as u64 & u64::MAX >> (64 - part.bits()))),
         }
-        bytes
     }
 
     pub fn elem(&self) -> Elem {
@@ -179,7 +193,7 @@ impl Tensor {
     pub fn get(&self, position: usize) -> Scalar {
         match self.data() {
             Data::Int(values) => Scalar::Int(values[position]),
-            Data::F32(values) => Scalar::Float(values[position].into()),
+            Data::F32(values) => Scalar::Float(widen(values[position])),
             Data::F64(values) => Scalar::Float(values[position]),
             Data::Complex(values) => Scalar::Complex(values[position]),
         }
