@@ -1,0 +1,36 @@
+//! `#stablehlo.dot_algorithm`: how a backend is to compute a `dot_general`.
+
+use crate::ir::FloatKind::{BF16, F16, F32, F64, TF32};
+use crate::ir::{Attr, Elem};
+use crate::ops::{Invalid, ensure};
+
+/// Accepts the algorithms that some hardware has, as StableHLO does.
+pub fn check(algorithm: &Attr) -> Result<(), Invalid> {
+    let members = match algorithm {
+        Attr::Struct(mnemonic, members) if *mnemonic == "stablehlo.dot_algorithm" => members,
+        _ => return Err(Invalid(format!("has the wrong kind of value for `algorithm`: {algorithm}"))),
+    };
+    let float = |name: &str| match members.get(name)?.as_type()?.elem()? {
+        Elem::Float(kind) => Some(kind),
+        _ => None,
+    };
+    let count = |name: &str| members.get(name).and_then(Attr::as_int).unwrap_or_default();
+    let imprecise = members.get("allow_imprecise_accumulation") == Some(&Attr::Bool(true));
+    let types = (float("lhs_precision_type"), float("rhs_precision_type"), float("accumulation_type"));
+    let known = match (types, count("num_primitive_operations")) {
+        ((Some(lhs), Some(rhs), Some(F32)), 1) if lhs.bits() == 8 && rhs.bits() == 8 => true,
+        ((Some(lhs), Some(rhs), Some(sum)), operations) if lhs == rhs && !imprecise => matches!(
+            (lhs, sum, operations),
+            (F16, F16 | F32, 1)
+                | (BF16, BF16, 1)
+                | (BF16, F32, 1 | 3 | 6 | 9)
+                | (TF32, F32, 1 | 3)
+                | (F32, F32, 1)
+                | (F64, F64, 1)
+        ),
+        _ => false,
+    };
+    let whole = count("lhs_component_count") == 1 && count("rhs_component_count") == 1;
+    ensure!(known && whole, "has an algorithm that no hardware is known to support: {algorithm}");
+    Ok(())
+}
