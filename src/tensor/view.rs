@@ -57,6 +57,11 @@ impl View {
         (0..sizes.len()).fold(self, |view, axis| view.narrow(axis, starts[axis], sizes[axis], 1))
     }
 
+    /// The box of `sizes` that shares this view's first corner.
+    pub fn resized(self, sizes: &[i64]) -> View {
+        View { shape: sizes.into(), ..self }
+    }
+
     pub fn reverse(self, axes: &[i64]) -> View {
         axes.iter().fold(self, |view, &axis| {
             let size = view.shape[axis as usize];
