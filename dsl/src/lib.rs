@@ -1,6 +1,14 @@
 //! Syntax of the rewright rule language. This crate knows no IR.
 
 pub mod ast;
+mod lexer;
+mod parser;
+mod token;
+
+use lexer::Tokens;
+
+/// The deepest that expressions nest. Each bracket, operator and call is a level, so trees are safe to recurse over.
+pub const MAX_NESTING: usize = 256;
 
 /// A mistake in the syntax of a rule file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,11 +19,12 @@ pub struct SyntaxError {
 }
 
 /// Parses a rule file into the items that could be read, and every error met on the way.
-pub fn parse(_source: &str) -> (ast::File, Vec<SyntaxError>) {
-    todo!()
+pub fn parse(source: &str) -> (ast::File, Vec<SyntaxError>) {
+    parser::file(&Tokens::of(source))
 }
 
 /// Parses one expression, such as the value in `--set NAME=VALUE`.
-pub fn parse_expression(_source: &str) -> Result<ast::Expr, Vec<SyntaxError>> {
-    todo!()
+pub fn parse_expression(source: &str) -> Result<ast::Expr, Vec<SyntaxError>> {
+    let (expression, errors) = parser::expression(&Tokens::of(source));
+    if errors.is_empty() { Ok(expression) } else { Err(errors) }
 }
