@@ -8,6 +8,7 @@ mod field;
 mod site;
 
 mod control;
+mod distributed;
 mod elementwise;
 mod linear;
 mod movement;
@@ -23,7 +24,10 @@ pub use site::{Invalid, RegionType, Site};
 use crate::ir::Name;
 
 static TABLE: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
-    [control::ops, elementwise::ops, linear::ops, movement::ops].into_iter().flat_map(|family| family()).collect()
+    [control::ops, distributed::ops, elementwise::ops, linear::ops, movement::ops]
+        .into_iter()
+        .flat_map(|family| family())
+        .collect()
 });
 
 /// Every op in the table, in a fixed order.

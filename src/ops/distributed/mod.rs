@@ -1,0 +1,13 @@
+//! Programs for several processes: collectives, asynchronous ops and Shardy's `sdy` dialect.
+//!
+//! The interpreter is process 0. What it would get from another process is an opaque function of
+//! what it sends.
+
+mod future;
+mod sharding;
+
+use super::OpDef;
+
+pub(super) fn ops() -> Vec<OpDef> {
+    [future::ops, sharding::ops].into_iter().flat_map(|family| family()).collect()
+}
