@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use itertools::Itertools;
 
 use super::{Invalid, ensure};
-use crate::ir::{Attr, DYNAMIC, Elem, Name, Shape, Sign, Type, TypeKind};
+use crate::ir::{Attr, DYNAMIC, Elem, Name, Quantized, Shape, Sign, Type, TypeKind};
 
 const BOUNDS: &str = "stablehlo.bounds";
 
@@ -44,6 +44,7 @@ impl Class {
             TypeKind::Scalar(Elem::Index) => Class::INDEX,
             TypeKind::Scalar(Elem::Float(_)) => Class::FLOAT,
             TypeKind::Scalar(elem @ Elem::Complex(_)) if elem.bits() >= 64 => Class::COMPLEX,
+            TypeKind::Quantized(quantized) if !is_sound(quantized, ty) => Class::empty(),
             TypeKind::Quantized(quantized) if quantized.axis.is_some() => Class::PER_AXIS,
             TypeKind::Quantized(_) => Class::QUANTIZED,
             _ => Class::empty(),
@@ -84,6 +85,19 @@ impl Class {
         let mut take = |class| unnamed.contains(class).then(|| unnamed -= class).is_some();
         names.into_iter().filter(|&(class, _)| take(class)).map(|(_, name)| name).join(" or ")
     }
+}
+
+/// Whether the parameters of `ty`, which is quantized, are as StableHLO demands.
+fn is_sound(quantized: &Quantized, ty: Type) -> bool {
+    let Elem::Float(expressed) = quantized.expressed else { return false };
+    let is_positive = |scale: f64| scale > 0.0 && scale.is_finite();
+    let has_scale_per_position = |(axis, shape): (i64, &[i64])| {
+        shape.get(axis as usize).is_some_and(|&size| compatible_size(size, quantized.scales.len() as i64))
+    };
+    Class::INT.admits(quantized.storage.into())
+        && quantized.scales.iter().all(|&bits| is_positive(expressed.round(f64::from_bits(bits))))
+        && quantized.zero_points.iter().all(|point| (quantized.storage_min..=quantized.storage_max).contains(point))
+        && quantized.axis.zip(ty.shape()).is_none_or(has_scale_per_position)
 }
 
 /// The sizes of a ranked tensor.

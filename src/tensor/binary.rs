@@ -13,7 +13,10 @@ pub enum Binary {
     Add,
     Subtract,
     Multiply,
+    /// Integers round toward zero.
     Divide,
+    DivideUp,
+    DivideDown,
     Remainder,
     Maximum,
     Minimum,
@@ -72,7 +75,9 @@ impl Binary {
     /// Whether the specification leaves an element of the result open. Those get XLA's values:
     /// `x / 0` has all bits set, `x % 0` is `x`, and the quotient that overflows wraps.
     pub fn is_unspecified(self, lhs: &Tensor, rhs: &Tensor) -> bool {
-        let (Divide | Remainder, Some(a), Some(b)) = (self, lhs.ints(), rhs.ints()) else { return false };
+        let (Divide | DivideUp | DivideDown | Remainder, Some(a), Some(b)) = (self, lhs.ints(), rhs.ints()) else {
+            return false;
+        };
         let least = *lhs.elem().int_range().start() as i64;
         a.iter().zip(b).any(|(&a, &b)| b == 0 || least < 0 && a == least && b == -1)
     }
@@ -80,6 +85,8 @@ impl Binary {
     fn on_ints(self, elem: Elem, a: &[i64], b: &[i64]) -> Option<Vec<i64>> {
         let (unsigned, width) = (elem.is_unsigned(), u64::from(elem.bits()));
         let unused = 64 - width;
+        let exact = |x: i64| if unsigned { i128::from(x as u64) } else { x.into() };
+        let floored = |a: i128, b: i128| (a * b.signum()).checked_div_euclid(b.abs());
         let mut values = match self {
             Add if elem == Elem::Bool => return Or.on_ints(elem, a, b),
             Add => zip(a, b, i64::wrapping_add),
@@ -87,6 +94,8 @@ impl Binary {
             Multiply => zip(a, b, i64::wrapping_mul),
             Divide if unsigned => zip(a, b, |a, b| (a as u64).checked_div(b as u64).map_or(-1, |q| q as i64)),
             Divide => zip(a, b, |a, b| if b == 0 { -1 } else { a.wrapping_div(b) }),
+            DivideUp => zip(a, b, |a, b| floored(-exact(a), exact(b)).map_or(-1, |q| -q as i64)),
+            DivideDown => zip(a, b, |a, b| floored(exact(a), exact(b)).map_or(-1, |q| q as i64)),
             Remainder if unsigned => zip(a, b, |a, b| (a as u64).checked_rem(b as u64).map_or(a, |r| r as i64)),
             Remainder => zip(a, b, |a, b| if b == 0 { a } else { a.wrapping_rem(b) }),
             Maximum if unsigned => zip(a, b, |a, b| (a as u64).max(b as u64) as i64),

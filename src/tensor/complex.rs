@@ -222,6 +222,12 @@ pub fn acos(z: Complex) -> Complex {
     Complex::new(2.0 * libm::atan2(below.re, above.re), libm::asinh(above.re * below.im - above.im * below.re))
 }
 
+/// The `w` for which `asin z` is `atan2(z.re, w.re) ± i w.im`.
+pub fn asin_acos_kernel(z: Complex) -> Complex {
+    let (below, above) = (sqrt(Complex::new(1.0 - z.re, -z.im)), sqrt(Complex::new(1.0 + z.re, z.im)));
+    Complex::new((below * above).re, acos(z).im.abs())
+}
+
 pub fn acosh(z: Complex) -> Complex {
     let angle = acos(z);
     Complex::new(angle.im.abs(), angle.re.copysign(z.im))

@@ -39,6 +39,8 @@ pub enum Unary {
     Asinh,
     Acosh,
     Atanh,
+    /// What XLA builds `asin` and `acos` of complex numbers from.
+    AsinAcosKernel,
     Erf,
     Erfc,
     ErfInv,
@@ -66,7 +68,7 @@ impl Tensor {
         let data = match (op, self.data(), self.elem()) {
             // The specification defines it by these steps, each of which rounds.
             (Logistic, ..) => return self.unary(Negate)?.unary(Exp)?.binary(Binary::Add, &self.ones())?.reciprocal(),
-            (Square, Data::Int(_) | Data::F32(_) | Data::F64(_), _) => return self.binary(Binary::Multiply, self),
+            (Square, Data::F32(_) | Data::F64(_), _) => return self.binary(Binary::Multiply, self),
             (IsFinite, ..) => return self.test(f64::is_finite),
             (IsInfinite, ..) => return self.test(f64::is_infinite),
             (IsPositiveInfinity, ..) => return self.test(|x| x == f64::INFINITY),
@@ -207,6 +209,7 @@ impl Unary {
             Asinh => complex::asinh,
             Acosh => complex::acosh,
             Atanh => complex::atanh,
+            AsinAcosKernel => complex::asin_acos_kernel,
             _ => return None,
         })
     }
