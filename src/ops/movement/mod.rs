@@ -13,6 +13,8 @@ mod indexing;
 mod layout;
 mod sizes;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod tuple;
 
 use super::OpDef;

@@ -1,0 +1,104 @@
+//! A harness that builds one op as a rule would, infers its type and evaluates it.
+
+mod inference;
+mod values;
+mod windows;
+
+use std::cell::Cell;
+
+use crate::ir::{Attr, DYNAMIC, Dict, Elem, Name, Type, element_count};
+use crate::ops::{Call, Datum, Eval, EvalError, Invalid, Site, lookup};
+use crate::tensor::{Data, Tensor};
+
+const ANY: i64 = DYNAMIC;
+const MOST_ELEMENTS: i64 = 1 << 16;
+
+fn ints(shape: &[i64], values: impl IntoIterator<Item = i64>) -> Tensor {
+    Tensor::new(Elem::I64, shape, Data::Int(values.into_iter().collect()))
+}
+
+/// A tensor in which each element is its own position.
+fn numbered(shape: &[i64]) -> Tensor {
+    ints(shape, 0..element_count(shape).unwrap())
+}
+
+fn vector(values: &[i64]) -> Tensor {
+    ints(&[values.len() as i64], values.iter().copied())
+}
+
+#[derive(Clone, Debug)]
+struct Case {
+    name: Name,
+    fields: Dict,
+}
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    shape: Vec<i64>,
+    values: Vec<i64>,
+    unspecified: bool,
+}
+
+fn op(name: &str) -> Case {
+    Case { name: Name::new(&format!("stablehlo.{name}")), fields: Dict::EMPTY }
+}
+
+fn defined(shape: &[i64], values: &[i64]) -> Result<Outcome, EvalError> {
+    Ok(Outcome { shape: shape.into(), values: values.into(), unspecified: false })
+}
+
+impl Case {
+    fn with(&self, field: &str, value: Attr) -> Case {
+        Case { fields: self.fields.with(field, value), ..*self }
+    }
+
+    fn int(&self, field: &str, value: i64) -> Case {
+        self.with(field, Attr::i64(value))
+    }
+
+    fn list(&self, field: &str, values: &[i64]) -> Case {
+        self.with(field, Attr::ints(values.iter().copied()))
+    }
+
+    fn site(&self, operands: &[Type], declared: Option<Type>) -> Site<'_> {
+        Site {
+            def: lookup(self.name).unwrap(),
+            operands: operands.into(),
+            fields: &self.fields,
+            regions: Vec::new(),
+            declared: declared.map(|ty| [ty].into_iter().collect()),
+            callee: None,
+        }
+    }
+
+    fn infer(&self, operands: &[Type]) -> Result<Type, Invalid> {
+        Ok(self.site(operands, None).infer()?[0])
+    }
+
+    /// Evaluates the op with its first operand's sizes hidden from inference.
+    fn run(&self, operands: &[Tensor]) -> Result<Outcome, EvalError> {
+        let mut types: Vec<Type> = operands.iter().map(Tensor::ty).collect();
+        if let Some(first) = operands.first().filter(|_| self.name != "stablehlo.dynamic_iota") {
+            types[0] = Type::tensor(&vec![ANY; first.rank()], first.elem());
+        }
+        self.run_as(&types, self.infer(&types)?, operands)
+    }
+
+    fn run_as(&self, types: &[Type], result: Type, operands: &[Tensor]) -> Result<Outcome, EvalError> {
+        let (site, unspecified) = (self.site(types, Some(result)), Cell::new(false));
+        site.infer()?;
+        let Eval::Tensor(eval) = site.def.eval else { panic!("{} gives no lone tensor", self.name) };
+        let result = eval(&Call {
+            site: &site,
+            operands: &operands.iter().cloned().map(Datum::from).collect::<Vec<_>>(),
+            most_elements: MOST_ELEMENTS,
+            unspecified: &unspecified,
+            steps_left: &Cell::new(u64::MAX),
+        })?;
+        Ok(Outcome {
+            shape: result.shape().into(),
+            values: result.ints().unwrap().into(),
+            unspecified: unspecified.get(),
+        })
+    }
+}
