@@ -195,3 +195,70 @@ fn next_after(kind: FloatKind, from: f64, toward: f64) -> f64 {
         kind.decode(if outward { magnitude + 1 } else { magnitude.saturating_sub(1) }).copysign(from)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tensor::samples::{assert_same, floats, ints};
+
+    #[track_caller]
+    fn check_ints(op: Binary, elem: &str, lhs: &[i64], rhs: &[i64], expected: &[i64]) {
+        assert_same(ints(elem, lhs).binary(op, &ints(elem, rhs)), ints(elem, expected));
+    }
+
+    #[track_caller]
+    fn check_floats(op: Binary, elem: &str, lhs: &[f64], rhs: &[f64], expected: &[f64]) {
+        assert_same(floats(elem, lhs).binary(op, &floats(elem, rhs)), floats(elem, expected));
+    }
+
+    #[test]
+    fn integers_wrap_in_their_own_width() {
+        check_ints(Add, "i4", &[7, -8], &[1, -1], &[-8, 7]);
+        check_ints(Add, "i1", &[1, 1, 0], &[1, 0, 0], &[1, 1, 0]);
+        check_ints(Maximum, "ui64", &[-1], &[1], &[-1]);
+        check_ints(MultiplyHigh, "ui64", &[-1], &[-1], &[-2]);
+        check_ints(Power, "i8", &[2, -1, 3, 0], &[7, -3, -1, 0], &[-128, -1, 0, 1]);
+    }
+
+    #[test]
+    fn open_divisions_get_fixed_values_and_say_so() {
+        check_ints(Divide, "i64", &[5, i64::MIN, -7], &[0, -1, 2], &[-1, i64::MIN, -3]);
+        check_ints(Remainder, "i64", &[5, i64::MIN, -7], &[0, -1, 2], &[5, 0, -1]);
+        check_ints(DivideUp, "i8", &[7, -7, 7], &[2, 2, -2], &[4, -3, -3]);
+        check_ints(DivideDown, "i8", &[7, -7, 7], &[2, 2, -2], &[3, -4, -4]);
+        let is_open = |elem, a, b| Divide.is_unspecified(&ints(elem, &[a]), &ints(elem, &[b]));
+        assert!(is_open("i8", 1, 0) && is_open("i8", -128, -1));
+        assert!(!is_open("i16", -128, -1) && !is_open("ui64", 0, -1));
+    }
+
+    #[test]
+    fn a_shift_past_the_width_leaves_only_the_fill() {
+        let amounts = [1, 8, -1];
+        check_ints(ShiftLeft, "i8", &[-3; 3], &amounts, &[-6, 0, 0]);
+        check_ints(ShiftRightLogical, "i8", &[-2; 3], &amounts, &[127, 0, 0]);
+        check_ints(ShiftRightArithmetic, "ui8", &[128; 3], &amounts, &[192, 255, 255]);
+    }
+
+    #[test]
+    fn floats_round_in_their_own_type() {
+        check_floats(Add, "bf16", &[256.0, 256.0], &[1.0, 3.0], &[256.0, 260.0]);
+        check_floats(Multiply, "f16", &[256.0], &[256.0], &[f64::INFINITY]);
+        check_floats(NextAfter, "f16", &[1.0, 0.0, f64::INFINITY], &[0.0, -1.0, 0.0], &[0.9995, -6e-8, 65504.0]);
+    }
+
+    #[test]
+    fn nans_and_zeros_have_definite_signs() {
+        let nan = <f64 as Real>::NAN;
+        for elem in ["f32", "f64"] {
+            check_floats(Divide, elem, &[0.0, 1.0], &[0.0, -nan], &[nan, -nan]);
+            check_floats(Maximum, elem, &[0.0, -0.0, nan, 1.0], &[-0.0, 0.0, 1.0, nan], &[0.0, 0.0, nan, nan]);
+            check_floats(Minimum, elem, &[0.0, -0.0, nan, 1.0], &[-0.0, 0.0, 1.0, nan], &[-0.0, -0.0, nan, nan]);
+        }
+    }
+
+    #[test]
+    fn refuses_unlike_operands() {
+        assert!(ints("i8", &[1]).binary(Add, &ints("i8", &[1, 2])).is_none());
+        assert!(ints("i8", &[1]).binary(Add, &ints("ui8", &[1])).is_none());
+    }
+}

@@ -77,3 +77,32 @@ impl Tensor {
         Some(Tensor::new(on_true.elem(), on_true.shape(), data))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tensor::samples::{assert_same, floats, ints};
+
+    #[test]
+    fn only_the_total_order_places_nan_and_parts_the_zeros() {
+        let (lhs, rhs) = (floats("bf16", &[-0.0, 1.0, 1.0]), floats("bf16", &[0.0, f64::NAN.abs(), 2.0]));
+        assert_same(lhs.compare(Direction::LT, Order::Partial, &rhs), ints("i1", &[0, 0, 1]));
+        assert_same(lhs.compare(Direction::NE, Order::Partial, &rhs), ints("i1", &[0, 1, 1]));
+        assert_same(lhs.compare(Direction::LT, Order::Total, &rhs), ints("i1", &[1, 1, 1]));
+    }
+
+    #[test]
+    fn integers_order_by_the_sign_of_their_type() {
+        let below = |elem| ints(elem, &[-1]).compare(Direction::LT, Order::Partial, &ints(elem, &[0]));
+        assert_same(below("i64"), ints("i1", &[1]));
+        assert_same(below("ui64"), ints("i1", &[0]));
+    }
+
+    #[test]
+    fn only_a_scalar_chooses_for_all() {
+        let (a, b) = (ints("i8", &[1, 2]), ints("i8", &[3, 4]));
+        assert_same(ints("i1", &[1, 0]).select(&a, &b), ints("i8", &[1, 4]));
+        assert_same(ints("i1", &[0]).reshaped(&[]).select(&a, &b), b.clone());
+        assert!(ints("i1", &[0]).select(&a, &b).is_none());
+    }
+}

@@ -254,3 +254,51 @@ pub fn atanh(z: Complex) -> Complex {
     };
     Complex::new(re.copysign(z.re), 0.5 * libm::atan2(2.0 * y, 0.0 - plus_squares(-1.0, x, y)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Function = fn(Complex) -> Complex;
+
+    #[test]
+    fn agrees_with_the_textbook_formulas_where_those_are_stable() {
+        let pairs: [(Function, Function); 14] = [
+            (sqrt, Complex::sqrt),
+            (cbrt, Complex::cbrt),
+            (exp, Complex::exp),
+            (exp_minus_one, |z| z.exp() - 1.0),
+            (log, Complex::ln),
+            (log_plus_one, |z| (z + 1.0).ln()),
+            (cosh, Complex::cosh),
+            (|z| rotated(sinh, z), Complex::sin),
+            (|z| rotated(tanh, z), Complex::tan),
+            (acos, Complex::acos),
+            (acosh, Complex::acosh),
+            (|z| rotated(asinh, z), Complex::asin),
+            (|z| rotated(atanh, z), Complex::atan),
+            (|z| power(z, z), |z| z.powc(z)),
+        ];
+        let parts = [-2.5, -0.75, 0.3, 1.25];
+        for ((index, (ours, textbook)), re, im) in itertools::iproduct!(pairs.into_iter().enumerate(), parts, parts) {
+            let z = Complex::new(re, im);
+            assert!(abs(ours(z) / textbook(z) - 1.0) < 1e-13, "function {index} at {z}");
+        }
+    }
+
+    #[test]
+    fn the_sign_of_zero_picks_the_side_of_a_cut() {
+        assert_eq!(sqrt(Complex::new(-4.0, -0.0)), Complex::new(0.0, -2.0));
+        assert_eq!(atanh(Complex::new(2.0, -0.0)).im, -FRAC_PI_2);
+        assert!(acos(Complex::new(2.0, 0.0)).im < 0.0 && acos(Complex::new(2.0, -0.0)).im > 0.0);
+    }
+
+    #[test]
+    fn nothing_overflows_or_cancels_on_the_way() {
+        let huge = Complex::new(1e300, 1e300);
+        assert_eq!(divide(huge, huge), Complex::ONE);
+        assert_eq!(tanh(Complex::new(1000.0, 1.0)), Complex::ONE);
+        assert!(sqrt(huge * 1.7e8).is_finite() && asinh(huge).is_finite());
+        assert!((log(Complex::new(1.0, 1e-10)).re / 5e-21 - 1.0).abs() < 1e-15);
+    }
+}

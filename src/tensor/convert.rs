@@ -115,3 +115,42 @@ fn reduce_precision(mut value: f64, kind: FloatKind, exponent_bits: u32, mantiss
     }
     value
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tensor::samples::{assert_same, elem, floats, ints};
+
+    #[test]
+    fn floats_saturate_as_integers() {
+        let values = floats("f32", &[-0.9, 300.0, -300.0, f64::NAN]);
+        assert_same(values.convert(elem("i8")), ints("i8", &[0, 127, -128, 0]));
+        assert_same(values.convert(elem("ui64")), ints("ui64", &[0, 300, 0, 0]));
+        assert_same(values.convert(Elem::Bool), ints("i1", &[1; 4]));
+        assert!(!floats("f64", &[-0.9, 255.9]).overflows(elem("ui8")));
+        assert!([256.0, -1.0, f64::NAN].iter().all(|&x| floats("f64", &[x]).overflows(elem("ui8"))));
+    }
+
+    #[test]
+    fn a_wide_integer_rounds_once() {
+        let above_a_tie = ints("i64", &[(1 << 60) + (1 << 36) + 1]);
+        assert_same(above_a_tie.convert(Elem::F32), floats("f32", &[((1u64 << 60) + (1 << 37)) as f64]));
+    }
+
+    #[test]
+    fn a_bitcast_starts_at_the_lowest_bit_and_loses_none() {
+        assert_same(ints("i16", &[0x4321]).bitcast(elem("ui4"), &[4]), ints("ui4", &[1, 2, 3, 4]));
+        let patterns = ints("ui16", &(0..1 << 16).collect::<Vec<_>>());
+        for float in ["f16", "bf16"] {
+            let floats = patterns.bitcast(elem(float), patterns.shape()).unwrap();
+            assert_same(floats.bitcast(elem("ui16"), patterns.shape()), patterns.clone());
+        }
+    }
+
+    #[test]
+    fn reduced_precision_flushes_and_overflows() {
+        let values = floats("f32", &[1.0004, 65519.0, 65520.0, -1e-5]);
+        assert_same(values.reduce_precision(5, 10), floats("f32", &[1.0, 65504.0, f64::INFINITY, -0.0]));
+        assert_same(values.reduce_precision(u32::MAX, u32::MAX), values);
+    }
+}

@@ -10,6 +10,8 @@ mod fourier;
 mod generators;
 mod rearrange;
 mod round;
+#[cfg(test)]
+pub mod samples;
 mod special;
 mod storage;
 mod unary;

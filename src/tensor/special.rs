@@ -128,3 +128,39 @@ pub fn bessel_i1e(x: f64) -> f64 {
     };
     value.copysign(x)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_scipy() {
+        let cases = [
+            (erf_inv(1e-5), 8.862269254759592e-6),
+            (erf_inv(0.3), 0.2724627147267544),
+            (erf_inv(-0.9), -1.1630871536766743),
+            (erf_inv(1.0 - 1e-15), 5.675915739744712),
+            (digamma(0.01), -100.56088545786868),
+            (digamma(3.5), 1.103156640645243),
+            (digamma(-2.25), 4.158583564657972),
+            (bessel_i1e(-0.1), -0.045298446808809324),
+            (bessel_i1e(19.9), 0.08771710213170608),
+            (bessel_i1e(20.0), 0.08750622218328867),
+            (zeta(2.0, 1.0), 1.6449340668482266),
+            (zeta(1.5, 100.0), 0.20050124998177188),
+            (zeta(40.0, 3.0), 8.225346069033827e-20),
+            (zeta(3.0, -2.25), -61.94847488703007),
+            (polygamma(2.0, 0.5), -16.828796644234316),
+        ];
+        for (actual, expected) in cases {
+            assert!((actual / expected - 1.0).abs() < 2e-15, "{actual} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn has_its_poles() {
+        assert_eq!(erf_inv(-1.0), f64::NEG_INFINITY);
+        assert_eq!(zeta(2.0, -3.0), f64::INFINITY);
+        assert!([erf_inv(1.5), digamma(-3.0), zeta(0.5, 1.0), polygamma(0.5, 1.0)].iter().all(|x| x.is_nan()));
+    }
+}

@@ -214,3 +214,38 @@ impl Unary {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tensor::samples::{assert_same, floats, ints};
+
+    #[test]
+    fn counts_bits_in_the_width_of_the_type() {
+        assert_same(ints("i8", &[-1, 0, 5]).unary(CountOnes), ints("i8", &[8, 0, 2]));
+        assert_same(ints("i8", &[-1, 0, 5]).unary(CountLeadingZeros), ints("i8", &[0, 8, 5]));
+        assert_same(ints("i1", &[0, 1]).unary(Not), ints("i1", &[1, 0]));
+        assert_same(ints("i64", &[i64::MIN]).unary(Abs), ints("i64", &[i64::MIN]));
+    }
+
+    #[test]
+    fn keeps_the_sign_of_zero_where_the_type_has_one() {
+        let ties = floats("f32", &[-0.5, 2.5]);
+        assert_same(ties.unary(RoundTiesEven), floats("f32", &[-0.0, 2.0]));
+        assert_same(ties.unary(RoundTiesAway), floats("f32", &[-1.0, 3.0]));
+        assert_same(floats("f64", &[-0.0, -3.0]).unary(Sign), floats("f64", &[-0.0, -1.0]));
+        let negated = floats("f8E4M3FNUZ", &[0.0]).unary(Negate).unwrap();
+        assert_same(negated.convert(Elem::F32), floats("f32", &[0.0]));
+    }
+
+    #[test]
+    fn each_step_of_logistic_rounds() {
+        assert_same(floats("f16", &[0.0, -12.0]).unary(Logistic), floats("f16", &[0.5, 0.0]));
+    }
+
+    #[test]
+    fn the_modulus_of_a_complex_number_is_real() {
+        let number = floats("f32", &[3e30]).complex(&floats("f32", &[-4e30])).unwrap();
+        assert_same(number.unary(Abs), floats("f32", &[5e30]));
+    }
+}

@@ -11,6 +11,8 @@ mod constant;
 mod convert;
 mod stablehlo;
 mod tensor;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 
