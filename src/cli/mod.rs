@@ -2,6 +2,7 @@
 
 mod apply;
 mod input;
+mod npy;
 mod output;
 mod terminal;
 
