@@ -15,6 +15,21 @@ pub enum Datum {
     Tuple(Vec<Datum>),
 }
 
+impl Datum {
+    pub fn as_tensor(&self) -> Option<&Tensor> {
+        if let Datum::Tensor(tensor) = self { Some(tensor) } else { None }
+    }
+
+    /// Visits the datum's tensors, looking inside tuples.
+    pub fn for_each_tensor<'a>(&'a self, visit: &mut impl FnMut(&'a Tensor)) {
+        match self {
+            Datum::Tensor(tensor) => visit(tensor),
+            Datum::Token => {}
+            Datum::Tuple(members) => members.iter().for_each(|member| member.for_each_tensor(visit)),
+        }
+    }
+}
+
 impl From<Tensor> for Datum {
     fn from(tensor: Tensor) -> Datum {
         Datum::Tensor(tensor)
