@@ -43,6 +43,8 @@ pub struct RegionDef {
     pub terminator: Option<&'static str>,
     /// Whether the region may hold several blocks.
     pub many_blocks: bool,
+    /// Whether it may hold none.
+    pub may_be_empty: bool,
     /// The argument types of a region that a rule builds. The site holds the regions before it.
     pub arguments: fn(&Site<'_>) -> Result<Types, Invalid>,
 }
@@ -54,7 +56,7 @@ impl RegionDef {
         terminator: &'static str,
         arguments: fn(&Site<'_>) -> Result<Types, Invalid>,
     ) -> RegionDef {
-        RegionDef { name, variadic: false, terminator: Some(terminator), many_blocks: false, arguments }
+        RegionDef { name, variadic: false, terminator: Some(terminator), many_blocks: false, may_be_empty: false, arguments }
     }
 }
 

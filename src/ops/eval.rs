@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use super::{Invalid, Site};
-use crate::ir::{Elem, Name, element_count};
+use crate::ir::{Elem, Name, Type, TypeKind, element_count};
 use crate::tensor::Tensor;
 
 /// A value at run time. The scalars of `arith` are tensors of rank 0.
@@ -18,6 +18,14 @@ pub enum Datum {
 impl Datum {
     pub fn as_tensor(&self) -> Option<&Tensor> {
         if let Datum::Tensor(tensor) = self { Some(tensor) } else { None }
+    }
+
+    pub fn ty(&self) -> Type {
+        match self {
+            Datum::Tensor(tensor) => tensor.ty(),
+            Datum::Token => Type::token(),
+            Datum::Tuple(members) => Type::new(&TypeKind::Tuple(members.iter().map(Datum::ty).collect())),
+        }
     }
 
     /// Visits the datum's tensors, looking inside tuples.
@@ -46,8 +54,12 @@ pub enum EvalError {
     Invalid(#[from] Invalid),
     #[error("{0}")]
     Limit(String),
-    #[error("the run takes more steps than its limit allows")]
+    #[error("goes past the limit on steps")]
     OutOfSteps,
+    #[error("goes past the limit on memory")]
+    OutOfMemory,
+    #[error("goes past the limit on nested calls")]
+    TooDeep,
     /// A `check.*` op or an assertion did not hold.
     #[error("{0}")]
     CheckFailed(String),
@@ -95,7 +107,10 @@ impl Call<'_> {
     pub fn reserve(&self, shape: &[i64]) -> Result<usize, EvalError> {
         match element_count(shape) {
             Some(count) if count <= self.most_elements => Ok(count as usize),
-            _ => Err(EvalError::Limit(format!("a tensor of shape {shape:?} has over {} elements", self.most_elements))),
+            _ => Err(EvalError::Limit(format!(
+                "needs a tensor of shape {shape:?}, with room for only {} elements",
+                self.most_elements
+            ))),
         }
     }
 
@@ -124,6 +139,9 @@ pub trait Machine {
 
     fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
 
-    /// Records the op if it has effects, and makes up results that depend only on it and `operands`.
+    /// How many effects the run has had, this op's included.
+    fn effects_so_far(&self) -> u64;
+
+    /// Makes up results that depend only on the op's name and attributes and on `operands`.
     fn opaque(&mut self, operands: &[Datum]) -> Result<Vec<Datum>, EvalError>;
 }

@@ -15,8 +15,9 @@ mod movement;
 
 use std::sync::LazyLock;
 
+pub use control::{successor_operands, taken_successor};
 pub use def::{Eval, OpDef, OperandDef, RegionDef, Syntax, Traits, operand_range};
-pub use eval::{Call, Datum, EvalError, Machine};
+pub use eval::{Call, Datum, EvalError, Machine, spend};
 pub use field::{Absent, EnumDef, Field, FieldKind, StructDef};
 pub(crate) use site::ensure;
 pub use site::{Invalid, RegionType, Site};

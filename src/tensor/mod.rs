@@ -12,6 +12,7 @@ mod rearrange;
 mod round;
 #[cfg(test)]
 pub mod samples;
+mod show;
 mod special;
 mod storage;
 mod unary;

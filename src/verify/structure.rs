@@ -31,7 +31,7 @@ impl<'m> Walk<'m> {
     }
 
     pub fn visit(&mut self, op: Op) -> Result<(), Violation> {
-        self.check_place(op).and_then(|()| verify_op(self.module, op)).map_err(|reason| Violation { op, reason })?;
+        verify_op(self.module, op).and_then(|()| self.check_place(op)).map_err(|reason| Violation { op, reason })?;
         for region in self.module.regions(op) {
             stacker::maybe_grow(128 << 10, 2 << 20, || self.visit_region(op, region))?;
         }
@@ -79,10 +79,10 @@ impl<'m> Walk<'m> {
             ensure!(module.next(op).is_none(), "must be the last op of its block");
         }
         for &successor in successors {
-            ensure!(def.is_none() || module.name(op).dialect() == "cf" && def.is_some_and(is_terminator), "cannot jump");
-            let region = module.block_region(successor).filter(|&region| self.scopes.last().is_some_and(|scope| scope.region == region));
-            let Some(region) = region else { return Err(Invalid("jumps to a block of another region".into())) };
-            ensure!(module.blocks(region)[0] != successor, "jumps to the entry block of its region");
+            ensure!(def.is_none() || ops::successor_operands(module, op).is_some(), "cannot have successors");
+            let region = self.scopes.last().map(|scope| scope.region);
+            ensure!(module.block_region(successor) == region, "jumps to a block of another region");
+            ensure!(region.and_then(|region| module.entry(region)) != Some(successor), "jumps to an entry block");
         }
         Ok(())
     }

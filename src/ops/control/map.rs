@@ -5,7 +5,7 @@ use super::{check_compatible, data, hlo_region, listed, scalar_of};
 use crate::ir::{Attr, DYNAMIC, Shape, Type, Types};
 use crate::ops::constraints::{Class, check_axis, compatible_size, ranked};
 use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, ensure};
-use crate::tensor::Tensor;
+use crate::tensor::{Scalar, Tensor};
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -116,7 +116,7 @@ fn run_scan(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, Ev
         let unknown = || EvalError::Unsupported("can only be evaluated with outputs of known shape".into());
         let shape = scan.stacked(slice.static_shape().ok_or_else(unknown)?, length);
         call.reserve(&shape)?;
-        outputs.push(Tensor::from_scalars(call.elem(index)?, &[0], []).blank(&shape));
+        outputs.push(Tensor::scalar(call.elem(index)?, Scalar::Int(0)).splat(&shape));
     }
     let slice_at = |tensor: &Tensor, at: i64| {
         let others: Shape = (0..tensor.rank() as i64).filter(|&axis| axis != scan.axis as i64).collect();

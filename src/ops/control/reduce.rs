@@ -109,6 +109,7 @@ fn run(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalErr
     let (reduced, kept): (Vec<i64>, Vec<i64>) = (0..shape.len() as i64).partition(|axis| dimensions.contains(axis));
     let sizes: Shape = kept.iter().map(|&axis| shape[axis as usize]).collect();
     let width = call.reserve(&sizes)?;
+    call.spend(4 * inputs[0].len() as u64)?;
     let mut totals: Vec<Tensor> = inits.iter().map(|init| init.splat(&sizes)).collect();
     // With the reduced axes first, each row holds one element for every result.
     let permutation = [reduced, kept].concat();

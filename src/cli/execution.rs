@@ -1,0 +1,107 @@
+//! The options of every command that runs a module: its arguments and its limits.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::{npy, terminal};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::interp::{Comparer, Limits, parameters};
+use crate::ir::{Op, Type, TypeKind};
+use crate::numerics::Numerics;
+use crate::ops::Datum;
+use crate::ops::constraints::compatible_sizes;
+use crate::program::Program;
+use crate::tensor::Tensor;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct Execution {
+    /// Arguments in order, from .npy files or one .npz; those that are missing are drawn
+    #[arg(long = "input", value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    inputs: Vec<PathBuf>,
+
+    /// The seed of the arguments that are drawn
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    /// The function to run, instead of @main
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+
+    /// Stop a run after this much work, where a step is about a nanosecond; takes k, M, G or T
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT.steps, value_parser = |text: &str| amount(text, 1000))]
+    max_steps: u64,
+
+    /// Stop a run whose tensors take more bytes than this; takes k, M, G or T
+    #[arg(long, value_name = "BYTES", default_value_t = Limits::DEFAULT.memory, value_parser = |text: &str| amount(text, 1024))]
+    max_memory: u64,
+
+    /// Stop a run whose calls nest deeper than this
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT.call_depth)]
+    max_depth: usize,
+}
+
+/// A whole number, times a power of `base` if a letter follows.
+fn amount(text: &str, base: u64) -> Result<u64, &'static str> {
+    let power = (1..).zip("kmgt".chars()).find(|&(_, letter)| text.to_ascii_lowercase().ends_with(letter));
+    let (digits, power) = power.map_or((text, 0), |(power, _)| (&text[..text.len() - 1], power));
+    let amount = digits.parse().ok().and_then(|number: u64| number.checked_mul(base.pow(power)));
+    amount.ok_or("expected a whole number that fits 64 bits, such as 500 or 8G")
+}
+
+impl Execution {
+    pub fn limits(&self) -> Limits {
+        Limits { steps: self.max_steps, memory: self.max_memory, call_depth: self.max_depth }
+    }
+
+    /// The arrays of every `--input`, in order.
+    pub fn arrays(&self) -> Result<Vec<Tensor>, Error> {
+        self.inputs.iter().map(|path| npy::read(path)).flatten_ok().collect()
+    }
+
+    /// How to compare a function of `program` with another version of it, given [`Execution::arrays`].
+    pub fn comparer(&self, program: &Program, function: Op, arrays: &[Tensor], numerics: Numerics) -> Result<Comparer, Error> {
+        let given = leading_arguments(program, function, arrays)?;
+        Ok(Comparer { numerics, tolerance: None, limits: self.limits(), seed: self.seed, given })
+    }
+}
+
+/// The arguments that `arrays` make. A tuple takes an array for each tensor in it, and a token none.
+pub fn leading_arguments(program: &Program, function: Op, arrays: &[Tensor]) -> Result<Vec<Datum>, Error> {
+    let name = program.function_name(function);
+    let refuse = |message: String| program.point_at(Diagnostic::error(message), function, "this function");
+    let (mut rest, mut arguments) = (arrays, Vec::new());
+    for (index, &ty) in parameters(&program.module, function).iter().enumerate() {
+        let Some(next) = rest.first() else { break };
+        let unfit = || refuse(format!("argument {index} of @{name} is {ty}, but `--input` gives {}", next.ty()));
+        arguments.push(take_argument(ty, &mut rest).ok_or_else(unfit)?);
+    }
+    if !rest.is_empty() {
+        let taken = arrays.len() - rest.len();
+        return Err(refuse(format!("@{name} takes {taken} arrays, but `--input` gives {}", arrays.len())).into());
+    }
+    Ok(arguments)
+}
+
+fn take_argument(ty: Type, arrays: &mut &[Tensor]) -> Option<Datum> {
+    let shape = match ty.kind() {
+        TypeKind::Token => return Some(Datum::Token),
+        TypeKind::Tuple(members) => {
+            return members.iter().map(|&member| take_argument(member, arrays)).collect::<Option<_>>().map(Datum::Tuple);
+        }
+        TypeKind::Tensor { shape, .. } => shape.as_deref(),
+        _ => Some(&[][..]),
+    };
+    let array = arrays.split_off_first().filter(|array| shape.is_none_or(|shape| compatible_sizes(shape, array.shape())))?;
+    npy::adapt(array.clone(), ty.elem()?).map(Datum::Tensor)
+}
+
+/// Says which ops had their results made up, if any had.
+pub fn mention_opaque<'a>(labels: impl IntoIterator<Item = &'a String>) {
+    let labels = labels.into_iter().join(", ");
+    if !labels.is_empty() {
+        terminal::say(format_args!("Note: treated as opaque functions, with made-up results: {labels}"));
+    }
+}

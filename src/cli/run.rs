@@ -1,0 +1,147 @@
+//! `rewright run`
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::execution::{Execution, leading_arguments, mention_opaque};
+use super::input::Input;
+use super::{npy, output, terminal};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::error::Error;
+use crate::interp::{self, Distribution, Effect, Failure, Options, Outcome, parameters};
+use crate::ir::{Name, Op};
+use crate::ops::Datum;
+use crate::program::Program;
+use crate::tensor::Tensor;
+
+/// How many elements of a tensor, and how many effects, are printed.
+const MOST_SHOWN: usize = 16;
+
+/// Run a module on the reference interpreter
+///
+/// Runs @main or, without one, every public function that takes no arguments. Prints the effects and the start of each
+/// result. A `check.*` op or `@check.*` custom call that does not hold ends the run with status 1.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+
+    /// Write the results to this NumPy archive instead of printing them
+    #[arg(short, long, value_name = "FILE.npz")]
+    output: Option<PathBuf>,
+
+    /// Print one JSON object for each function that ran, with every element of its results
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    execution: Execution,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let (programs, arrays) = (self.input.programs()?, self.execution.arrays()?);
+        let mut runs = Vec::new();
+        for program in &programs {
+            runs.extend(self.functions(program)?.into_iter().map(|op| self.run_function(program, op, &arrays)));
+        }
+        if runs.is_empty() {
+            return Err(Diagnostic::error("there is no public function to run").help("name one with `--function`").into());
+        }
+        let results = Error::gather(runs)?.concat();
+        let Some(path) = &self.output else { return Ok(()) };
+        let mut named = Vec::new();
+        for result in &results {
+            result.for_each_tensor(&mut |tensor| named.push((format!("arr_{}", named.len()), tensor.clone())));
+        }
+        npy::write(path, &named)
+    }
+
+    /// Of several public functions, those without arguments.
+    fn functions(&self, program: &Program) -> Result<Vec<Op>, Error> {
+        let mut functions = program.entry_points(self.execution.function.as_deref())?;
+        if let [first, _, ..] = *functions {
+            functions.retain(|&function| parameters(&program.module, function).is_empty());
+            if functions.is_empty() {
+                let unclear = Diagnostic::error("there is no @main, and every public function takes arguments");
+                return Err(program.point_at(unclear, first, "such as this").help("name one with `--function`").into());
+            }
+        }
+        Ok(functions)
+    }
+
+    fn run_function(&self, program: &Program, function: Op, arrays: &[Tensor]) -> Result<Vec<Datum>, Error> {
+        let (limits, seed, name) = (self.execution.limits(), self.execution.seed, program.function_name(function));
+        let mut arguments = leading_arguments(program, function, arrays)?;
+        let missing = &parameters(&program.module, function)[arguments.len()..];
+        let drawn = interp::draw(missing, Distribution::Normal, seed, limits);
+        arguments.extend(drawn.map_err(|error| Failure { op: function, error }.report(program, limits))?);
+        if !missing.is_empty() {
+            let (count, all) = (missing.len(), arguments.len());
+            terminal::say(format_args!("Note: drew {count} of the {all} arguments of @{name}, with seed {seed}"));
+        }
+        let outcome = interp::run(&program.module, function, arguments, Options { limits, ..Options::default() });
+        let outcome = outcome.map_err(|failure| failure.report(program, limits))?;
+        mention_opaque(&outcome.opaque);
+        if let Some(op) = outcome.unspecified {
+            let open = Diagnostic::new(Severity::Warning, "a result is one that the specification leaves open");
+            terminal::report([&program.point_at(open, op, "first in this op")]);
+        }
+        if self.json {
+            output::write(None, |out| writeln!(out, "{}", to_json(name, &outcome)))?;
+        } else if self.output.is_none() {
+            output::write(None, |out| write!(out, "{}", to_text(name, &outcome)))?;
+        }
+        Ok(outcome.results)
+    }
+}
+
+fn to_text(name: Name, outcome: &Outcome) -> String {
+    let (checks, effects): (Vec<&Effect>, Vec<&Effect>) = outcome.effects.iter().partition(|effect| effect.is_check());
+    let mut lines = vec![format!("@{name}")];
+    let effect = |effect: &&Effect| format!("effect: {}({})", effect.label(), effect.operands.iter().map(show).join(", "));
+    lines.extend(effects.iter().take(MOST_SHOWN).map(effect));
+    lines.extend((effects.len() > MOST_SHOWN).then(|| format!("… and {} more effects", effects.len() - MOST_SHOWN)));
+    lines.extend((!checks.is_empty()).then(|| format!("checks passed: {}", checks.len())));
+    lines.extend(outcome.results.iter().enumerate().map(|(index, result)| format!("result {index}: {}", show(result))));
+    lines.join("\n  ") + "\n"
+}
+
+fn show(datum: &Datum) -> String {
+    match datum {
+        Datum::Token => "token".into(),
+        Datum::Tuple(members) => format!("({})", members.iter().map(show).join(", ")),
+        Datum::Tensor(tensor) => {
+            let shown = (0..tensor.len().min(MOST_SHOWN)).map(|position| tensor.show_element(position));
+            format!("{} [{}]", tensor.ty(), shown.chain((tensor.len() > MOST_SHOWN).then(|| "…".into())).join(", "))
+        }
+    }
+}
+
+fn to_json(name: Name, outcome: &Outcome) -> Value {
+    let effect = |effect: &Effect| json!({ "op": effect.label(), "operands": data_to_json(&effect.operands) });
+    json!({
+        "function": name.as_str(),
+        "results": data_to_json(&outcome.results),
+        "effects": outcome.effects.iter().map(effect).collect::<Value>(),
+        "opaque": outcome.opaque,
+        "unspecified": outcome.unspecified.is_some(),
+        "steps": outcome.steps,
+    })
+}
+
+/// What JSON has no number for, such as NaN, is a string.
+fn data_to_json(data: &[Datum]) -> Value {
+    let element = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
+    let convert = |datum: &Datum| match datum {
+        Datum::Token => json!({ "type": datum.ty().to_string() }),
+        Datum::Tuple(members) => json!({ "type": datum.ty().to_string(), "members": data_to_json(members) }),
+        Datum::Tensor(tensor) => {
+            let elements: Value = (0..tensor.len()).map(|position| element(tensor.show_element(position))).collect();
+            json!({ "type": datum.ty().to_string(), "elements": elements })
+        }
+    };
+    data.iter().map(convert).collect()
+}

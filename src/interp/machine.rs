@@ -1,0 +1,360 @@
+//! Follows plans: binds values, evaluates ops through the table, and keeps within the limits.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::memory::{Memory, element_bytes};
+use super::plan::{BlockPlan, Plan, RegionPlan, Slot, Step, is_dynamic};
+use super::{Effect, Failure, Options, Outcome, constant, opaque};
+use crate::ir::{Attr, Dict, Module, Name, Op, Type, TypeKind, name};
+use crate::ops::constraints::{bound, compatible_sizes};
+use crate::ops::{self, Call, Datum, Eval, EvalError, Invalid, Machine, Site, Traits, ensure, spend};
+use crate::tensor::{Scalar, Tensor};
+
+/// What it costs to run an op, or to enter a block, whatever their work.
+const STEPS_PER_OP: u64 = 150;
+const STEPS_PER_BLOCK: u64 = 100;
+
+/// Constants of at most this many elements are decoded only once.
+const MOST_KEPT_ELEMENTS: usize = 64;
+
+/// What both the interpreter and the op that it runs update.
+pub struct Meters {
+    steps_left: Cell<u64>,
+    unspecified: Cell<bool>,
+}
+
+impl Meters {
+    pub fn new(steps: u64) -> Meters {
+        Meters { steps_left: Cell::new(steps), unspecified: Cell::new(false) }
+    }
+}
+
+type Frame = [Option<Datum>];
+type Operands = SmallVec<[Datum; 3]>;
+
+pub struct Interpreter<'m> {
+    module: &'m Module,
+    meters: &'m Meters,
+    options: Options,
+    most_elements: i64,
+    plans: FxHashMap<Op, Rc<Plan<'m>>>,
+    memory: Memory,
+    depth: usize,
+    outcome: Outcome,
+    /// The innermost op that an error has come out of.
+    failed_at: Option<Op>,
+}
+
+impl<'m> Interpreter<'m> {
+    pub fn new(module: &'m Module, meters: &'m Meters, options: Options, most_elements: i64) -> Interpreter<'m> {
+        let (plans, memory, outcome) = Default::default();
+        Interpreter { module, meters, options, most_elements, plans, memory, depth: 0, outcome, failed_at: None }
+    }
+
+    /// Does `work`, which runs `op`, and reports how it went.
+    pub fn finish(
+        mut self,
+        op: Op,
+        work: impl FnOnce(&mut Self) -> Result<Vec<Datum>, EvalError>,
+    ) -> Result<Outcome, Failure> {
+        let results = work(&mut self).map_err(|error| Failure { op: self.failed_at.unwrap_or(op), error })?;
+        Ok(Outcome { results, steps: self.options.limits.steps - self.meters.steps_left.get(), ..self.outcome })
+    }
+
+    pub fn call(&mut self, function: Op, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
+        if self.depth >= self.options.limits.call_depth {
+            return Err(EvalError::TooDeep);
+        }
+        let plan = self.plans.entry(function).or_insert_with(|| Rc::new(Plan::of_function(self.module, function)));
+        let plan = Rc::clone(plan);
+        self.depth += 1;
+        let results = self.run_plan(&plan, arguments);
+        self.depth -= 1;
+        results
+    }
+
+    pub fn run_plan(&mut self, plan: &Plan<'m>, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
+        self.spend(4 * plan.slots as u64)?;
+        let mut frame = vec![None; plan.slots];
+        let results = self.run_region(&plan.body, &mut frame, arguments, None);
+        frame.iter().flatten().for_each(|datum| self.memory.release(datum));
+        results
+    }
+
+    fn spend(&self, steps: u64) -> Result<(), EvalError> {
+        spend(&self.meters.steps_left, steps)
+    }
+
+    /// Gives how many elements are new to the run.
+    fn store(&mut self, frame: &mut Frame, slot: Slot, datum: Datum) -> u64 {
+        let new_elements = self.memory.hold(&datum);
+        if let Some(old) = frame[slot].replace(datum) {
+            self.memory.release(&old);
+        }
+        new_elements
+    }
+
+    fn free(&mut self, frame: &mut Frame, slots: &[Slot]) {
+        slots.iter().filter_map(|&slot| frame[slot].take()).for_each(|datum| self.memory.release(&datum));
+    }
+
+    /// With `lanes`, each scalar of the region is a vector of that length.
+    fn run_region(
+        &mut self,
+        region: &RegionPlan<'m>,
+        frame: &mut Frame,
+        mut arguments: Vec<Datum>,
+        lanes: Option<i64>,
+    ) -> Result<Vec<Datum>, EvalError> {
+        let Some(mut block) = region.blocks.first() else { return Ok(Vec::new()) };
+        loop {
+            self.run_block(block, frame, arguments, lanes)?;
+            let yielded: Vec<Datum> = load(frame, &block.exit.operands, lanes)?;
+            self.free(frame, &block.exit.frees);
+            let Some(jump) = block.exit.jump else { return Ok(yielded) };
+            if block.exit.targets.is_empty() {
+                self.failed_at = Some(jump);
+                return Err(EvalError::Unsupported("jumps in a way that the interpreter does not know".into()));
+            }
+            let (target, passed) = &block.exit.targets[ops::taken_successor(self.module, jump, &yielded)?];
+            (block, arguments) = (&region.blocks[*target], yielded[passed.clone()].to_vec());
+        }
+    }
+
+    fn run_block(
+        &mut self,
+        block: &BlockPlan<'m>,
+        frame: &mut Frame,
+        arguments: Vec<Datum>,
+        lanes: Option<i64>,
+    ) -> Result<(), EvalError> {
+        self.spend(STEPS_PER_BLOCK + 16 * arguments.len() as u64)?;
+        check_types(&arguments, &block.argument_types, lanes, "argument")?;
+        for (&slot, argument) in block.arguments.iter().zip(arguments) {
+            self.store(frame, slot, argument);
+        }
+        for step in &block.steps {
+            self.run_step(step, frame, lanes).inspect_err(|_| _ = self.failed_at.get_or_insert(step.op))?;
+        }
+        Ok(())
+    }
+
+    fn run_step(&mut self, step: &Step<'m>, frame: &mut Frame, lanes: Option<i64>) -> Result<(), EvalError> {
+        let results = match step.constant.get() {
+            Some(constant) => [constant.clone()].into_iter().collect(),
+            None => self.evaluate(step, load(frame, &step.operands, lanes)?, frame)?,
+        };
+        check_types(&results, &step.result_types, lanes, "result")?;
+        let stored = step.results.iter().zip(results).map(|(&slot, result)| self.store(frame, slot, result));
+        let new_elements: u64 = stored.sum();
+        self.free(frame, &step.frees);
+        if self.meters.unspecified.take() {
+            self.outcome.unspecified.get_or_insert(step.op);
+        }
+        if self.memory.used > self.options.limits.memory {
+            return Err(EvalError::OutOfMemory);
+        }
+        self.spend(STEPS_PER_OP + new_elements * step.steps_per_element)
+    }
+
+    /// How many more elements of this many bytes there is room for in one tensor.
+    fn room(&self, element_bytes: u64) -> i64 {
+        let free = self.options.limits.memory.saturating_sub(self.memory.used);
+        self.most_elements.min((free.min(isize::MAX as u64) / element_bytes) as i64)
+    }
+
+    fn evaluate(&mut self, step: &Step<'m>, operands: Operands, frame: &mut Frame) -> Result<Operands, EvalError> {
+        if step.is_quantized {
+            return Err(EvalError::Unsupported("has a quantized type, which the interpreter does not compute in".into()));
+        }
+        let widest = step.result_types.iter().filter_map(|ty| ty.elem()).map(element_bytes).max().unwrap_or(8);
+        let most_elements = self.room(widest);
+        if step.has_effect {
+            self.record(step, &operands)?;
+        }
+        let Some(site) = &step.site else { return Ok(self.opaque(step, &operands)?.into()) };
+        let Meters { steps_left, unspecified } = self.meters;
+        let call = Call { site, operands: &operands, most_elements, unspecified, steps_left };
+        if site.def.traits.contains(Traits::CONSTANT) {
+            return Ok([self.constant(step, &call)?].into_iter().collect());
+        }
+        if step.is_dynamic {
+            check_actual_shapes(site, &operands)?;
+        }
+        Ok(match site.def.eval {
+            Eval::Tensor(eval) => [eval(&call)?.into()].into_iter().collect(),
+            Eval::General(eval) => {
+                let mut running = Running { interpreter: self, step, frame };
+                stacker::maybe_grow(256 << 10, 4 << 20, || eval(&call, &mut running))?.into()
+            }
+            Eval::None => return Err(no_evaluation()),
+        })
+    }
+
+    fn constant(&self, step: &Step<'m>, call: &Call<'_>) -> Result<Datum, EvalError> {
+        let tensor = match (call.fields.get(name!("value")), call.def.eval) {
+            (Some(&Attr::Resource(ty, key)), _) => {
+                call.reserve(ty.shape().unwrap_or_default())?;
+                constant::from_resource(self.module, ty, key)?
+            }
+            (_, Eval::Tensor(eval)) => eval(call)?,
+            _ => return Err(no_evaluation()),
+        };
+        if tensor.len() <= MOST_KEPT_ELEMENTS {
+            step.constant.get_or_init(|| tensor.clone().into());
+        }
+        Ok(tensor.into())
+    }
+
+    fn attributes<'s>(&self, step: &'s Step<'m>) -> &'s Dict {
+        step.attributes.get_or_init(|| {
+            let is_default = |name: Name| {
+                step.site.as_ref().is_some_and(|site| site.def.field(name).is_some_and(|field| field.is_default(site)))
+            };
+            self.module.fields(step.op).filter(|name, _| !is_default(name)).merged(self.module.attrs(step.op))
+        })
+    }
+
+    fn record(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<(), EvalError> {
+        let (name, attributes) = (self.module.name(step.op), self.attributes(step).clone());
+        self.outcome.effects.push(Effect { op: step.op, name, attributes, operands: operands.to_vec() });
+        // The list doubles as it grows, and each operand has a header besides its elements.
+        self.memory.used += (2 * size_of::<Effect>() + 2 * size_of_val(operands)) as u64;
+        operands.iter().for_each(|operand| _ = self.memory.hold(operand));
+        self.spend(8 * STEPS_PER_OP + 4 * count_elements(operands))
+    }
+
+    fn opaque(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<Vec<Datum>, EvalError> {
+        self.spend(4 * STEPS_PER_OP + 4 * count_elements(operands))?;
+        let (name, attributes) = (self.module.name(step.op), self.attributes(step));
+        let function = opaque::Function::of(name, attributes, operands, self.options.smooth_opaque);
+        let results = function.results(&step.result_types, self.room(16))?;
+        self.spend(20 * count_elements(&results))?;
+        self.outcome.opaque.insert(opaque::label(name, attributes));
+        Ok(results)
+    }
+}
+
+fn no_evaluation() -> EvalError {
+    EvalError::Unsupported("has no evaluation in the interpreter".into())
+}
+
+fn count_elements(data: &[Datum]) -> u64 {
+    let mut count = 0;
+    data.iter().for_each(|datum| datum.for_each_tensor(&mut |tensor| count += tensor.len() as u64));
+    count
+}
+
+fn load<C: FromIterator<Datum>>(frame: &Frame, slots: &[Slot], lanes: Option<i64>) -> Result<C, EvalError> {
+    let load = |&slot: &Slot| match (&frame[slot], lanes) {
+        (Some(Datum::Tensor(scalar)), Some(lanes)) if scalar.rank() == 0 => Ok(scalar.splat(&[lanes]).into()),
+        (Some(datum), _) => Ok(datum.clone()),
+        (None, _) => Err(EvalError::Unsupported("uses a value from outside what is being run".into())),
+    };
+    slots.iter().map(load).collect()
+}
+
+/// Whether a value is of a type. In lanes, shapes are not the declared ones.
+fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
+    match (datum, ty.kind()) {
+        (Datum::Tensor(tensor), TypeKind::Scalar(elem)) => tensor.elem() == *elem && tensor.rank() == 0,
+        (Datum::Tensor(tensor), TypeKind::Tensor { shape, .. }) => {
+            let actual = tensor.shape();
+            let within_bounds = || (0..actual.len()).all(|axis| actual[axis] as u64 <= bound(ty, axis) as u64);
+            let fits = |shape: &[i64]| shape == actual || compatible_sizes(shape, actual) && within_bounds();
+            ty.elem() == Some(tensor.elem()) && (in_lanes || shape.as_deref().is_none_or(fits))
+        }
+        (Datum::Tuple(members), TypeKind::Tuple(types)) => {
+            members.len() == types.len() && members.iter().zip(types).all(|(member, &ty)| conforms(member, ty, false))
+        }
+        (Datum::Token, TypeKind::Token) => true,
+        _ => false,
+    }
+}
+
+/// Every value is checked as it is bound, so evaluation may rely on all that a type says.
+fn check_types(data: &[Datum], types: &[Type], lanes: Option<i64>, what: &str) -> Result<(), Invalid> {
+    ensure!(data.len() == types.len(), "needs {} {what}s, but has {} at run time", types.len(), data.len());
+    for (index, (datum, &ty)) in data.iter().zip(types).enumerate() {
+        ensure!(conforms(datum, ty, lanes.is_some()), "needs {ty} as {what} {index}, but has {} at run time", datum.ty());
+    }
+    Ok(())
+}
+
+/// Checks the op's constraints again, now that the sizes of its operands are known.
+fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result<(), Invalid> {
+    let actual = |(&ty, operand): (&Type, &Datum)| if is_dynamic(ty) { operand.ty() } else { ty };
+    let operands = site.operands.iter().zip(operands).map(actual).collect();
+    let site = Site { operands, regions: site.regions.clone(), declared: site.declared.clone(), ..*site };
+    site.infer().map(drop).map_err(|reason| Invalid(format!("{reason}, with the sizes that it has at run time")))
+}
+
+/// The interpreter in the middle of an op.
+struct Running<'a, 'm> {
+    interpreter: &'a mut Interpreter<'m>,
+    step: &'a Step<'m>,
+    frame: &'a mut Frame,
+}
+
+impl Running<'_, '_> {
+    fn run_tensors(&mut self, region: usize, arguments: Vec<Datum>, lanes: Option<i64>) -> Result<Vec<Tensor>, EvalError> {
+        let results = self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, lanes)?;
+        let tensor = |result| match result {
+            Datum::Tensor(tensor) => Ok(tensor),
+            _ => Err(EvalError::Unsupported("needs its region to yield tensors".into())),
+        };
+        results.into_iter().map(tensor).collect()
+    }
+}
+
+impl Machine for Running<'_, '_> {
+    fn run_region(&mut self, region: usize, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
+        self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, None)
+    }
+
+    fn run_lanes(&mut self, region: usize, arguments: Vec<Tensor>) -> Result<Vec<Tensor>, EvalError> {
+        let lanes = arguments.first().map_or(0, Tensor::len);
+        let shape = [lanes as i64];
+        if self.step.regions[region].is_lanewise {
+            return self.run_tensors(region, arguments.into_iter().map(Datum::Tensor).collect(), Some(shape[0]));
+        }
+        let yields = self.step.site.iter().flat_map(|site| &site.regions[region].yields);
+        let zeros = |ty: &Type| Some(Tensor::scalar(ty.elem().filter(|_| ty.rank() == Some(0))?, Scalar::Int(0)).splat(&shape));
+        let results: Option<Vec<Tensor>> = yields.map(zeros).collect();
+        let mut results = results.ok_or_else(|| EvalError::Unsupported("needs its region to yield scalars".into()))?;
+        for lane in 0..lanes {
+            let scalars = arguments.iter().map(|argument| argument.take(&[], [lane]).into()).collect();
+            let yielded = self.run_tensors(region, scalars, None)?;
+            results.iter_mut().zip(&yielded).for_each(|(result, scalar)| result.put([lane], scalar));
+        }
+        Ok(results)
+    }
+
+    fn sole_op(&self, region: usize) -> Option<Name> {
+        self.step.regions[region].sole_op()
+    }
+
+    fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
+        let module = self.interpreter.module;
+        let has_body = |&op: &Op| module.name(op) == name!("func.func") && module.entry(module.region(op, 0)).is_some();
+        match module.lookup(self.step.op, function).filter(has_body) {
+            Some(function) => self.interpreter.call(function, arguments),
+            None => {
+                self.interpreter.record(self.step, &arguments)?;
+                self.opaque(&arguments)
+            }
+        }
+    }
+
+    fn effects_so_far(&self) -> u64 {
+        self.interpreter.outcome.effects.len() as u64
+    }
+
+    fn opaque(&mut self, operands: &[Datum]) -> Result<Vec<Datum>, EvalError> {
+        self.interpreter.opaque(self.step, operands)
+    }
+}
