@@ -16,7 +16,8 @@ pub fn from_resource(module: &Module, ty: Type, key: Name) -> Result<Tensor, Eva
     let digits = digits.ok_or_else(|| fault("is no blob"))?;
     let mut bytes = vec![0; digits.len() / 2];
     faster_hex::hex_decode(digits.as_bytes(), &mut bytes).map_err(|_| fault("is not in hexadecimal"))?;
-    let fits = |elem: &Elem| ty.element_count().and_then(|n| n.checked_mul(elem.bytes() as i64)) == Some(bytes.len() as i64);
+    let fits =
+        |elem: &Elem| ty.element_count().and_then(|n| n.checked_mul(elem.bytes() as i64)) == Some(bytes.len() as i64);
     let elem = ty.elem().filter(fits).ok_or_else(|| fault(&format!("does not hold a {ty}")))?;
     Ok(Tensor::from_dense(&Dense::new(ty, elem, bytes)))
 }

@@ -121,14 +121,18 @@ pub(super) fn draw_with(
         (TypeKind::Scalar(elem), ..) => (*elem, Shape::new()),
         (_, Some(elem), Some(shape)) => {
             let dynamic = |axis| (bound(ty, axis) as u64).min(DYNAMIC_SIZE as u64) as i64;
-            (elem, (0..shape.len()).map(|axis| if shape[axis] == DYNAMIC { dynamic(axis) } else { shape[axis] }).collect())
+            (
+                elem,
+                (0..shape.len()).map(|axis| if shape[axis] == DYNAMIC { dynamic(axis) } else { shape[axis] }).collect(),
+            )
         }
         _ => return Err(EvalError::Unsupported(format!("needs a {ty}, which the interpreter cannot make up"))),
     };
     let count = element_count(&shape).filter(|count| count <= room).ok_or(EvalError::OutOfMemory)?;
     *room -= count;
     // A layer's outputs lie along its first or its last axis, and the rest of it sums into each.
-    let spread = if let [first, .., last] = *shape { Some((first.max(last) as f64 / count as f64).sqrt()) } else { None };
+    let spread =
+        if let [first, .., last] = *shape { Some((first.max(last) as f64 / count as f64).sqrt()) } else { None };
     let float = |kind, rng: &mut Rng| distribution.float(kind, spread, rng);
     let shifted = |value: f64| if shift == 0.0 { value } else { value + shift };
     let scalars = (0..count).map(|_| match elem {

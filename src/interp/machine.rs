@@ -169,7 +169,9 @@ impl<'m> Interpreter<'m> {
 
     fn evaluate(&mut self, step: &Step<'m>, operands: Operands, frame: &mut Frame) -> Result<Operands, EvalError> {
         if step.is_quantized {
-            return Err(EvalError::Unsupported("has a quantized type, which the interpreter does not compute in".into()));
+            return Err(EvalError::Unsupported(
+                "has a quantized type, which the interpreter does not compute in".into(),
+            ));
         }
         let widest = step.result_types.iter().filter_map(|ty| ty.elem()).map(element_bytes).max().unwrap_or(8);
         let most_elements = self.room(widest);
@@ -280,7 +282,11 @@ fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
 fn check_types(data: &[Datum], types: &[Type], lanes: Option<i64>, what: &str) -> Result<(), Invalid> {
     ensure!(data.len() == types.len(), "needs {} {what}s, but has {} at run time", types.len(), data.len());
     for (index, (datum, &ty)) in data.iter().zip(types).enumerate() {
-        ensure!(conforms(datum, ty, lanes.is_some()), "needs {ty} as {what} {index}, but has {} at run time", datum.ty());
+        ensure!(
+            conforms(datum, ty, lanes.is_some()),
+            "needs {ty} as {what} {index}, but has {} at run time",
+            datum.ty()
+        );
     }
     Ok(())
 }
@@ -301,7 +307,12 @@ struct Running<'a, 'm> {
 }
 
 impl Running<'_, '_> {
-    fn run_tensors(&mut self, region: usize, arguments: Vec<Datum>, lanes: Option<i64>) -> Result<Vec<Tensor>, EvalError> {
+    fn run_tensors(
+        &mut self,
+        region: usize,
+        arguments: Vec<Datum>,
+        lanes: Option<i64>,
+    ) -> Result<Vec<Tensor>, EvalError> {
         let results = self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, lanes)?;
         let tensor = |result| match result {
             Datum::Tensor(tensor) => Ok(tensor),
@@ -323,7 +334,8 @@ impl Machine for Running<'_, '_> {
             return self.run_tensors(region, arguments.into_iter().map(Datum::Tensor).collect(), Some(shape[0]));
         }
         let yields = self.step.site.iter().flat_map(|site| &site.regions[region].yields);
-        let zeros = |ty: &Type| Some(Tensor::scalar(ty.elem().filter(|_| ty.rank() == Some(0))?, Scalar::Int(0)).splat(&shape));
+        let zeros =
+            |ty: &Type| Some(Tensor::scalar(ty.elem().filter(|_| ty.rank() == Some(0))?, Scalar::Int(0)).splat(&shape));
         let results: Option<Vec<Tensor>> = yields.map(zeros).collect();
         let mut results = results.ok_or_else(|| EvalError::Unsupported("needs its region to yield scalars".into()))?;
         for lane in 0..lanes {

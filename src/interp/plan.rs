@@ -219,7 +219,16 @@ fn steps_per_element(def: &ops::OpDef) -> u64 {
     let name = def.name.as_str().strip_prefix("stablehlo.").unwrap_or_default();
     let is_quick = matches!(
         name,
-        "add" | "subtract" | "multiply" | "divide" | "maximum" | "minimum" | "negate" | "compare" | "select" | "convert"
+        "add"
+            | "subtract"
+            | "multiply"
+            | "divide"
+            | "maximum"
+            | "minimum"
+            | "negate"
+            | "compare"
+            | "select"
+            | "convert"
     );
     if is_quick || !def.traits.contains(Traits::ELEMENTWISE) { 1 } else { 12 }
 }

@@ -44,7 +44,12 @@ fn combine_directly<P>(op: Name, total: &mut Tensor, update: &Tensor, pairs: P) 
 where
     P: Iterator<Item = (usize, usize)>,
 {
-    fn fold<T: Copy>(totals: &mut [T], updates: &[T], pairs: impl Iterator<Item = (usize, usize)>, f: impl Fn(T, T) -> T) {
+    fn fold<T: Copy>(
+        totals: &mut [T],
+        updates: &[T],
+        pairs: impl Iterator<Item = (usize, usize)>,
+        f: impl Fn(T, T) -> T,
+    ) {
         pairs.for_each(|(to, from)| totals[to] = f(totals[to], updates[from]));
     }
     let elem = total.elem();

@@ -48,7 +48,8 @@ pub(super) fn check_reducer(
         let (left, right, input, init) = (arguments[index], arguments[count + index], inputs[index], inits[index]);
         let shape = Class::TENSOR.check(total, "reducer")?;
         let both_float = Class::FLOAT.admits(right) && Class::FLOAT.admits(total);
-        let agree = compatible(left, total) && (compatible(right, total) || both_float && compatible_shapes(right, total));
+        let agree =
+            compatible(left, total) && (compatible(right, total) || both_float && compatible_shapes(right, total));
         ensure!(agree, "has a reducer that combines {left} and {right} into {total}");
         ensure!(compatible_shapes(init, total), "starts from {init}, but its reducer yields {total}");
         for from in [input, init] {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{check_equal, int_of, no_types, operand_types, parent_among, terminator};
 use crate::ir::{Elem, Module, Op, Sign, Type, Types};
-use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, ensure};
+use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure};
 use crate::tensor::{Scalar, Tensor};
 
 pub(super) fn ops() -> Vec<OpDef> {
@@ -18,10 +18,12 @@ pub(super) fn ops() -> Vec<OpDef> {
         scf("scf.while", &["..inits"], infer_while)
             .region(RegionDef::new("before", "scf.condition", operand_types))
             .region(region("after", forwarded))
+            .traits(Traits::MAY_TRAP)
             .eval_general(run_while),
         scf("scf.for", &["lower", "upper", "step", "..inits"], infer_for)
             .fields([Field::new("unsignedCmp", FieldKind::Unit).optional()])
             .region(region("body", for_arguments))
+            .traits(Traits::MAY_TRAP)
             .eval_general(run_for),
         scf("scf.if", &["condition"], |site| infer_choice(site, Elem::Bool))
             .region(region("then", no_types))

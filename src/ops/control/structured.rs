@@ -14,6 +14,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.while", &["..operand"], infer_while)
             .region(hlo_region("cond", operand_types))
             .region(hlo_region("body", operand_types))
+            .traits(Traits::MAY_TRAP)
             .variadic_results()
             .custom_syntax()
             .eval_general(run_while),
