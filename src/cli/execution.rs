@@ -95,7 +95,7 @@ fn take_argument(ty: Type, arrays: &mut &[Tensor]) -> Option<Datum> {
         _ => Some(&[][..]),
     };
     let array = arrays.split_off_first().filter(|array| shape.is_none_or(|shape| compatible_sizes(shape, array.shape())))?;
-    npy::adapt(array.clone(), ty.elem()?).map(Datum::Tensor)
+    npy::adapt(array, ty.elem()?).map(Datum::Tensor)
 }
 
 /// Says which ops had their results made up, if any had.

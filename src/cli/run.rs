@@ -48,7 +48,9 @@ impl Args {
             runs.extend(self.functions(program)?.into_iter().map(|op| self.run_function(program, op, &arrays)));
         }
         if runs.is_empty() {
-            return Err(Diagnostic::error("there is no public function to run").help("name one with `--function`").into());
+            return Err(Diagnostic::error("there is no public function to run")
+                .help("name one with `--function`")
+                .into());
         }
         let results = Error::gather(runs)?.concat();
         let Some(path) = &self.output else { return Ok(()) };
@@ -101,7 +103,8 @@ impl Args {
 fn to_text(name: Name, outcome: &Outcome) -> String {
     let (checks, effects): (Vec<&Effect>, Vec<&Effect>) = outcome.effects.iter().partition(|effect| effect.is_check());
     let mut lines = vec![format!("@{name}")];
-    let effect = |effect: &&Effect| format!("effect: {}({})", effect.label(), effect.operands.iter().map(show).join(", "));
+    let effect =
+        |effect: &&Effect| format!("effect: {}({})", effect.label(), effect.operands.iter().map(show).join(", "));
     lines.extend(effects.iter().take(MOST_SHOWN).map(effect));
     lines.extend((effects.len() > MOST_SHOWN).then(|| format!("… and {} more effects", effects.len() - MOST_SHOWN)));
     lines.extend((!checks.is_empty()).then(|| format!("checks passed: {}", checks.len())));

@@ -90,7 +90,8 @@ impl Comparer {
                     return Ok(Comparison { verdict: Verdict::Different(difference), ..comparison });
                 }
                 Some(_) if comparison.verdict != Verdict::Same => {
-                    comparison.verdict = Verdict::Inconclusive("results differ, but the specification leaves some open");
+                    comparison.verdict =
+                        Verdict::Inconclusive("results differ, but the specification leaves some open");
                 }
                 Some(_) => {}
                 None => {

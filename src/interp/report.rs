@@ -17,7 +17,9 @@ impl Failure {
         let help = match self.error {
             EvalError::CheckFailed(_) => return Error::failed_check([stopped]),
             EvalError::Unsupported(_) | EvalError::Invalid(_) => return stopped.into(),
-            EvalError::OutOfSteps => format!("a loop may never end; {}", raise(limits.steps.to_string(), "--max-steps")),
+            EvalError::OutOfSteps => {
+                format!("a loop may never end; {}", raise(limits.steps.to_string(), "--max-steps"))
+            }
             EvalError::OutOfMemory | EvalError::Limit(_) => raise(format!("{} bytes", limits.memory), "--max-memory"),
             EvalError::TooDeep => raise(limits.call_depth.to_string(), "--max-depth"),
         };
