@@ -15,6 +15,7 @@ mod tensor;
 mod text;
 mod verify;
 
+pub use bytecode::Version;
 pub use error::{Error, ErrorKind};
 pub use numerics::Numerics;
 pub use program::Program;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use crate::bytecode::{self, Version};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Error;
 use crate::ir::{Module, Op};
@@ -27,14 +28,22 @@ impl Program {
         Program::from_bytes("<module>", text.into())
     }
 
-    /// Reads and verifies the contents of a file, which reports will call `name`.
+    /// Reads and verifies the contents of a file, which reports will call `name`. They may be text, MLIR bytecode or
+    /// a StableHLO portable artifact.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
+        if bytecode::is_bytecode(&bytes) {
+            let unreadable = |error| Diagnostic::error(format!("cannot read the bytecode in {name}: {error}"));
+            return Program::verified(bytecode::read(&bytes).map_err(unreadable)?, Source::new(name, ""));
+        }
         let source = Source::decode(name, bytes)?;
         Program::from_text(&source, 0..source.text.len())
     }
 
     /// Reads each part between `// -----` lines as a module. Reports keep the line numbers of the whole file.
     pub(crate) fn from_parts(name: &str, bytes: Vec<u8>) -> Vec<Result<Program, Error>> {
+        if bytecode::is_bytecode(&bytes) {
+            return vec![Program::from_bytes(name, bytes)];
+        }
         match Source::decode(name, bytes) {
             Ok(source) => parts(&source.text).into_iter().map(|part| Program::from_text(&source, part)).collect(),
             Err(error) => vec![Err(error.into())],
@@ -56,6 +65,11 @@ impl Program {
     /// Writes the module as text.
     pub fn print(&self, form: Form, out: &mut dyn io::Write) -> io::Result<()> {
         text::print(&self.module, form, out)
+    }
+
+    /// The module as a portable artifact, which StableHLO `version` and every later one can read.
+    pub fn to_portable(&self, version: Version) -> Result<Vec<u8>, Error> {
+        bytecode::write_portable(&self.module, version).map_err(|violation| self.report(&violation).into())
     }
 
     pub(crate) fn report(&self, violation: &Violation) -> Diagnostic {

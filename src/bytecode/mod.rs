@@ -1,1 +1,40 @@
-//! MLIR bytecode and StableHLO portable artifacts.
+//! MLIR bytecode in, and StableHLO portable artifacts in and out.
+//!
+//! An artifact is bytecode whose ops, types and attributes are those of VHLO, the versioned copy of StableHLO.
+//! VHLO never appears in a module: it is converted as it is read and as it is written.
+
+mod codes;
+mod layout;
+mod read;
+mod version;
+mod vhlo;
+mod wire;
+mod write;
+
+pub use read::read;
+pub use version::Version;
+pub use write::write_portable;
+
+use crate::ops::Invalid;
+
+/// Why bytes can't be read as a module, as a clause about the file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Error {
+        Error(invalid.0)
+    }
+}
+
+pub fn is_bytecode(bytes: &[u8]) -> bool {
+    bytes.starts_with(wire::MAGIC)
+}
+
+/// Runs one step of a recursion whose depth the input decides.
+fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, step)
+}

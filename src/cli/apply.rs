@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::format::Format;
 use super::input::Input;
-use super::{output, terminal};
+use super::terminal;
 use crate::error::Error;
-use crate::program::SPLIT_MARKER;
-use crate::text::Form;
 
 /// Rewrite a module and print it
 #[derive(clap::Args)]
@@ -23,9 +22,8 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Print every op in MLIR's generic form
-    #[arg(long)]
-    generic: bool,
+    #[command(flatten)]
+    format: Format,
 
     /// Leave out the closing summary
     #[arg(short, long)]
@@ -36,15 +34,7 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let started = Instant::now();
         let programs = self.input.programs()?;
-        let form = if self.generic { Form::Generic } else { Form::Custom };
-        output::write(self.output.as_deref(), |out| {
-            programs.iter().enumerate().try_for_each(|(index, program)| {
-                if index > 0 {
-                    writeln!(out, "\n{SPLIT_MARKER}")?;
-                }
-                program.print(form, out)
-            })
-        })?;
+        self.format.write(&programs, self.output.as_deref())?;
         if !self.quiet {
             let ops: usize = programs.iter().map(|program| program.module.walk(program.module.root()).count()).sum();
             terminal::say(format_args!("{ops} ops in {:.1?}", started.elapsed()));

@@ -1,6 +1,7 @@
 //! The command line. All I/O happens here.
 
 mod apply;
+mod format;
 mod input;
 mod npy;
 mod output;

@@ -1,0 +1,65 @@
+//! The options that say in what format modules are written.
+
+use std::path::Path;
+
+use super::output;
+use crate::bytecode::Version;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::program::{Program, SPLIT_MARKER};
+use crate::text::Form;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// MLIR's text
+    #[default]
+    Text,
+    /// A StableHLO portable artifact
+    Portable,
+}
+
+/// The arguments of a command that writes modules.
+#[derive(clap::Args)]
+pub struct Format {
+    /// The output's format
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    emit: Emit,
+
+    #[arg(long, value_name = "VERSION", help = format!(
+        "The oldest StableHLO that must read a portable artifact [default: {}]", Version::default()
+    ))]
+    target_version: Option<Version>,
+
+    /// Print every op in MLIR's generic form
+    #[arg(long)]
+    generic: bool,
+}
+
+impl Format {
+    /// Writes `programs` to `path`, or to standard output.
+    pub fn write(&self, programs: &[Program], path: Option<&Path>) -> Result<(), Error> {
+        let misused = |message: &str| Err(Diagnostic::error(message).into());
+        match (self.emit, programs) {
+            (Emit::Text, _) if self.target_version.is_some() => misused("`--target-version` needs `--emit portable`"),
+            (Emit::Text, _) => self.print(programs, path),
+            (Emit::Portable, _) if self.generic => misused("`--generic` needs `--emit text`"),
+            (Emit::Portable, [program]) => {
+                let artifact = program.to_portable(self.target_version.unwrap_or_default())?;
+                output::write(path, |out| out.write_all(&artifact))
+            }
+            (Emit::Portable, _) => misused("a portable artifact holds one module, but the input has several"),
+        }
+    }
+
+    fn print(&self, programs: &[Program], path: Option<&Path>) -> Result<(), Error> {
+        let form = if self.generic { Form::Generic } else { Form::Custom };
+        output::write(path, |out| {
+            programs.iter().enumerate().try_for_each(|(index, program)| {
+                if index > 0 {
+                    writeln!(out, "\n{SPLIT_MARKER}")?;
+                }
+                program.print(form, out)
+            })
+        })
+    }
+}
