@@ -9,6 +9,8 @@ mod fft;
 mod product;
 mod ragged;
 mod solve;
+#[cfg(test)]
+mod tests;
 
 use super::OpDef;
 
