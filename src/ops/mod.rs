@@ -12,6 +12,7 @@ mod distributed;
 mod elementwise;
 mod linear;
 mod movement;
+mod random;
 
 use std::sync::LazyLock;
 
@@ -25,7 +26,7 @@ pub use site::{Invalid, RegionType, Site};
 use crate::ir::Name;
 
 static TABLE: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
-    [control::ops, distributed::ops, elementwise::ops, linear::ops, movement::ops]
+    [control::ops, distributed::ops, elementwise::ops, linear::ops, movement::ops, random::ops]
         .into_iter()
         .flat_map(|family| family())
         .collect()

@@ -3,11 +3,13 @@
 //! The interpreter is process 0. What it would get from another process is an opaque function of
 //! what it sends.
 
+mod collective;
 mod future;
+mod groups;
 mod sharding;
 
 use super::OpDef;
 
 pub(super) fn ops() -> Vec<OpDef> {
-    [future::ops, sharding::ops].into_iter().flat_map(|family| family()).collect()
+    [collective::ops, future::ops, sharding::ops].into_iter().flat_map(|family| family()).collect()
 }
