@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::elements::{check_result_elements, quantized_axis, requantized, shaped_result};
 use super::sizes::{self, Sizes};
-use crate::ir::{Attr, DYNAMIC, Shape, Types};
+use crate::ir::{Attr, DYNAMIC, Module, Op, Shape, Types};
 use crate::ops::constraints::{Class, bounded_tensor, check_axes, check_axis, compatible_size};
 use crate::ops::{Call, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use crate::tensor::{Scalar, Tensor};
@@ -22,6 +22,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.broadcast_in_dim", &["operand"], infer_broadcast_in_dim)
             .fields([Field::ints(AXES), Field::result_shape()])
             .template(" $operand, dims = $broadcast_dimensions%attrs : %function")
+            .verify(verify_static_sizes_stay)
             .eval(broadcast_in_dim),
         OpDef::new("stablehlo.dynamic_broadcast_in_dim", &["operand", "output_dimensions"], infer_dynamic_broadcast)
             .fields([Field::ints(AXES), Field::result_shape()])
@@ -43,7 +44,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::MAY_TRAP)
             .template(" $output_shape, dim = $iota_dimension%attrs : %function")
             .verify(|module, op| sizes::verify_constant_lists(module, op, |_, [shape]| asked_iota_shape(shape)))
-            .eval(dynamic_iota),
+            .eval(|call| iota(call, &asked_iota_shape(sizes::list(call, 0)?)?)),
     ]
 }
 
@@ -82,15 +83,23 @@ fn infer_expansion(site: &Site<'_>, to: &[i64]) -> Result<Types, Invalid> {
 }
 
 fn infer_broadcast_in_dim(site: &Site<'_>) -> Result<Types, Invalid> {
-    let to = sizes::nearly_static_result_shape(site)?;
-    let results = infer_expansion(site, &to)?;
-    for (&size, &axis) in sizes::operand_shape(site, 0).iter().zip(site.ints(AXES).iter()) {
+    infer_expansion(site, &sizes::nearly_static_result_shape(site)?)
+}
+
+/// A static size cannot become a bounded one. This is no part of inference, which is repeated on run-time sizes.
+fn verify_static_sizes_stay(module: &Module, op: Op) -> Result<(), Invalid> {
+    let shape = |value| module.ty(value).shape().unwrap_or_default();
+    let (from, to) = (shape(module.operands(op)[0]), shape(module.result(op, 0)));
+    if !to.contains(&DYNAMIC) {
+        return Ok(());
+    }
+    for (&size, &axis) in from.iter().zip(module.fields(op).get(AXES).and_then(Attr::as_ints).unwrap_or_default()) {
         ensure!(
             matches!(size, 1 | DYNAMIC) || to[axis as usize] != DYNAMIC,
             "cannot broadcast the static size {size} to the dynamic axis {axis}"
         );
     }
-    Ok(results)
+    Ok(())
 }
 
 fn broadcast_in_dim(call: &Call<'_>) -> Result<Tensor, EvalError> {
@@ -129,7 +138,6 @@ fn asked_shape(site: &Site<'_>, from: &[i64], to: Shape) -> Result<Shape, Invali
 fn dynamic_broadcast(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let operand = call.tensor(0)?;
     let shape = asked_shape(call, operand.shape(), sizes::list(call, 1)?)?;
-    sizes::check_against_result(call, &shape)?;
     call.reserve(&shape)?;
     Ok(operand.broadcast(&shape, &call.ints(AXES)))
 }
@@ -165,10 +173,4 @@ fn iota(call: &Call<'_>, shape: &[i64]) -> Result<Tensor, EvalError> {
 fn asked_iota_shape(shape: Shape) -> Result<Shape, Invalid> {
     sizes::check_not_negative(&shape, "output_shape")?;
     Ok(shape)
-}
-
-fn dynamic_iota(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let shape = asked_iota_shape(sizes::list(call, 0)?)?;
-    sizes::check_against_result(call, &shape)?;
-    iota(call, &shape)
 }

@@ -39,7 +39,7 @@ pub(super) fn ops() -> Vec<OpDef> {
                     padded_shape(shape, &paddings(shape.len(), lists)?)
                 })
             })
-            .eval(dynamic_pad),
+            .eval(|call| pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?])),
     ]
 }
 
@@ -140,10 +140,4 @@ fn infer_dynamic_pad(site: &Site<'_>) -> Result<Types, Invalid> {
     sizes::check_list_operands(site, 2, rank)?;
     sizes::check_one_per_axis(shape.len(), rank, "shape")?;
     Ok(shaped_result(site, &shape, site.operands[0].element()))
-}
-
-fn dynamic_pad(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let padded = pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?])?;
-    sizes::check_against_result(call, padded.shape())?;
-    Ok(padded)
 }

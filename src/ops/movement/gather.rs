@@ -34,7 +34,7 @@ pub(super) fn ops() -> Vec<OpDef> {
                     Ok(indexing.stack_shape(indices, &window_sizes(&indexing, operand, &slice)?))
                 })
             })
-            .eval(dynamic_gather),
+            .eval(|call| gather(call, &sizes::list(call, 2)?)),
         OpDef::new("stablehlo.torch_index_select", &["operand", "index"], infer_index_select)
             .fields([Field::int("dim"), Field::int("batch_dims")])
             .eval(index_select),
@@ -105,12 +105,6 @@ fn infer_dynamic_gather(site: &Site<'_>) -> Result<Types, Invalid> {
     sizes::check_list_operands(site, 2, operand.len())?;
     sizes::check_against_result(site, &indexing.stack_shape(indices, &vec![DYNAMIC; indexing.window.len()]))?;
     Ok(shaped_result(site, &sizes::result_shape(site)?, site.operands[0].element()))
-}
-
-fn dynamic_gather(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let result = gather(call, &sizes::list(call, 2)?)?;
-    sizes::check_against_result(call, result.shape())?;
-    Ok(result)
 }
 
 /// The gather that an index select stands for. Negative fields count from the last axis.

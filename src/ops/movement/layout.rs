@@ -96,7 +96,6 @@ fn asked_shape(from: &[i64], to: Shape) -> Result<Shape, Invalid> {
 fn dynamic_reshape(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let operand = call.tensor(0)?;
     let shape = asked_shape(operand.shape(), sizes::list(call, 1)?)?;
-    sizes::check_against_result(call, &shape)?;
     Ok(operand.reshaped(&shape))
 }
 

@@ -11,6 +11,7 @@ mod extend;
 mod gather;
 mod indexing;
 mod layout;
+mod scatter;
 mod sizes;
 mod slice;
 #[cfg(test)]
@@ -20,7 +21,7 @@ mod tuple;
 use super::OpDef;
 
 pub(super) fn ops() -> Vec<OpDef> {
-    [broadcast::ops, dimension::ops, extend::ops, gather::ops, layout::ops, slice::ops, tuple::ops]
+    [broadcast::ops, dimension::ops, extend::ops, gather::ops, layout::ops, scatter::ops, slice::ops, tuple::ops]
         .into_iter()
         .flat_map(|family| family())
         .collect()

@@ -120,7 +120,7 @@ fn constant_list(module: &Module, value: Value) -> Option<Shape> {
 }
 
 /// Checks the shape that an op's last `N` operands ask for, if they are all constants.
-/// `shape_of` is given the op's site, once that is known to be valid, and their values.
+/// `shape_of` is given the op's site and their values.
 pub fn verify_constant_lists<const N: usize>(
     module: &Module,
     op: Op,
@@ -130,7 +130,6 @@ pub fn verify_constant_lists<const N: usize>(
     let lists = lists.map_while(|&value| constant_list(module, value)).collect_array();
     let (Some(lists), Some(def)) = (lists, lookup(module.name(op))) else { return Ok(()) };
     let site = Site::of(def, module, op);
-    site.infer()?;
     check_against_result(&site, &shape_of(&site, lists)?)
 }
 

@@ -74,9 +74,7 @@ fn infer_real_dynamic_slice(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 fn real_dynamic_slice(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let sliced = slice(call.tensor(0)?, &sizes::list(call, 1)?, &sizes::list(call, 2)?, &sizes::list(call, 3)?)?;
-    sizes::check_against_result(call, sliced.shape())?;
-    Ok(sliced)
+    Ok(slice(call.tensor(0)?, &sizes::list(call, 1)?, &sizes::list(call, 2)?, &sizes::list(call, 3)?)?)
 }
 
 /// Checks the operand, and the scalar indices that start at operand `first`. Gives the operand's shape.

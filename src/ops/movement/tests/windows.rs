@@ -1,28 +1,27 @@
 //! `gather` and `scatter` against their definitions, followed one element at a time.
 
 use itertools::Itertools;
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::{Case, defined, ints, numbered, op, vector};
+use crate::interp::Rng;
 use crate::ir::{Attr, element_count};
 use crate::tensor::{Tensor, View, for_each_index};
 
 const CASES: usize = 400;
 
-struct Dice(TestRng);
+struct Dice(Rng);
 
 impl Dice {
     fn new() -> Dice {
-        Dice(TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+        Dice(Rng::new(0))
     }
 
     fn below(&mut self, limit: usize) -> i64 {
-        i64::from(self.0.next_u32()) % limit as i64
+        (self.0.next() % limit as u64) as i64
     }
 
     fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
-        items.into_iter().sorted_by_cached_key(|_| self.0.next_u32()).collect()
+        items.into_iter().sorted_by_cached_key(|_| self.0.next()).collect()
     }
 }
 
