@@ -19,6 +19,9 @@ const SIGNATURES: [(&[u8], &str); 8] = [
     (b"\x7fELF", "an executable"),
 ];
 
+/// What to tell someone who has a model in another format.
+pub const EXPORT_HELP: &str = "a module must be MLIR; from JAX, save `jax.jit(f).lower(x).as_text()`";
+
 /// How many bytes tell text from binary data.
 const SAMPLE_BYTES: usize = 512;
 
@@ -40,9 +43,7 @@ impl Source {
             bytes = text.into_owned().into_bytes();
         }
         if let Some(format) = binary_format(&bytes) {
-            return Err(Diagnostic::error(format!("{name} is {format}, not text"))
-                .help("modules are read as MLIR text or bytecode, and rules as text; JAX gives the former with `jax.jit(f).lower(x).as_text()`")
-                .into());
+            return Err(Diagnostic::error(format!("{name} is {format}, not text")).help(EXPORT_HELP).into());
         }
         drop_carriage_returns(&mut bytes);
         match String::from_utf8(bytes) {

@@ -6,6 +6,7 @@ use std::{fmt, io};
 
 use crate::bytecode::{self, Version};
 use crate::diagnostic::{Diagnostic, Source};
+use crate::encoding::EXPORT_HELP;
 use crate::error::Error;
 use crate::ir::{Module, Op};
 use crate::text::{self, Form};
@@ -36,6 +37,10 @@ impl Program {
             return Program::verified(bytecode::read(&bytes).map_err(unreadable)?, Source::new(name, ""));
         }
         let source = Source::decode(name, bytes)?;
+        if source.text.trim_start().is_empty() {
+            let help = "if a command was to write it, see whether that command failed";
+            return Err(Diagnostic::error(format!("{name} is empty")).help(help).into());
+        }
         Program::from_text(&source, 0..source.text.len())
     }
 
@@ -51,7 +56,9 @@ impl Program {
     }
 
     fn from_text(source: &Arc<Source>, range: Range<usize>) -> Result<Program, Error> {
-        Program::verified(text::parse(source, range)?, Arc::clone(source))
+        let module =
+            text::parse(source, range.clone()).map_err(|error| other_language(source, range).unwrap_or(*error))?;
+        Program::verified(module, Arc::clone(source))
     }
 
     pub(crate) fn verified(module: Module, source: Arc<Source>) -> Result<Program, Error> {
@@ -84,6 +91,28 @@ impl Program {
             None => diagnostic.note(format!("{message}: {}", text::describe(&self.module, &[op]).trim_end())),
         }
     }
+}
+
+/// Names the language of a text that did not parse, if its first line of code gives it away.
+fn other_language(source: &Arc<Source>, range: Range<usize>) -> Option<Diagnostic> {
+    const RULE_FILE: (&str, &str) =
+        ("a rule file", "rules go after `--rules`: `rewright apply model.mlir --rules my.rw`");
+    let mut code = source.text[range.clone()].trim_start();
+    while code.starts_with("//") {
+        code = code.split_once('\n')?.1.trim_start();
+    }
+    let (language, help) = match *code.split_ascii_whitespace().take(2).collect::<Vec<_>>() {
+        ["HloModule" | "ENTRY", ..] => ("XLA's HLO text", EXPORT_HELP),
+        ["{", "lambda"] => ("a jaxpr", EXPORT_HELP),
+        ["node" | "meta_graphs" | "saved_model_schema_version:", ..] => ("a protobuf in text form", EXPORT_HELP),
+        ["use" | "pub" | "rule" | "pat" | "fn" | "op" | "class" | "set" | "pipeline" | "retype" | "param", _] => {
+            RULE_FILE
+        }
+        _ if code.starts_with("#[") || source.name.ends_with(".rw") => RULE_FILE,
+        _ => return None,
+    };
+    let report = Diagnostic::error(format!("{} is {language}, not an MLIR module", source.name));
+    Some(report.label(source, source.rest_of_line(range.end - code.len()), "this is not MLIR").help(help))
 }
 
 fn parts(text: &str) -> Vec<Range<usize>> {

@@ -1,6 +1,7 @@
 //! Syntax of the rewright rule language. This crate knows no IR.
 
 pub mod ast;
+mod format;
 mod lexer;
 mod parser;
 mod token;
@@ -28,3 +29,13 @@ pub fn parse_expression(source: &str) -> Result<ast::Expr, Vec<SyntaxError>> {
     let (expression, errors) = parser::expression(&Tokens::of(source));
     if errors.is_empty() { Ok(expression) } else { Err(errors) }
 }
+
+/// Lays out a rule file in the standard style, keeping its comments and blank lines. A file with errors is left alone.
+pub fn format(source: &str) -> Result<String, Vec<SyntaxError>> {
+    let tokens = Tokens::of(source);
+    let (file, errors) = parser::file(&tokens);
+    if errors.is_empty() { format::file(&tokens, &file).map_err(|error| vec![error]) } else { Err(errors) }
+}
+
+#[cfg(test)]
+mod tests;

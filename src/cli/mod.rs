@@ -1,6 +1,8 @@
 //! The command line. All I/O happens here.
 
 mod apply;
+mod completions;
+mod fmt;
 mod format;
 mod input;
 mod npy;
@@ -30,12 +32,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Apply(apply::Args),
+    Fmt(fmt::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
     fn run(self) -> Result<(), Error> {
         match self {
             Command::Apply(args) => args.run(),
+            Command::Fmt(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

@@ -70,10 +70,10 @@ impl<'a> Forms<'a> {
         let parenthesized = suffixed(self.parenthesized());
         let bracketed = suffixed(node(self.bracketed()));
         let record = suffixed(node(self.fields().map(ExprKind::Record)));
-        let block = block(&self.expression);
+        let block = suffixed(block(&self.expression));
         let blocks = node(self.blocks());
-        let conditional = self.conditional();
-        let matching = self.matching(self.arm());
+        let conditional = suffixed(self.conditional());
+        let matching = suffixed(self.matching(self.arm()));
         let binding = binding(&self.expression, chain(operand.clone(), operator::TIGHTER_THAN_AND));
         let closure = node(closure(&operand, open_ended));
         let successor = node(self.label().map(|(label, arguments)| ExprKind::Successor { label, arguments }));

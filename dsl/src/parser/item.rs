@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 
 use super::expr::{self, arms, block, braced, needs_no_comma};
 use super::recovery::{Punctuation, close, complain, expect, list, missing, sequence, skip_to, starts_item};
-use super::{Boxed, Reader, after, ahead, documentation, name, required_word, span, string, upcoming, word};
+use super::{Boxed, Reader, after, ahead, documentation, name, position, required_word, span, string, upcoming, word};
 use crate::ast::{
     self, Arm, Attribute, AttributeArgument, Expr, Generic, Ident, Item, ItemKind, OpDeclaration, Parameter,
 };
@@ -30,6 +30,10 @@ pub fn items<'a>() -> Boxed<'a, Vec<Item>> {
     custom(move |reader: &mut Reader<'a, '_>| {
         let mut items = Vec::new();
         while let tokens @ &[first, ..] = upcoming(reader) {
+            let index = position(reader);
+            let state = reader.state();
+            // What starts a line after an item is no longer part of that item's mistake.
+            state.muted &= !state.tokens.source[..state.tokens.spans[index].start].ends_with('\n');
             if starts_item(tokens) || Kinds::ITEM_KEYWORDS.with(Pub).has(first) && !reader.state().muted {
                 reader.state().muted = false;
                 items.extend(reader.parse(&item)?);

@@ -19,6 +19,7 @@ use crate::SyntaxError;
 use crate::ast::{Expr, File, Ident, Span};
 use crate::lexer::Tokens;
 use crate::token::{Kind, Kinds};
+pub use operator::precedence;
 use recovery::{missing, starts_item};
 
 type Extra<'a> = extra::Full<EmptyErr, SimpleState<State<'a>>, ()>;

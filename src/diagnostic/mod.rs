@@ -1,10 +1,11 @@
 //! Errors and warnings that point into source text, rendered by ariadne.
 
+mod excerpt;
+mod render;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
-
-use ariadne::{Color, Config, IndexType, Report, ReportKind};
 
 /// The text of a rule file or a module, and what to call it in reports.
 pub struct Source {
@@ -70,6 +71,12 @@ impl Diagnostic {
         Diagnostic::error(format!("cannot {verb} {what}: {cause}"))
     }
 
+    /// A mistake in the syntax of a rule file.
+    pub fn syntax(source: &Arc<Source>, error: rewright_dsl::SyntaxError) -> Diagnostic {
+        let report = Diagnostic::error(error.message).label(source, error.span.start..error.span.end, "here");
+        Diagnostic { help: error.help, ..report }
+    }
+
     pub fn label(mut self, source: &Arc<Source>, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
         self.labels.push(Label { source: Arc::clone(source), range, message: message.into() });
         self
@@ -86,40 +93,15 @@ impl Diagnostic {
 
     /// Suggests the candidate nearest to a misspelt name, if one is near.
     pub fn suggest<S: AsRef<str>>(self, written: &str, candidates: impl IntoIterator<Item = S>) -> Diagnostic {
+        let limit = written.len().div_ceil(3);
+        // Lengths alone rule most out, and spare a huge name the quadratic comparison.
+        let candidates = candidates.into_iter().filter(|name| name.as_ref().len().abs_diff(written.len()) <= limit);
         let distance =
             |candidate: S| (strsim::damerau_levenshtein(written, candidate.as_ref()), candidate.as_ref().to_owned());
-        match candidates.into_iter().map(distance).min() {
-            Some((distance, nearest)) if distance <= written.len().div_ceil(3) => {
-                self.help(format!("did you mean `{nearest}`?"))
-            }
+        match candidates.map(distance).min() {
+            Some((distance, nearest)) if distance <= limit => self.help(format!("did you mean `{nearest}`?")),
             _ => self,
         }
-    }
-
-    pub fn render(&self, colour: bool) -> String {
-        let (kind, word, tint) = match self.severity {
-            Severity::Error => (ReportKind::Error, "Error", Color::Red),
-            Severity::Warning => (ReportKind::Warning, "Warning", Color::Yellow),
-            Severity::Note => (ReportKind::Advice, "Note", Color::Blue),
-        };
-        let Some(first) = self.labels.first() else {
-            let notes = self.notes.iter().map(|note| format!("  Note: {note}\n"));
-            let rest: String = notes.chain(self.help.iter().map(|help| format!("  Help: {help}\n"))).collect();
-            return format!("{word}: {}\n{rest}", self.message);
-        };
-        let span = |label: &Label| (label.source.name.clone(), label.range.clone());
-        let config = Config::new().with_color(colour).with_index_type(IndexType::Byte);
-        let mut report = Report::build(kind, span(first)).with_config(config).with_message(&self.message);
-        for (index, label) in self.labels.iter().enumerate() {
-            let tint = if index == 0 { tint } else { Color::Cyan };
-            report.add_label(ariadne::Label::new(span(label)).with_message(&label.message).with_color(tint));
-        }
-        report.with_notes(&self.notes);
-        report.with_helps(&self.help);
-        let sources = self.labels.iter().map(|label| (label.source.name.clone(), label.source.text.as_str()));
-        let mut text = Vec::new();
-        report.finish().write(ariadne::sources(sources), &mut text).expect("writing to memory succeeds");
-        String::from_utf8_lossy(&text).into_owned()
     }
 }
 
