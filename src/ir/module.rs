@@ -4,11 +4,10 @@
 
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::symbols::SymbolIndex;
 use super::uses::{Use, UseData};
-use super::{Dict, Location, Name, Type, Types, name};
+use super::{Dict, Excerpt, Location, Name, Type, Types, name};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident),*) => {$(
@@ -91,7 +90,7 @@ pub struct Resource {
     pub group: Name,
     pub key: Name,
     /// The value's text, with its quotes. A blob is `"0x…"`, and starts with a 32-bit alignment.
-    pub text: Arc<str>,
+    pub text: Excerpt,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -1,9 +1,21 @@
 //! MLIR's textual form, in and out.
+//!
+//! `read` and `write` know the generic form, types, attributes and locations. An op's custom form is
+//! a `template` from the op table, or a reader and a writer in `custom`.
 
-use std::fmt;
-use std::io;
+mod custom;
+mod read;
+mod structs;
+mod syntax;
+mod template;
+mod write;
+
+use std::ops::Range;
 use std::sync::Arc;
+use std::{fmt, io};
 
+use self::read::Parser;
+use self::write::Printer;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{Attr, Module, Op, Type};
 
@@ -15,35 +27,42 @@ pub enum Form {
 }
 
 /// Reads the module in `range` of `source`, without verifying it.
-pub fn parse(_source: &Arc<Source>, _range: std::ops::Range<usize>) -> Result<Module, Box<Diagnostic>> {
-    todo!()
+pub fn parse(source: &Arc<Source>, range: Range<usize>) -> Result<Module, Box<Diagnostic>> {
+    Parser::new(source, range).file()
 }
 
-pub fn parse_type(_text: &str) -> Result<Type, Box<Diagnostic>> {
-    todo!()
+pub fn parse_type(text: &str) -> Result<Type, Box<Diagnostic>> {
+    Parser::new(&Source::new("type", text), 0..text.len()).whole(Parser::ty)
 }
 
-pub fn parse_attr(_text: &str) -> Result<Attr, Box<Diagnostic>> {
-    todo!()
+pub fn parse_attr(text: &str) -> Result<Attr, Box<Diagnostic>> {
+    Parser::new(&Source::new("attribute", text), 0..text.len()).whole(Parser::attr)
 }
 
-pub fn print(_module: &Module, _form: Form, _out: &mut dyn io::Write) -> io::Result<()> {
-    todo!()
+pub fn print(module: &Module, form: Form, out: &mut dyn io::Write) -> io::Result<()> {
+    Printer::file(module, form, out)
 }
 
 /// Some ops, one to a line and without locations, for reports. They need not be valid or in a block.
-pub fn describe(_module: &Module, _ops: &[Op]) -> String {
-    todo!()
+/// Regions and large constants are left out, and a value has the same name in every report.
+pub fn describe(module: &Module, ops: &[Op]) -> String {
+    let lines: Vec<String> = ops.iter().map(|&op| Printer::summary(module, op)).collect();
+    lines.join("\n")
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", self.kind())
+        f.pad(&Printer::to_text(|p| p.spell_type(*self)))
     }
 }
 
 impl fmt::Display for Attr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
+        f.pad(&Printer::to_text(|p| p.attr(self)))
     }
+}
+
+/// Runs one level of a recursion that follows the nesting of the input, on a stack with room for it.
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
 }

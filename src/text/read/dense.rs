@@ -1,0 +1,136 @@
+//! `dense<…>` constants. The type is read first, so that elements go straight to their bytes.
+
+use std::sync::Arc;
+
+use memchr::memchr3;
+
+use super::{Parser, Read};
+use crate::ir::{Attr, Dense, Elem, Type};
+
+impl Parser<'_> {
+    pub(super) fn dense(&mut self) -> Read<Attr> {
+        let start = self.position;
+        self.expect("dense")?;
+        self.expect("<")?;
+        let (contents, (closing, has_strings)) = (self.position, self.dense_end(start)?);
+        self.advance_to(closing + 1);
+        let ty = self.colon_type()?;
+        let end = self.previous_end;
+        if ty.is_tensor() && ty.element_count().is_none() {
+            return Err(self.error(start, "a constant needs a static shape whose size fits in 64 bits"));
+        }
+        self.rewind(contents);
+        let attr = match (ty.shape(), ty.elem().or(ty.quantized().map(|quantized| quantized.storage))) {
+            (Some(_), Some(elem)) if has_strings => Attr::Dense(Dense::new(ty, elem, self.hex(ty, elem, closing)?)),
+            (Some(_), Some(elem)) => {
+                let mut bytes = Vec::new();
+                self.elements(ty, &mut |p| p.element(elem, &mut bytes))?;
+                Attr::Dense(Dense::new(ty, elem, bytes))
+            }
+            (Some(_), None) if has_strings || contents == closing => {
+                let mut strings: Vec<Arc<[u8]>> = Vec::new();
+                self.elements(ty, &mut |p| p.string().map(|string| strings.push(string.into())))?;
+                let is_splat = strings.iter().all(|string| *string == strings[0]);
+                strings.truncate(if is_splat { 1 } else { strings.len() });
+                Attr::DenseStrings(ty, strings.into())
+            }
+            _ => {
+                self.rewind(start);
+                return self.opaque_attr();
+            }
+        };
+        self.expect(">")?;
+        self.advance_to(end);
+        Ok(attr)
+    }
+
+    /// The offset of the `>` after the elements, and whether there are strings among them.
+    fn dense_end(&self, start: usize) -> Read<(usize, bool)> {
+        let (mut offset, mut has_strings) = (self.position, false);
+        while let Some(length) = memchr3(b'>', b'"', b'/', &self.text.as_bytes()[offset..]) {
+            offset += length;
+            match self.byte_at(offset) {
+                b'>' => return Ok((offset, has_strings)),
+                b'"' => (offset, has_strings) = (self.string_end(offset)?, true),
+                _ => offset = self.line_end(offset),
+            }
+        }
+        Err(self.error(start, "this constant is never closed"))
+    }
+
+    /// Nothing for an empty tensor, one element for a splat, or nested lists in the type's shape.
+    fn elements(&mut self, ty: Type, element: &mut dyn FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        match self.peek() {
+            b'>' if ty.element_count() == Some(0) => Ok(()),
+            b'[' => self.rows(ty, ty.shape().unwrap_or_default(), element),
+            _ => element(self),
+        }
+    }
+
+    fn rows(&mut self, ty: Type, shape: &[i64], element: &mut dyn FnMut(&mut Self) -> Read<()>) -> Read<()> {
+        let (start, is_list) = (self.position, self.at("["));
+        let (size, inner) = match shape.split_first() {
+            None if !is_list => return element(self),
+            Some((&size, inner)) if is_list => (size, inner),
+            _ => return Err(self.error(start, format!("these elements are not nested as `{ty}` needs"))),
+        };
+        let mut count = 0;
+        self.nested(|p| {
+            p.delimited("[", "]", |p| {
+                count += 1;
+                p.rows(ty, inner, element)
+            })
+        })?;
+        if count != size {
+            return Err(self.error(start, format!("this list has {count} elements where `{ty}` needs {size}")));
+        }
+        Ok(())
+    }
+
+    /// Appends one element as a [`Dense`] stores it.
+    pub fn element(&mut self, elem: Elem, bytes: &mut Vec<u8>) -> Read<()> {
+        if let Elem::Complex(kind) = elem {
+            return self.between("(", ")", |p| {
+                p.element(Elem::Float(kind), bytes)?;
+                p.expect(",")?;
+                p.element(Elem::Float(kind), bytes)
+            });
+        }
+        let bits = self.number(elem)? as u64 & u64::MAX >> (64 - elem.bits());
+        bytes.extend_from_slice(&bits.to_le_bytes()[..elem.bytes()]);
+        Ok(())
+    }
+
+    /// `"0x…"`, which is all that comes before `closing`.
+    fn hex(&mut self, ty: Type, elem: Elem, closing: usize) -> Read<Vec<u8>> {
+        let (start, quoted) = (self.position, self.text[self.position..closing].trim_end());
+        let fault = |message: String| Box::new(self.report(self.token_at(start), message));
+        let digits = quoted.strip_prefix("\"0x").and_then(|rest| rest.strip_suffix('"'));
+        let Some(mut bytes) = digits.and_then(decode_hex) else {
+            return Err(fault("expected `\"0x…\"` with two hexadecimal digits for each byte".to_owned()));
+        };
+        let count = ty.element_count().and_then(|count| usize::try_from(count).ok()).unwrap_or(usize::MAX);
+        // Older versions of MLIR pack eight booleans into a byte.
+        if elem == Elem::Bool && bytes.len() != count && bytes.len() == count.div_ceil(8) {
+            bytes = (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
+        }
+        if bytes.len() != elem.bytes() && Some(bytes.len()) != count.checked_mul(elem.bytes()) {
+            return Err(fault(format!("{} bytes are neither one element of `{ty}` nor all of them", bytes.len())));
+        }
+        let part = if let Elem::Complex(kind) = elem { Elem::Float(kind) } else { elem };
+        if let spare @ 1.. = part.bytes() as u32 * 8 - part.bits() {
+            bytes.iter_mut().skip(part.bytes() - 1).step_by(part.bytes()).for_each(|top| *top &= u8::MAX >> spare);
+        }
+        self.advance_to(closing);
+        Ok(bytes)
+    }
+}
+
+/// Decodes in pieces, so that digits are still in the cache after they are checked.
+fn decode_hex(digits: &str) -> Option<Vec<u8>> {
+    const PIECE: usize = 16 << 10;
+    let mut bytes = vec![0; digits.len() / 2];
+    let mut pieces = digits.as_bytes().chunks(2 * PIECE).zip(bytes.chunks_mut(PIECE));
+    let valid = digits.len() % 2 == 0 && pieces.all(|(digits, bytes)| faster_hex::hex_decode(digits, bytes).is_ok());
+    valid.then_some(bytes)
+}

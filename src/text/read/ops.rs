@@ -1,0 +1,314 @@
+//! Ops: their results, the generic form, and the pieces that custom forms share.
+
+use smallvec::SmallVec;
+
+use super::values::{Operand, ValueName};
+use super::{Parser, Read};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Attr, Block, Dict, Elem, Location, Name, NewOp, Op, Point, Region, Sign, Type, Types, Value, name};
+use crate::ops::{self, Site};
+use crate::text::syntax::{custom_form, known_ops};
+
+/// Dialects of which every op is known, so that any other is a mistake.
+const CLOSED_DIALECTS: [&str; 3] = ["builtin", "func", "stablehlo"];
+
+const HOW_TO_GET_GENERIC: &str = "any op can be read in generic form: print the module with \
+    `--mlir-print-op-generic`, or in Python with `module.operation.get_asm(print_generic_op_form=True)`";
+
+/// An op that is being read.
+pub struct Draft {
+    pub name: Name,
+    /// Where its name is.
+    pub start: usize,
+    /// Each with its type, if that is written.
+    pub operands: SmallVec<[(Operand, Option<Type>); 4]>,
+    pub results: Types,
+    /// Whether the op table is to supply the result types.
+    pub infers_results: bool,
+    /// Attributes that the syntax spells, under the names that MLIR gives them.
+    inherent: SmallVec<[(Name, Attr); 4]>,
+    /// What is in its `{…}`.
+    pub attrs: Dict,
+    pub regions: Vec<Region>,
+    pub successors: Vec<Block>,
+    /// Set by a form that needs the location before it ends.
+    pub location: Option<Location>,
+}
+
+impl Draft {
+    fn new(name: Name, start: usize) -> Draft {
+        Draft {
+            name,
+            start,
+            operands: SmallVec::new(),
+            results: Types::new(),
+            infers_results: false,
+            inherent: SmallVec::new(),
+            attrs: Dict::EMPTY,
+            regions: Vec::new(),
+            successors: Vec::new(),
+            location: None,
+        }
+    }
+
+    pub fn set(&mut self, name: impl Into<Name>, value: Attr) {
+        self.inherent.push((name.into(), value));
+    }
+
+    /// Gives every operand the type `ty`.
+    pub fn type_all_operands(&mut self, ty: Type) {
+        self.operands.iter_mut().for_each(|(_, written)| *written = Some(ty));
+    }
+
+    /// The fields and the discardable attributes.
+    fn take_attributes(&mut self) -> (Dict, Dict) {
+        let inherent = if self.inherent.is_empty() { Dict::EMPTY } else { self.inherent.drain(..).collect() };
+        let attrs = std::mem::take(&mut self.attrs);
+        let Some(def) = ops::lookup(self.name) else { return (inherent, attrs) };
+        let is_plain =
+            |name| def.field(name).is_some_and(|field| field.member.is_none() && !field.kind.is_in_results());
+        if attrs.is_empty() && inherent.iter().all(|(name, _)| is_plain(name)) {
+            return (inherent, attrs);
+        }
+        def.unpack(&attrs.merged(&inherent))
+    }
+}
+
+impl Parser<'_> {
+    /// Reads an op onto the end of `block`.
+    pub fn op(&mut self, block: Block) -> Read<Op> {
+        let start = self.position;
+        let mut names = SmallVec::<[(ValueName, u32); 2]>::new();
+        if self.peek() == b'%' {
+            self.separated(|p| p.result_group().map(|group| names.push(group)))?;
+            self.expect("=")?;
+        }
+        let is_generic = self.peek() == b'"';
+        let name_start = self.position;
+        let mut draft = Draft::new(if is_generic { self.name("an op")? } else { self.custom_op_name()? }, name_start);
+        if is_generic { self.generic_form(&mut draft) } else { self.custom_form(&mut draft) }?;
+        let op = self.create(&mut draft, start)?;
+        self.module.insert(Point::End(block), op);
+        let (named, results) = (names.iter().map(|(_, count)| *count as usize).sum::<usize>(), draft.results.len());
+        if named != results && !names.is_empty() {
+            let message = format!("`{}` has {results} results, but {named} are named", draft.name);
+            return Err(Box::new(self.report(self.token_at(start), message)));
+        }
+        let mut index = 0;
+        for &(name, count) in &names {
+            self.define(name, self.module.result(op, index), count)?;
+            index += count as usize;
+        }
+        Ok(op)
+    }
+
+    /// `%name` or `%name:2`
+    fn result_group(&mut self) -> Read<(ValueName, u32)> {
+        let (start, name) = (self.position, self.value_name()?);
+        match if self.eat(":") { self.number(Elem::Int(Sign::Unsigned, 32))? } else { 1 } {
+            0 => Err(self.error(start, "a name must stand for at least one result")),
+            count => Ok((name, count as u32)),
+        }
+    }
+
+    pub fn custom_op_name(&mut self) -> Read<Name> {
+        Ok(match self.word("an op")? {
+            "return" => name!("func.return"),
+            "call" => name!("func.call"),
+            word @ ("constant" | "call_indirect") => Name::new(&format!("func.{word}")),
+            word @ ("module" | "unrealized_conversion_cast") => Name::new(&format!("builtin.{word}")),
+            word => Name::new(word),
+        })
+    }
+
+    fn custom_form(&mut self, draft: &mut Draft) -> Read<()> {
+        let name = draft.name;
+        let Some(form) = custom_form(name) else {
+            self.check_known(name, draft.start)?;
+            let message = match ops::lookup(name) {
+                Some(_) => format!("`{name}` has no custom form"),
+                None => format!("the custom form of `{name}` can't be read"),
+            };
+            let report = self.report(self.token_at(draft.start), message).note(HOW_TO_GET_GENERIC);
+            let others = known_ops().filter(|other| name != *other && other.split('.').next() == Some(name.dialect()));
+            return Err(Box::new(report.suggest(name.as_str(), others)));
+        };
+        let op_bound = self.module.op_bound();
+        form.read(self, draft).map_err(|error| {
+            let is_own = error.notes.is_empty() && self.module.op_bound() == op_bound && self.is_in_head(draft, &error);
+            if is_own { Box::new(error.note(format!("this is in the custom form of `{name}`"))) } else { error }
+        })
+    }
+
+    /// Whether `error` comes before any region of the op, where it would belong to another.
+    fn is_in_head(&self, draft: &Draft, error: &Diagnostic) -> bool {
+        error.labels.first().is_some_and(|label| label.range.start <= self.line_end(draft.start))
+    }
+
+    /// Refuses a name, written at `start`, that can't be that of an op.
+    pub fn check_known(&self, name: Name, start: usize) -> Read<()> {
+        let is_open = !name.dialect().is_empty() && !CLOSED_DIALECTS.contains(&name.dialect());
+        if is_open || ops::lookup(name).is_some() || custom_form(name).is_some() {
+            return Ok(());
+        }
+        let report = self.error(start, format!("there is no op `{}`", name.as_str().escape_debug()));
+        // A dialect that is spelled right must not make every one of its ops seem near.
+        let (dialect, written) = name.as_str().split_at(name.as_str().find('.').map_or(0, |dot| dot + 1));
+        let nearest = known_ops()
+            .filter_map(|known| Some((known, known.strip_prefix(dialect)?.rsplit('.').next()?)))
+            .map(|(known, short)| (strsim::damerau_levenshtein(written, short), known))
+            .filter(|(distance, _)| *distance <= written.len().div_ceil(3))
+            .min();
+        Err(match nearest {
+            Some((_, known)) => Box::new(report.help(format!("did you mean `{known}`?"))),
+            None => report,
+        })
+    }
+
+    /// `(operands)[successors] <{properties}> (regions) {attributes} : type`
+    fn generic_form(&mut self, draft: &mut Draft) -> Read<()> {
+        self.check_known(draft.name, draft.start)?;
+        self.parenthesized_operands(draft)?;
+        if self.at("[") {
+            draft.successors = self.list("[", "]", Parser::label)?;
+        }
+        self.properties(draft)?;
+        if self.at("(") {
+            draft.regions = self.list("(", ")", |p| p.region(&[]))?;
+        }
+        self.attrs_and_signature(draft)
+    }
+
+    /// `<{…}>`, if that is next.
+    pub fn properties(&mut self, draft: &mut Draft) -> Read<()> {
+        let start = self.position;
+        if self.at("<") {
+            let Attr::Dict(properties) = self.between("<", ">", Parser::attr)? else {
+                return Err(self.error(start, "properties must be a dictionary"));
+            };
+            draft.inherent.extend(properties.entries().iter().cloned());
+        }
+        Ok(())
+    }
+
+    fn create(&mut self, draft: &mut Draft, start: usize) -> Read<Op> {
+        let location = draft.location.take().map_or_else(|| self.trailing_location(), Ok)?;
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        for &(operand, written) in &draft.operands {
+            operands.push(self.resolve(operand, written)?);
+        }
+        let (fields, attrs) = draft.take_attributes();
+        if let Some(def) = ops::lookup(draft.name).filter(|_| draft.infers_results) {
+            let operands = self.module.types(&operands);
+            let site = Site { def, operands, fields: &fields, regions: Vec::new(), declared: None, callee: None };
+            draft.results = site.infer().map_err(|fault| self.error(draft.start, format!("`{}` {fault}", def.name)))?;
+        }
+        let op = self.module.create_op(NewOp {
+            name: draft.name,
+            operands: &operands,
+            results: &draft.results,
+            fields,
+            attrs,
+            regions: draft.regions.len(),
+            successors: &draft.successors,
+            location,
+            offset: u32::try_from(start).ok(),
+        });
+        for (&read, own) in draft.regions.iter().zip(self.module.regions(op)) {
+            self.module.move_blocks(read, own);
+        }
+        Ok(op)
+    }
+
+    pub fn push_operand(&mut self, draft: &mut Draft) -> Read<()> {
+        self.operand().map(|operand| draft.operands.push((operand, None)))
+    }
+
+    /// `%a, %b`, or nothing. A comma that no value follows is left. Returns how many there were.
+    pub fn operands(&mut self, draft: &mut Draft) -> Read<usize> {
+        let (earlier, mut resume) = (draft.operands.len(), self.position);
+        while self.peek() == b'%' {
+            self.push_operand(draft)?;
+            resume = self.position;
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.rewind(resume);
+        Ok(draft.operands.len() - earlier)
+    }
+
+    /// `(%a, %b)`. Returns how many there were.
+    pub fn parenthesized_operands(&mut self, draft: &mut Draft) -> Read<usize> {
+        let earlier = draft.operands.len();
+        self.delimited("(", ")", |p| p.push_operand(draft))?;
+        Ok(draft.operands.len() - earlier)
+    }
+
+    /// `%a, %b : type, type`, or nothing. Returns how many there were.
+    pub fn typed_operands(&mut self, draft: &mut Draft) -> Read<usize> {
+        let count = self.operands(draft)?;
+        if count > 0 {
+            self.expect(":")?;
+            self.last_operand_types(draft, count)?;
+        }
+        Ok(count)
+    }
+
+    /// The list of types of the last `count` operands.
+    pub fn last_operand_types(&mut self, draft: &mut Draft, count: usize) -> Read<Types> {
+        let types = if count == 0 { Types::new() } else { self.types()? };
+        let first = draft.operands.len() - count;
+        self.assign_types(draft, first, &types)?;
+        Ok(types)
+    }
+
+    /// Gives types to the operands from `first` on.
+    pub fn assign_types(&self, draft: &mut Draft, first: usize, types: &[Type]) -> Read<()> {
+        let operands = &mut draft.operands[first..];
+        if operands.len() != types.len() {
+            let (name, operands, types) = (draft.name, operands.len(), types.len());
+            let message = format!("`{name}` is given {operands} operands, but {types} types for them");
+            return Err(Box::new(self.report(self.token_at(draft.start), message)));
+        }
+        operands.iter_mut().zip(types).for_each(|((_, written), ty)| *written = Some(*ty));
+        Ok(())
+    }
+
+    /// `(operand types) -> result types`
+    pub fn signature(&mut self, draft: &mut Draft) -> Read<()> {
+        let (inputs, results) = self.function_type()?;
+        draft.results = results;
+        self.assign_types(draft, 0, &inputs)
+    }
+
+    /// `{…}`, if that is next.
+    #[inline]
+    pub fn attrs(&mut self, draft: &mut Draft) -> Read<()> {
+        if self.peek() == b'{' {
+            draft.attrs = draft.attrs.merged(&self.optional_dict()?);
+        }
+        Ok(())
+    }
+
+    /// `attributes {…}`, if that is next.
+    pub fn keyword_attrs(&mut self, draft: &mut Draft) -> Read<()> {
+        if self.eat("attributes") {
+            draft.attrs = self.dict()?;
+        }
+        Ok(())
+    }
+
+    /// `{…} : (operand types) -> result types`, which ends many forms.
+    pub fn attrs_and_signature(&mut self, draft: &mut Draft) -> Read<()> {
+        self.attrs(draft)?;
+        self.expect(":")?;
+        self.signature(draft)
+    }
+
+    /// `{…} : type`, which ends many others.
+    pub fn attrs_and_type(&mut self, draft: &mut Draft) -> Read<Type> {
+        self.attrs(draft)?;
+        self.colon_type()
+    }
+}

@@ -1,0 +1,61 @@
+//! `dense<…>` constants.
+
+use std::sync::Arc;
+
+use super::{BUFFER_SIZE, Printer};
+use crate::ir::{Dense, Type};
+
+/// A constant with more elements is written in hexadecimal.
+const MOST_DECIMAL_ELEMENTS: usize = 100;
+
+impl Printer<'_> {
+    pub(super) fn dense(&mut self, dense: &Dense) -> &mut Self {
+        let (elem, count) = (dense.elem(), dense.bytes().len() / dense.elem().bytes());
+        self.text("dense<");
+        if count <= MOST_DECIMAL_ELEMENTS {
+            let mut words = dense.words();
+            let mut part = |p: &mut Self| _ = p.number(words.next().unwrap_or_default() as i64, elem);
+            self.rows(dense.ty(), count, |p, _| {
+                part(p.text_if(elem.is_complex(), "("));
+                if elem.is_complex() {
+                    part(p.text(","));
+                    p.text(")");
+                }
+            });
+        } else if self.is_summary {
+            self.text("…");
+        } else {
+            self.text("\"0x").hex(dense.bytes()).text("\"");
+        }
+        self.text("> : ").ty(dense.ty())
+    }
+
+    pub(super) fn dense_strings(&mut self, ty: Type, strings: &[Arc<[u8]>]) -> &mut Self {
+        self.text("dense<").rows(ty, strings.len(), |p, index| _ = p.string(&strings[index]));
+        self.text("> : ").ty(ty)
+    }
+
+    /// Writes `count` elements in nested lists, or bare if there is only one.
+    fn rows(&mut self, ty: Type, count: usize, mut element: impl FnMut(&mut Self, usize)) {
+        let shape = if count == 1 { &[] } else { ty.shape().unwrap_or_default() };
+        let row_sizes = shape.iter().rev().scan(1usize, |size, &length| {
+            *size = size.saturating_mul(length as usize);
+            Some(*size)
+        });
+        let rows_starting_at = |index: usize| row_sizes.clone().take_while(move |&size| index % size.max(1) == 0);
+        for index in 0..count {
+            self.text_if(index > 0, ", ").buffer.extend(rows_starting_at(index).map(|_| '['));
+            element(self, index);
+            self.buffer.extend(rows_starting_at(index + 1).map(|_| ']'));
+        }
+    }
+
+    fn hex(&mut self, bytes: &[u8]) -> &mut Self {
+        let mut digits = vec![0; 2 * bytes.len().min(BUFFER_SIZE)];
+        for piece in bytes.chunks(BUFFER_SIZE) {
+            let digits = &mut digits[..2 * piece.len()];
+            self.bulk(faster_hex::hex_encode_upper(piece, digits).expect("there are two digits for each byte"));
+        }
+        self
+    }
+}

@@ -1,0 +1,184 @@
+//! Locations, and the `#loc` aliases that keep them short.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Printer;
+use crate::ir::{Attr, Location, LocationKind, Module, Op};
+use crate::text::{Form, with_stack};
+
+/// A location with its children replaced by their entries, so that comparing two is cheap.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Leaf(Option<&'a LocationKind>),
+    Name(&'a [u8], Children),
+    CallSite(Children),
+    Fused(Option<&'a Attr>, Children),
+}
+
+type Children = SmallVec<[usize; 2]>;
+
+struct Entry<'a> {
+    location: &'a Location,
+    children: Children,
+    depth: usize,
+    /// How many locations were met before it.
+    met: usize,
+    /// Only the location of an op may be defined after the module.
+    is_deferred: bool,
+    number: usize,
+}
+
+/// One entry for each distinct location.
+#[derive(Default)]
+pub(super) struct LocationAliases<'a> {
+    entries: Vec<Entry<'a>>,
+    by_identity: FxHashMap<usize, usize>,
+    by_content: FxHashMap<Key<'a>, usize>,
+    met: usize,
+    /// The entries in the order of their numbers.
+    order: Vec<usize>,
+}
+
+impl<'a> LocationAliases<'a> {
+    /// Numbers locations as MLIR does: shallow ones first, and otherwise as they are met.
+    pub fn of(module: &'a Module, form: Form) -> LocationAliases<'a> {
+        let mut aliases = LocationAliases::default();
+        aliases.visit_op(module, module.root(), form);
+        aliases.order = (0..aliases.entries.len()).collect();
+        aliases.order.sort_unstable_by_key(|&index| (aliases.entries[index].depth, aliases.entries[index].met));
+        for (number, &index) in aliases.order.iter().enumerate() {
+            aliases.entries[index].number = number;
+        }
+        aliases
+    }
+
+    fn visit_op(&mut self, module: &'a Module, op: Op, form: Form) {
+        self.visit(module.location(op));
+        let hides_arguments = form == Form::Custom && module.name(op) == "stablehlo.while";
+        for &block in module.regions(op).flat_map(|region| module.blocks(region)) {
+            for index in 0..module.arguments(block).len() {
+                let location = module.argument_location(block, index);
+                if location.kind().is_some() || !hides_arguments {
+                    let entry = self.visit(location);
+                    self.define_early(entry);
+                }
+            }
+            with_stack(|| module.ops(block).for_each(|inner| self.visit_op(module, inner, form)));
+        }
+    }
+
+    fn visit(&mut self, location: &'a Location) -> usize {
+        if let Some(&index) = self.by_identity.get(&location.identity()) {
+            return index;
+        }
+        let met = self.met;
+        self.met += 1;
+        let parts: SmallVec<[&Location; 2]> = match location.kind() {
+            Some(LocationKind::Name { child, .. }) if child.kind().is_some() => [child].into_iter().collect(),
+            Some(LocationKind::CallSite { callee, caller }) => [callee, caller].into(),
+            Some(LocationKind::Fused { parts, .. }) => parts.iter().collect(),
+            _ => SmallVec::new(),
+        };
+        let children: Children = with_stack(|| parts.into_iter().map(|part| self.visit(part)).collect());
+        let key = match location.kind() {
+            Some(LocationKind::Name { name, .. }) => Key::Name(name, children.clone()),
+            Some(LocationKind::CallSite { .. }) => Key::CallSite(children.clone()),
+            Some(LocationKind::Fused { metadata, .. }) => Key::Fused(metadata.as_ref(), children.clone()),
+            leaf => Key::Leaf(leaf),
+        };
+        let index = *self.by_content.entry(key).or_insert_with(|| {
+            let depth = children.iter().map(|&child| self.entries[child].depth + 1).max().unwrap_or(0);
+            self.entries.push(Entry { location, children, depth, met, is_deferred: true, number: 0 });
+            self.entries.len() - 1
+        });
+        self.by_identity.insert(location.identity(), index);
+        index
+    }
+
+    fn define_early(&mut self, index: usize) {
+        let mut pending: Children = [index].into_iter().collect();
+        while let Some(index) = pending.pop() {
+            if std::mem::take(&mut self.entries[index].is_deferred) {
+                pending.extend_from_slice(&self.entries[index].children);
+            }
+        }
+    }
+
+    fn number(&self, location: &Location) -> Option<usize> {
+        self.by_identity.get(&location.identity()).map(|&index| self.entries[index].number)
+    }
+}
+
+impl Printer<'_> {
+    /// Whether the output loses nothing by giving `location` as `shown`.
+    pub fn implies_location(&self, shown: &Location, location: &Location) -> bool {
+        let Some(aliases) = &self.locations else { return true };
+        location.kind().is_none() || aliases.number(shown) == aliases.number(location)
+    }
+
+    pub(super) fn op_location(&mut self, location: &Location) -> &mut Self {
+        if self.locations.is_some() { self.text(" loc(").location_alias(location).text(")") } else { self }
+    }
+
+    pub fn argument_location(&mut self, location: &Location) -> &mut Self {
+        if self.locations.is_none() {
+            return self;
+        }
+        self.text(" loc(").location_kind(location, Printer::location_alias).text(")")
+    }
+
+    /// The aliases that go after the module if `deferred`, and else those that go before it.
+    pub(super) fn location_definitions(&mut self, deferred: bool) {
+        let Some(aliases) = &self.locations else { return };
+        let entries = aliases.order.iter().map(|&index| &aliases.entries[index]);
+        let chosen = entries.filter(|entry| entry.is_deferred == deferred).map(|entry| entry.location);
+        for location in chosen.collect::<Vec<_>>() {
+            self.location_alias(location).text(" = loc(").location_kind(location, Printer::location_alias).text(")\n");
+            self.flush_if_full();
+        }
+    }
+
+    fn location_alias(&mut self, location: &Location) -> &mut Self {
+        match self.locations.as_ref().and_then(|aliases| aliases.number(location)) {
+            Some(0) => self.text("#loc"),
+            Some(number) => self.text("#loc").int(number),
+            None => self.location_in_full(location),
+        }
+    }
+
+    pub(super) fn location_in_full(&mut self, location: &Location) -> &mut Self {
+        with_stack(|| self.location_kind(location, Printer::location_in_full))
+    }
+
+    fn location_kind(
+        &mut self,
+        location: &Location,
+        inner: for<'p> fn(&'p mut Self, &Location) -> &'p mut Self,
+    ) -> &mut Self {
+        match location.kind() {
+            None => self.text("unknown"),
+            Some(LocationKind::File { file, line, column, end_line, end_column }) => {
+                self.string(file).text(":").int(*line).text(":").int(*column);
+                match (line == end_line, column == end_column) {
+                    (true, true) => self,
+                    (true, false) => self.text(" to :").int(*end_column),
+                    (false, _) => self.text(" to ").int(*end_line).text(":").int(*end_column),
+                }
+            }
+            Some(LocationKind::Name { name, child }) if child.kind().is_none() => self.string(name),
+            Some(LocationKind::Name { name, child }) => inner(self.string(name).text("("), child).text(")"),
+            Some(LocationKind::CallSite { callee, caller }) => {
+                inner(self.text("callsite("), callee).text(" at ");
+                inner(self, caller).text(")")
+            }
+            Some(LocationKind::Fused { parts, metadata }) => {
+                self.text("fused");
+                if let Some(metadata) = metadata {
+                    self.text("<").attr(metadata).text(">");
+                }
+                self.text("[").list(parts, |p, part| inner(p, part)).text("]")
+            }
+        }
+    }
+}
