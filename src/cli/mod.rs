@@ -1,12 +1,15 @@
 //! The command line. All I/O happens here.
 
 mod apply;
+mod compare;
+mod execution;
 mod completions;
 mod fmt;
 mod format;
 mod input;
 mod npy;
 mod output;
+mod run;
 mod terminal;
 
 use std::process::ExitCode;
@@ -32,6 +35,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Apply(apply::Args),
+    Run(run::Args),
+    Compare(compare::Args),
     Fmt(fmt::Args),
     Completions(completions::Args),
 }
@@ -40,6 +45,8 @@ impl Command {
     fn run(self) -> Result<(), Error> {
         match self {
             Command::Apply(args) => args.run(),
+            Command::Run(args) => args.run(),
+            Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),
             Command::Completions(args) => args.run(),
         }

@@ -1,6 +1,9 @@
 //! Every integration test, in one binary so that it is linked once.
 
 mod command;
+mod compare;
 mod files;
 mod fmt;
+mod run;
 mod usage;
+mod verify;
