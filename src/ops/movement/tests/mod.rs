@@ -1,13 +1,16 @@
 //! A harness that builds one op as a rule would, infers its type and evaluates it.
 
 mod inference;
+mod programs;
 mod values;
 mod windows;
 
 use std::cell::Cell;
 
+use crate::interp::{self, Options};
 use crate::ir::{Attr, DYNAMIC, Dict, Elem, Name, Type, element_count};
 use crate::ops::{Call, Datum, Eval, EvalError, Invalid, Site, lookup};
+use crate::program::Program;
 use crate::tensor::{Data, Tensor};
 
 const ANY: i64 = DYNAMIC;
@@ -37,6 +40,20 @@ struct Outcome {
     shape: Vec<i64>,
     values: Vec<i64>,
     unspecified: bool,
+}
+
+impl Outcome {
+    fn of(result: &Tensor, unspecified: bool) -> Outcome {
+        Outcome { shape: result.shape().into(), values: result.ints().unwrap().into(), unspecified }
+    }
+}
+
+/// Runs a module's one function, which gives one tensor.
+fn run_program(text: &str, arguments: &[Tensor]) -> Outcome {
+    let module = Program::parse(text).unwrap().module;
+    let (main, arguments) = (interp::functions(&module).next().unwrap(), arguments.iter().cloned().map(Datum::from));
+    let outcome = interp::run(&module, main, arguments.collect(), Options::default()).unwrap();
+    Outcome::of(outcome.results[0].as_tensor().unwrap(), outcome.unspecified.is_some())
 }
 
 fn op(name: &str) -> Case {
@@ -95,10 +112,6 @@ impl Case {
             unspecified: &unspecified,
             steps_left: &Cell::new(u64::MAX),
         })?;
-        Ok(Outcome {
-            shape: result.shape().into(),
-            values: result.ints().unwrap().into(),
-            unspecified: unspecified.get(),
-        })
+        Ok(Outcome::of(&result, unspecified.get()))
     }
 }

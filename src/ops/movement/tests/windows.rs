@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
-use super::{Case, defined, ints, numbered, op, vector};
+use super::{Case, defined, ints, numbered, op, run_program, vector};
 use crate::interp::Rng;
 use crate::ir::{Attr, element_count};
 use crate::tensor::{Tensor, View, for_each_index};
 
 const CASES: usize = 400;
+const GATHER: [&str; 5] =
+    ["offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims", "start_index_map"];
 
 struct Dice(Rng);
 
@@ -83,11 +85,32 @@ impl Problem {
         }
     }
 
-    fn case(&self, name: &str, fields: [&str; 5]) -> Case {
+    fn gather(&self) -> Case {
         let lists =
             [&self.offset_dims, &self.collapsed, &self.operand_batching, &self.indices_batching, &self.start_index_map];
-        let case = op(name).int("index_vector_dim", self.vector_dim);
-        fields.into_iter().zip(lists).fold(case, |case, (field, list)| case.list(field, list))
+        let case = op("gather").int("index_vector_dim", self.vector_dim).list("slice_sizes", &self.slice);
+        GATHER.into_iter().zip(lists).fold(case, |case, (field, list)| case.list(field, list))
+    }
+
+    /// A scatter whose body gives `update - total`, so that the order of updates shows.
+    fn scatter(&self) -> String {
+        let Problem { offset_dims, collapsed, operand_batching, indices_batching, start_index_map, vector_dim, .. } =
+            self;
+        let (input, indices, updates) = (numbered(&self.operand).ty(), self.indices.ty(), numbered(&self.stack).ty());
+        format!(
+            r#"func.func @main(%x: {input}, %i: {indices}, %u: {updates}) -> {input} {{
+                 %0 = "stablehlo.scatter"(%x, %i, %u) ({{
+                 ^bb0(%total: tensor<i64>, %update: tensor<i64>):
+                   %1 = stablehlo.subtract %update, %total : tensor<i64>
+                   stablehlo.return %1 : tensor<i64>
+                 }}) {{scatter_dimension_numbers = #stablehlo.scatter<
+                   update_window_dims = {offset_dims:?}, inserted_window_dims = {collapsed:?},
+                   input_batching_dims = {operand_batching:?}, scatter_indices_batching_dims = {indices_batching:?},
+                   scatter_dims_to_operand_dims = {start_index_map:?}, index_vector_dim = {vector_dim}>
+                 }} : ({input}, {indices}, {updates}) -> {input}
+                 return %0 : {input}
+               }}"#
+        )
     }
 
     /// The index in the operand for an index in the stack. `adjust` may change the start on each axis.
@@ -113,9 +136,6 @@ impl Problem {
     }
 }
 
-const GATHER: [&str; 5] =
-    ["offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims", "start_index_map"];
-
 #[test]
 fn gather_follows_its_definition() {
     let mut dice = Dice::new();
@@ -125,9 +145,27 @@ fn gather_follows_its_definition() {
             let clamp = |axis: usize, start: i64| start.clamp(0, problem.operand[axis] - problem.slice[axis]);
             expected.push(View::of(&problem.operand).position(&problem.operand_index(index, clamp)) as i64);
         });
-        let gather = problem.case("gather", GATHER).list("slice_sizes", &problem.slice);
+        let gather = problem.gather();
         let outcome = gather.run(&[numbered(&problem.operand), problem.indices.clone()]);
         assert_eq!(outcome, defined(&problem.stack, &expected), "{problem:?}");
+    }
+}
+
+#[test]
+fn scatter_follows_its_definition() {
+    let mut dice = Dice::new();
+    for problem in (0..CASES).map(|_| Problem::new(&mut dice)) {
+        let (input, updates) = (numbered(&problem.operand), numbered(&problem.stack));
+        let mut expected = input.ints().unwrap().to_vec();
+        for_each_index(&problem.stack, |index| {
+            let target = problem.operand_index(index, |_, start| start);
+            if target.iter().zip(input.shape()).all(|(at, &size)| (0..size).contains(at)) {
+                let total = &mut expected[input.view().position(&target)];
+                *total = updates.view().position(index) as i64 - *total;
+            }
+        });
+        let outcome = run_program(&problem.scatter(), &[input, problem.indices.clone(), updates]);
+        assert_eq!(outcome.values, expected, "{problem:?}");
     }
 }
 
@@ -146,7 +184,7 @@ fn damaged_dimension_numbers_are_refused_or_still_safe() {
     let (mut dice, mut refused) = (Dice::new(), 0);
     for _ in 0..CASES {
         let problem = Problem::new(&mut dice);
-        let gather = problem.case("gather", GATHER).list("slice_sizes", &problem.slice);
+        let gather = problem.gather();
         let list = (0..dice.below(3)).map(|_| dice.below(5) - 1).collect_vec();
         let gather = gather.list(GATHER[dice.below(GATHER.len()) as usize], &list);
         let operands = [numbered(&problem.operand), problem.indices];
