@@ -169,6 +169,8 @@ pub struct Module {
     pub resources: Vec<Resource>,
     /// Whether the input had locations, and so whether they are printed.
     pub has_locations: bool,
+    /// Whether the input gave its locations in full, and so whether they are printed without aliases.
+    pub has_inline_locations: bool,
 }
 
 /// The size of every arena, for [`Module::roll_back`].
@@ -204,6 +206,7 @@ impl Default for Module {
             root: Op::from_index(0),
             resources: Vec::new(),
             has_locations: false,
+            has_inline_locations: false,
         };
         let root = module.create_op(NewOp { regions: 1, ..NewOp::new(name!("builtin.module"), &[], &[]) });
         let body = module.create_block(&[]);

@@ -62,6 +62,10 @@ impl fmt::Display for Attr {
     }
 }
 
+/// The file in the location of a loop's argument, whose custom form has no room for one. As MLIR does,
+/// we give it its own line and column. The input goes by `-`, so that no path decides the output.
+const THE_INPUT: &[u8] = b"-";
+
 /// Runs one level of a recursion that follows the nesting of the input, on a stack with room for it.
 fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, level)

@@ -1,7 +1,8 @@
 //! Jumps between blocks.
 
 use super::{Forms, OPERAND_SEGMENTS, segment_sizes, segments};
-use crate::ir::{Attr, Block, Dense, Elem, Type, Value};
+use crate::ir::{Attr, Block, Dense, Dict, Elem, Name, Type, Value, name};
+use crate::text::parse_attr;
 use crate::text::read::{Draft, Parser, Read};
 use crate::text::write::{Printer, View};
 
@@ -58,6 +59,23 @@ fn write_conditional(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     }
     write_target(p.text(", "), op, on_true, if_true);
     write_target(p.text(", "), op, on_false, if_false).attrs(op, &[OPERAND_SEGMENTS, "branch_weights"]).done()
+}
+
+/// MLIR holds the cases of a switch in a vector, which has no elements here, so they are kept in a tensor.
+pub fn import_fields(op: Name, fields: Dict) -> Dict {
+    let cases = if op == name!("cf.switch") { fields.get("case_values") } else { None };
+    match cases.and_then(|cases| parse_attr(&cases.to_string().replace("vector<", "tensor<")).ok()) {
+        Some(cases) => fields.with("case_values", cases),
+        None => fields,
+    }
+}
+
+/// The inverse of [`import_fields`].
+pub fn export_fields(op: Name, fields: Dict) -> Dict {
+    match if op == name!("cf.switch") { fields.get("case_values") } else { None } {
+        Some(cases) => fields.with("case_values", Attr::Opaque(cases.to_string().replace("tensor<", "vector<").into())),
+        None => fields,
+    }
 }
 
 const CASE_SEGMENTS: &str = "case_operand_segments";

@@ -13,8 +13,10 @@ mod reduce;
 mod scf;
 mod sdy;
 mod stablehlo;
+mod tensor;
 mod tensorflow;
 
+pub use self::cf::{export_fields, import_fields};
 use super::read::{Argument, Draft, Parser, Read};
 use super::write::{Printer, ResultNames, View};
 use crate::ir::{Attr, Block, Elem, Location, Module, Name, Op, Region, Type, Types, Value, name};
@@ -37,6 +39,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, Reader, Writer)> {
         scf::FORMS,
         sdy::FORMS,
         stablehlo::FORMS,
+        tensor::FORMS,
         tensorflow::FORMS,
     ];
     families.into_iter().flatten().flat_map(|&(names, read, write)| names.iter().map(move |&name| (name, read, write)))
@@ -56,13 +59,20 @@ pub fn result_names(module: &Module, op: Op) -> ResultNames {
     match ops::lookup(name) {
         Some(def) if def.result_names.len() == count => def.result_names.iter().map(|&stem| (stem.into(), 1)).collect(),
         Some(_) => ResultNames::new(),
-        None => tensorflow::result_names(name, count),
+        None => {
+            tensor::result_name(name).filter(|_| count == 1).map_or_else(|| tensorflow::result_names(name, count), only)
+        }
     }
 }
 
 /// What MLIR calls the arguments of an op's regions, where that is not `%arg`.
 pub fn argument_name(module: &Module, op: Op) -> Option<Name> {
     (module.name(op) == name!("stablehlo.while")).then(|| name!("iterArg"))
+}
+
+/// Whether the custom form of `op` leaves out the locations of its regions' arguments.
+pub fn hides_arguments(p: &Printer<'_>, module: &Module, op: Op) -> bool {
+    module.name(op) == name!("stablehlo.reduce") && reduce::applied_op(p, &View::of(module, op)).is_some()
 }
 
 /// ` {…} %a, %b : type, type`
@@ -108,14 +118,12 @@ fn type_of(value: &Attr) -> Option<Type> {
 
 /// `(%argument = %operand, …)`. The arguments are returned as a function of their types, which come later.
 fn read_assignments(p: &mut Parser<'_>, op: &mut Draft) -> Read<impl Fn(&[Type]) -> Vec<Argument> + use<>> {
-    let names: Vec<_> = p.list("(", ")", |p| {
-        let name = p.value_name()?;
+    let arguments: Vec<_> = p.list("(", ")", |p| {
+        let argument = p.untyped_argument()?;
         p.expect("=")?;
-        p.push_operand(op).map(|()| name)
+        p.push_operand(op).map(|()| argument)
     })?;
-    Ok(move |types: &[Type]| {
-        names.iter().zip(types).map(|(&name, &ty)| Argument { name, ty, location: Location::UNKNOWN }).collect()
-    })
+    Ok(move |types: &[Type]| arguments.iter().zip(types).map(|(argument, &ty)| argument(ty)).collect())
 }
 
 fn write_assignments<'p, 'a>(p: &'p mut Printer<'a>, arguments: &[Value], operands: &[Value]) -> &'p mut Printer<'a> {

@@ -78,9 +78,10 @@ fn applied_body(p: &mut Parser<'_>, name: Name, ty: Type, location: &Location, s
     region
 }
 
-/// The op to write after `applies`, if that says all there is to `body`.
-fn applied_op(p: &Printer<'_>, op: &View<'_>, body: Block) -> Option<Name> {
-    let (module, location) = (op.module, op.module.location(op.op));
+/// The op to write after `applies`, if that says all there is to the body.
+pub fn applied_op(p: &Printer<'_>, op: &View<'_>) -> Option<Name> {
+    let (module, location, [region]) = (op.module, op.module.location(op.op), op.regions()?);
+    let body = op.get("dimensions").and_then(Attr::as_ints).and(module.only_block(region))?;
     let (&[input, _], applied) = (op.operands, module.first_op(body)?) else { return None };
     let (terminator, ty) = (module.next(applied)?, scalar(module.ty(input)));
     let fits = COMMUTATIVE.contains(&module.name(applied).as_str().strip_prefix("stablehlo.")?)
@@ -101,7 +102,7 @@ fn write_reduce(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     let (body, dimensions) = (module.only_block(region).filter(fits)?, op.get("dimensions")?.as_ints()?);
     let pairs = op.operands.iter().zip(&op.operands[count..]);
     p.list(pairs, |p, (&input, &init)| p.text("(").value(input).text(" init: ").value(init).text(")"));
-    let applied = applied_op(p, op, body);
+    let applied = applied_op(p, op);
     if let Some(name) = applied {
         p.text(" applies ").text(name.as_str());
     }
@@ -161,7 +162,7 @@ fn read_scan(p: &mut Parser<'_>, op: &mut Draft) -> Read<()> {
 fn write_scan(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     let ([body], dimension) = (op.regions()?, op.get("dimension")?.as_int()?);
     let [inputs, inits] = segments(op, OPERAND_SEGMENTS, op.operands)?[..] else { return None };
-    p.text("(").values(inputs).text(") inits (").values(inits).text(") dimension=").int(dimension);
+    p.text("(").values(inputs).text(") inits (").values(inits).text(") dimension=").int(dimension).text(" ");
     p.keyword_attrs(op, &["dimension", OPERAND_SEGMENTS, RESULT_SEGMENTS]);
     p.text(" ").region(op.module, body, Body::Generic).text(" : ").signature(op).done()
 }

@@ -4,7 +4,7 @@ use super::{
     Forms, implied_entry, read_arrow_types, read_assignments, read_return, write_assignments, write_return,
     write_typed_operands,
 };
-use crate::ir::{Attr, Elem, Location, Region, Type};
+use crate::ir::{Attr, Elem, Region, Type};
 use crate::text::read::{Argument, Draft, Parser, Read};
 use crate::text::write::{Body, Printer, View};
 
@@ -65,7 +65,7 @@ fn read_for(p: &mut Parser<'_>, op: &mut Draft) -> Read<()> {
     if p.eat("unsigned") {
         op.set("unsignedCmp", Attr::Unit);
     }
-    let name = p.value_name()?;
+    let index = p.untyped_argument()?;
     for token in ["=", "to", "step"] {
         p.expect(token)?;
         p.push_operand(op)?;
@@ -75,7 +75,7 @@ fn read_for(p: &mut Parser<'_>, op: &mut Draft) -> Read<()> {
     let ty = if p.at(":") { p.colon_type()? } else { Elem::Index.into() };
     op.type_all_operands(ty);
     p.assign_types(op, 3, &op.results.clone())?;
-    let mut arguments = vec![Argument { name, ty, location: Location::UNKNOWN }];
+    let mut arguments = vec![index(ty)];
     arguments.extend(carried.into_iter().flat_map(|carried| carried(&op.results)));
     op.regions.push(read_body(p, &arguments)?);
     p.attrs(op)

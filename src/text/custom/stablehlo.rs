@@ -115,13 +115,11 @@ fn write_custom_call(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     p.text(" ").symbol(target).text("(").values(op.operands).text(")").attrs_and_signature(op, &["call_target_name"])
 }
 
-/// ` "name" %a, %b ({ … }) {…} : type`
+/// ` "name"  %a, %b {…} : type`
 fn read_composite(p: &mut Parser<'_>, op: &mut Draft) -> Read<()> {
     op.set("name", Attr::Str(p.string()?.into()));
     p.operands(op)?;
-    if p.at("(") {
-        op.regions = p.list("(", ")", |p| p.region(&[]))?;
-    }
+
     p.attrs_and_signature(op)
 }
 

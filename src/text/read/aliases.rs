@@ -34,6 +34,10 @@ pub(super) struct Aliases<'a> {
 }
 
 impl Aliases<'_> {
+    pub fn has_locations(&self) -> bool {
+        self.defined.values().any(|alias| matches!(alias.value, Attr::Location(_)))
+    }
+
     pub fn get(&self, name: &str) -> Option<&Attr> {
         self.defined.get(name).map(|alias| &alias.value)
     }

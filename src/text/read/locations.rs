@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
+use memchr::{memchr_iter, memrchr};
 use rustc_hash::FxHashMap;
 
 use super::{Parser, Read};
 use crate::ir::{Attr, Block, Elem, Location, LocationKind, Op, Sign};
+
+use crate::text::THE_INPUT;
+
+/// Columns are counted up to here.
+const LONGEST_LINE: usize = 1 << 16;
 
 /// Call stacks nest one level for each frame, so locations may go deeper than anything else.
 const MOST_LOCATION_NESTING: usize = 1000;
@@ -27,6 +33,22 @@ impl Parser<'_> {
             let stand_in = || Location::new(LocationKind::Fused { parts: Vec::new(), metadata: None });
             Ok(p.aliases.awaited.entry(name).or_insert_with(|| (stand_in(), start)).0.clone())
         })
+    }
+
+    /// The place of the next token, if the module has locations.
+    pub(super) fn current_location(&mut self) -> Location {
+        if !self.module.has_locations {
+            return Location::UNKNOWN;
+        }
+        let (offset, line) = self.known_line;
+        let (before, since) = (&self.text.as_bytes()[..self.position], offset.min(self.position)..);
+        let line = line + memchr_iter(b'\n', &before[since]).count();
+        self.known_line = (self.position, line);
+        // One very long line must not be searched again for each argument.
+        let nearby = &before[before.len().saturating_sub(LONGEST_LINE)..];
+        let column = nearby.len() - memrchr(b'\n', nearby).map_or(0, |newline| newline + 1) + 1;
+        let (line, column) = (line as u32, column as u32);
+        Location::new(LocationKind::File { file: THE_INPUT.into(), line, column, end_line: line, end_column: column })
     }
 
     /// What is inside `loc(…)`.
@@ -82,6 +104,7 @@ impl Parser<'_> {
 
     /// Replaces the stand-ins for aliases that were defined after their use.
     pub(super) fn resolve_locations(&mut self) -> Read<()> {
+        self.module.has_inline_locations = self.module.has_locations && !self.aliases.has_locations();
         let mut awaited: Vec<_> = std::mem::take(&mut self.aliases.awaited).into_iter().collect();
         if awaited.is_empty() {
             return Ok(());

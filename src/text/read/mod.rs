@@ -46,6 +46,10 @@ pub struct Parser<'a> {
     tensor_types: FxHashMap<&'a [u8], Type>,
     values: Values<'a>,
     labels: Labels<'a>,
+    /// An offset and its line, from which later lines are counted.
+    known_line: (usize, usize),
+    /// Whether the error being returned arose in an op inside the current one.
+    inner_op_failed: bool,
     pub module: Module,
 }
 
@@ -63,6 +67,8 @@ impl<'a> Parser<'a> {
             tensor_types: FxHashMap::default(),
             values: Values::default(),
             labels: Labels::default(),
+            known_line: (0, 1),
+            inner_op_failed: false,
             module: Module::default(),
         };
         let byte_order_mark = if parser.rest().starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };

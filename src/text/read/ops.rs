@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::values::{Operand, ValueName};
 use super::{Parser, Read};
-use crate::diagnostic::Diagnostic;
 use crate::ir::{Attr, Block, Dict, Elem, Location, Name, NewOp, Op, Point, Region, Sign, Type, Types, Value, name};
 use crate::ops::{self, Site};
+use crate::text::custom;
 use crate::text::syntax::{custom_form, known_ops};
 
 /// Dialects of which every op is known, so that any other is a mistake.
@@ -58,6 +58,11 @@ impl Draft {
     /// Gives every operand the type `ty`.
     pub fn type_all_operands(&mut self, ty: Type) {
         self.operands.iter_mut().for_each(|(_, written)| *written = Some(ty));
+    }
+
+    /// Gives types to as many operands as there are types.
+    pub fn type_first_operands(&mut self, types: &[Type]) {
+        self.operands.iter_mut().zip(types).for_each(|((_, written), ty)| *written = Some(*ty));
     }
 
     /// The fields and the discardable attributes.
@@ -133,16 +138,10 @@ impl Parser<'_> {
             let others = known_ops().filter(|other| name != *other && other.split('.').next() == Some(name.dialect()));
             return Err(Box::new(report.suggest(name.as_str(), others)));
         };
-        let op_bound = self.module.op_bound();
-        form.read(self, draft).map_err(|error| {
-            let is_own = error.notes.is_empty() && self.module.op_bound() == op_bound && self.is_in_head(draft, &error);
-            if is_own { Box::new(error.note(format!("this is in the custom form of `{name}`"))) } else { error }
+        form.read(self, draft).map_err(|error| match self.inner_op_failed {
+            true => error,
+            false => Box::new(error.note(format!("this is in the custom form of `{name}`; {HOW_TO_GET_GENERIC}"))),
         })
-    }
-
-    /// Whether `error` comes before any region of the op, where it would belong to another.
-    fn is_in_head(&self, draft: &Draft, error: &Diagnostic) -> bool {
-        error.labels.first().is_some_and(|label| label.range.start <= self.line_end(draft.start))
     }
 
     /// Refuses a name, written at `start`, that can't be that of an op.
@@ -198,6 +197,7 @@ impl Parser<'_> {
             operands.push(self.resolve(operand, written)?);
         }
         let (fields, attrs) = draft.take_attributes();
+        let fields = custom::import_fields(draft.name, fields);
         if let Some(def) = ops::lookup(draft.name).filter(|_| draft.infers_results) {
             let operands = self.module.types(&operands);
             let site = Site { def, operands, fields: &fields, regions: Vec::new(), declared: None, callee: None };

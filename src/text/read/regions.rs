@@ -23,6 +23,12 @@ impl Parser<'_> {
         Ok(Argument { name: self.value_name()?, ty: self.colon_type()?, location: self.trailing_location()? })
     }
 
+    /// `%name`, where the form gives the type later and no location.
+    pub fn untyped_argument(&mut self) -> Read<impl Fn(Type) -> Argument + use<>> {
+        let (location, name) = (self.current_location(), self.value_name()?);
+        Ok(move |ty| Argument { name, ty, location: location.clone() })
+    }
+
     /// `{ … }`, whose entry block has these arguments or else declares its own.
     pub fn region(&mut self, arguments: &[Argument]) -> Read<Region> {
         let (scope, labels) = (self.open_scope(), std::mem::take(&mut self.labels));
@@ -74,7 +80,7 @@ impl Parser<'_> {
             self.define(argument.name, value, 1)?;
         }
         while !matches!(self.peek(), b'}' | b'^') && !self.at_end() {
-            self.op(block)?;
+            self.op(block).inspect_err(|_| self.inner_op_failed = true)?;
         }
         Ok(())
     }

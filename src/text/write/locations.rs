@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::ir::{Attr, Location, LocationKind, Module, Op};
-use crate::text::{Form, with_stack};
+use crate::ir::{Attr, Block, Location, LocationKind, Module, Op};
+use crate::text::{Form, THE_INPUT, custom, with_stack};
 
 /// A location with its children replaced by their entries, so that comparing two is cheap.
 #[derive(PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ pub(super) struct LocationAliases<'a> {
 
 impl<'a> LocationAliases<'a> {
     /// Numbers locations as MLIR does: shallow ones first, and otherwise as they are met.
-    pub fn of(module: &'a Module, form: Form) -> LocationAliases<'a> {
+    fn of(module: &'a Module, form: Form) -> LocationAliases<'a> {
         let mut aliases = LocationAliases::default();
         aliases.visit_op(module, module.root(), form);
         aliases.order = (0..aliases.entries.len()).collect();
@@ -55,13 +55,10 @@ impl<'a> LocationAliases<'a> {
 
     fn visit_op(&mut self, module: &'a Module, op: Op, form: Form) {
         self.visit(module.location(op));
-        let hides_arguments = form == Form::Custom && module.name(op) == "stablehlo.while";
         for &block in module.regions(op).flat_map(|region| module.blocks(region)) {
-            for index in 0..module.arguments(block).len() {
-                let location = module.argument_location(block, index);
-                if location.kind().is_some() || !hides_arguments {
-                    let entry = self.visit(location);
-                    self.define_early(entry);
+            for location in argument_locations(module, block) {
+                if form == Form::Generic || !is_position(location) {
+                    self.visit(location);
                 }
             }
             with_stack(|| module.ops(block).for_each(|inner| self.visit_op(module, inner, form)));
@@ -96,8 +93,8 @@ impl<'a> LocationAliases<'a> {
         index
     }
 
-    fn define_early(&mut self, index: usize) {
-        let mut pending: Children = [index].into_iter().collect();
+    fn define_early(&mut self, location: &Location) {
+        let mut pending: Children = self.by_identity.get(&location.identity()).copied().into_iter().collect();
         while let Some(index) = pending.pop() {
             if std::mem::take(&mut self.entries[index].is_deferred) {
                 pending.extend_from_slice(&self.entries[index].children);
@@ -110,7 +107,37 @@ impl<'a> LocationAliases<'a> {
     }
 }
 
-impl Printer<'_> {
+fn argument_locations(module: &Module, block: Block) -> impl Iterator<Item = &Location> {
+    (0..module.arguments(block).len()).map(move |index| module.argument_location(block, index))
+}
+
+/// Whether `location` only says where something stood in the input, which any reader supplies anew.
+fn is_position(location: &Location) -> bool {
+    matches!(location.kind(), Some(LocationKind::File { file, .. }) if **file == *THE_INPUT)
+}
+
+impl<'a> Printer<'a> {
+    /// Turns on locations. An alias that an argument shows must be defined before the module.
+    pub(super) fn prepare_locations(&mut self, module: &'a Module) {
+        self.locations = Some(LocationAliases::of(module, self.form));
+        self.inlines_locations = module.has_inline_locations;
+        for op in module.walk(module.root()) {
+            let is_hidden = self.form == Form::Custom && custom::hides_arguments(self, module, op);
+            if let Some(aliases) = self.locations.as_mut().filter(|_| !is_hidden) {
+                let blocks = module.regions(op).flat_map(|region| module.blocks(region));
+                blocks
+                    .flat_map(|&block| argument_locations(module, block))
+                    .for_each(|shown| aliases.define_early(shown));
+            }
+        }
+    }
+
+    /// Whether no argument of `block` has a location but `shown`.
+    pub fn implies_argument_locations(&self, module: &Module, block: Block, shown: &Location) -> bool {
+        argument_locations(module, block)
+            .all(|location| is_position(location) || self.implies_location(shown, location))
+    }
+
     /// Whether the output loses nothing by giving `location` as `shown`.
     pub fn implies_location(&self, shown: &Location, location: &Location) -> bool {
         let Some(aliases) = &self.locations else { return true };
@@ -130,7 +157,7 @@ impl Printer<'_> {
 
     /// The aliases that go after the module if `deferred`, and else those that go before it.
     pub(super) fn location_definitions(&mut self, deferred: bool) {
-        let Some(aliases) = &self.locations else { return };
+        let Some(aliases) = self.aliases() else { return };
         let entries = aliases.order.iter().map(|&index| &aliases.entries[index]);
         let chosen = entries.filter(|entry| entry.is_deferred == deferred).map(|entry| entry.location);
         for location in chosen.collect::<Vec<_>>() {
@@ -139,8 +166,12 @@ impl Printer<'_> {
         }
     }
 
+    fn aliases(&self) -> Option<&LocationAliases<'a>> {
+        self.locations.as_ref().filter(|_| !self.inlines_locations)
+    }
+
     fn location_alias(&mut self, location: &Location) -> &mut Self {
-        match self.locations.as_ref().and_then(|aliases| aliases.number(location)) {
+        match self.aliases().and_then(|aliases| aliases.number(location)) {
             Some(0) => self.text("#loc"),
             Some(number) => self.text("#loc").int(number),
             None => self.location_in_full(location),

@@ -41,18 +41,16 @@ pub struct Printer<'a> {
     names: Names,
     /// Present if locations are printed.
     locations: Option<LocationAliases<'a>>,
+    inlines_locations: bool,
     used_resources: UsedResources,
 }
 
 impl<'a> Printer<'a> {
     pub fn file(module: &'a Module, form: Form, sink: &'a mut dyn io::Write) -> io::Result<()> {
-        let mut printer = Printer {
-            sink: Some(sink),
-            form,
-            names: Names::of(module, form),
-            locations: module.has_locations.then(|| LocationAliases::of(module, form)),
-            ..Printer::default()
-        };
+        let mut printer = Printer { sink: Some(sink), form, names: Names::of(module, form), ..Printer::default() };
+        if module.has_locations {
+            printer.prepare_locations(module);
+        }
         printer.location_definitions(false);
         printer.op(module, module.root());
         printer.text("\n").location_definitions(true);

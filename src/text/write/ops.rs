@@ -8,7 +8,7 @@ use super::{BUFFER_SIZE, Printer};
 use crate::ir::{Attr, Block, Dict, Location, Module, Name, Op, Region, Type, Types, Value, name};
 use crate::ops;
 use crate::text::syntax::custom_form;
-use crate::text::{Form, with_stack};
+use crate::text::{Form, custom, with_stack};
 
 /// An op that is being written.
 pub struct View<'a> {
@@ -20,7 +20,12 @@ pub struct View<'a> {
     pub attrs: Dict,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    pub fn of(module: &'a Module, op: Op) -> View<'a> {
+        let attrs = inherent(module, op).merged(module.attrs(op));
+        View { module, op, operands: module.operands(op), results: module.result_types(op), attrs }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Attr> {
         self.attrs.get(name)
     }
@@ -76,10 +81,9 @@ impl Printer<'_> {
 
     fn custom_op(&mut self, module: &Module, op: Op) -> Option<()> {
         let form = custom_form(module.name(op))?;
-        let attrs = inherent(module, op).merged(module.attrs(op));
-        let view = View { module, op, operands: module.operands(op), results: module.result_types(op), attrs };
+
         let start = self.flushed + self.buffer.len();
-        let written = form.write(self.text(short_name(module, op)), &view);
+        let written = form.write(self.text(short_name(module, op)), &View::of(module, op));
         if written.is_none() {
             // A form declines before it writes anything large, so what it wrote is still in the buffer.
             match start.checked_sub(self.flushed) {
@@ -100,7 +104,7 @@ impl Printer<'_> {
 
     /// ` <{properties}> (regions) {attributes} : type`
     pub fn generic_tail(&mut self, module: &Module, op: Op) -> &mut Self {
-        let properties = inherent(module, op);
+        let properties = custom::export_fields(module.name(op), inherent(module, op));
         if !properties.is_empty() {
             self.text(" <").dict(&properties).text(">");
         }
@@ -157,12 +161,6 @@ impl Printer<'_> {
     /// Whether `op` has no attributes, and no location but `shown`.
     pub fn is_unadorned(&self, module: &Module, op: Op, shown: &Location) -> bool {
         module.fields(op).is_empty() && module.attrs(op).is_empty() && self.implies_location(shown, module.location(op))
-    }
-
-    /// Whether no argument of `block` has a location but `shown`.
-    pub fn implies_argument_locations(&self, module: &Module, block: Block, shown: &Location) -> bool {
-        (0..module.arguments(block).len())
-            .all(|index| self.implies_location(shown, module.argument_location(block, index)))
     }
 
     fn block_header(&mut self, module: &Module, block: Block) -> &mut Self {
