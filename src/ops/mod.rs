@@ -13,6 +13,8 @@ mod elementwise;
 mod linear;
 mod movement;
 mod random;
+#[cfg(test)]
+mod testing;
 
 use std::sync::LazyLock;
 

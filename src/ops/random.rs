@@ -167,3 +167,78 @@ fn philox_words(key: u64, [low, high]: [&mut u64; 2], count: usize, wide: bool) 
     let words = |bits: u128| (0..128).step_by(width).map(move |shift| (bits >> shift) as u64);
     (0..draws).flat_map(|draw| words(philox(key, start.wrapping_add(draw)))).take(count).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ops::testing::{refuse, run};
+    use crate::tensor::Data;
+
+    /// The expected values are those of XLA's CPU backend.
+    #[test]
+    fn bits_and_states_are_those_of_xla() {
+        let wide = "[11247508148441932096, 6629372568639681892, 8119521485933073504]";
+        for (algorithm, state, next, ty, bits) in [
+            ("THREE_FRY", "[1, 2]", "[1, 4]", "3x1xui32", "[[43444564], [2150618427], [3979645651]]"),
+            ("THREE_FRY", "[1, 2]", "[1, 3]", "1xui64", "[9236835810183407956]"),
+            ("PHILOX", "[1, 2]", "[1, 4]", "5xui8", "[73, 232, 215, 217, 254]"),
+            ("PHILOX", "[1, 18446744073709551615, 3]", "[1, 1, 4]", "3xui64", wide),
+        ] {
+            let words = format!("tensor<{}xui64>", state.split(',').count());
+            run(&format!(
+                "%state = stablehlo.constant dense<{state}> : {words}
+                %next, %bits = stablehlo.rng_bit_generator %state, algorithm = {algorithm}
+                    : ({words}) -> ({words}, tensor<{ty}>)
+                check.expect_eq_const %next, dense<{next}> : {words}
+                check.expect_eq_const %bits, dense<{bits}> : tensor<{ty}>"
+            ));
+        }
+    }
+
+    fn drawing(distribution: &str, elem: &str, [a, b]: [&str; 2], size: i64) -> String {
+        let draw = format!(
+            r#"stablehlo.rng %a, %b, %shape, distribution = {distribution}
+                : (tensor<{elem}>, tensor<{elem}>, tensor<1xi64>) -> tensor<{size}x{elem}>"#
+        );
+        format!(
+            r#"%a = stablehlo.constant dense<{a}> : tensor<{elem}>
+            %b = stablehlo.constant dense<{b}> : tensor<{elem}>
+            %shape = stablehlo.constant dense<2000> : tensor<1xi64>
+            %first = {draw}
+            %second = {draw}
+            "test.keep"(%first, %second) : (tensor<{size}x{elem}>, tensor<{size}x{elem}>) -> ()"#
+        )
+    }
+
+    fn two_draws(distribution: &str, elem: &str, bounds: [&str; 2]) -> [Vec<f64>; 2] {
+        let kept = run(&drawing(distribution, elem, bounds, 2000)).effects.pop().unwrap().operands;
+        let reals = |datum: &Datum| match datum.as_tensor().unwrap().convert(Elem::F64).data() {
+            Data::F64(values) => values.clone(),
+            other => panic!("{other:?}"),
+        };
+        [reals(&kept[0]), reals(&kept[1])]
+    }
+
+    #[test]
+    fn uniform_numbers_fill_a_half_open_range_and_differ_only_by_position() {
+        for (elem, bounds, last) in [("i8", ["-2", "3"], 2.0), ("f8E5M2", ["-2.0", "3.0"], 2.5)] {
+            let [first, second] = two_draws("UNIFORM", elem, bounds);
+            assert_eq!(first.iter().copied().reduce(f64::min), Some(-2.0));
+            assert_eq!(first.iter().copied().reduce(f64::max), Some(last));
+            assert_ne!(first, second);
+            assert_eq!([first, second], two_draws("UNIFORM", elem, bounds));
+        }
+    }
+
+    #[test]
+    fn normal_numbers_have_the_given_mean_and_deviation() {
+        let [values, _] = two_draws("NORMAL", "f32", ["5.0", "2.0"]);
+        let moment = |power| values.iter().map(|value| (value - 5.0).powi(power)).sum::<f64>() / 2000.0;
+        assert!(moment(1).abs() < 0.2 && (moment(2) - 4.0).abs() < 0.5);
+    }
+
+    #[test]
+    fn a_constant_shape_must_match_the_result() {
+        refuse(&drawing("NORMAL", "f32", ["0.0", "1.0"], 7), "is given the shape [2000]");
+    }
+}

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::smallvec;
 
-use super::groups::{Cover, Groups, channel, uses_global_ids, verify_mesh};
+use super::groups::{Cover, Groups, channel, listed_ids, uses_global_ids, verify_mesh};
 use crate::ir::{Attr, DYNAMIC, Elem, Shape, Sign, Type, Types};
 use crate::ops::constraints::{Class, bounded_tensor, bounds, check_axis, compatible, compatible_shapes, ranked};
 use crate::ops::control::{reducer_arguments, reducer_elements};
@@ -162,7 +162,7 @@ fn infer_all_to_all(site: &Site<'_>) -> Result<Types, Invalid> {
 fn infer_permute(site: &Site<'_>) -> Result<Types, Invalid> {
     let shape = site.fields.get("source_target_pairs").and_then(Attr::elements_type).and_then(Type::shape);
     ensure!(matches!(shape, Some([_, 2])), "needs a matrix of two columns as `source_target_pairs`");
-    let ids = site.ints("source_target_pairs");
+    let ids = listed_ids(site, "source_target_pairs")?;
     ensure!(ids.iter().all(|&id| id >= 0), "has a negative id in `source_target_pairs`");
     for (column, role) in ["source", "target"].into_iter().enumerate() {
         ensure!(ids.iter().skip(column).step_by(2).all_unique(), "repeats a {role} in `source_target_pairs`");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::ir::{Attr, Elem, Module, Op};
+use crate::ir::{Attr, Elem, Module, Op, Type};
 use crate::ops::{Invalid, Site, ensure};
 
 /// Fills the rows of groups that are smaller than the largest.
@@ -32,7 +32,7 @@ impl Groups {
     pub fn of(site: &Site<'_>) -> Result<Option<Groups>, Invalid> {
         match site.fields.get("replica_groups") {
             Some(Attr::Dense(dense)) => match (dense.ty().shape(), dense.elem()) {
-                (Some(&[_, width]), Elem::I64) => Ok(Some(Groups { width, ids: site.ints("replica_groups") })),
+                (Some(&[_, width]), Elem::I64) => Ok(Some(Groups { width, ids: listed_ids(site, "replica_groups")? })),
                 _ => Err(Invalid(format!("needs a matrix of i64 as `replica_groups`, but it is {}", dense.ty()))),
             },
             Some(Attr::Opaque(_) | Attr::Struct(..)) => Ok(None),
@@ -64,6 +64,13 @@ impl Groups {
         let is_alone = |group: &[i64]| group.contains(&0) && group.iter().all(|&id| id <= 0);
         self.ids.is_empty() || self.ids.chunks(self.width as usize).any(is_alone)
     }
+}
+
+/// A matrix of ids, row by row.
+pub fn listed_ids(site: &Site<'_>, field: &str) -> Result<Arc<[i64]>, Invalid> {
+    let (ids, ty) = (site.ints(field), site.fields.get(field).and_then(Attr::elements_type));
+    ensure!(ty.and_then(Type::element_count) == Some(ids.len() as i64), "has too many ids in `{field}`");
+    Ok(ids)
 }
 
 pub fn uses_global_ids(site: &Site<'_>) -> bool {

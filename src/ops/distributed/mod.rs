@@ -7,6 +7,8 @@ mod collective;
 mod future;
 mod groups;
 mod sharding;
+#[cfg(test)]
+mod tests;
 
 use super::OpDef;
 

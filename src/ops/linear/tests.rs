@@ -4,6 +4,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::ir::{Attr, DYNAMIC, Dense, Dict, Elem, FloatKind, Name, Type};
 use crate::ops::constraints::bounded_tensor;
+use crate::ops::testing::run;
 use crate::ops::{Invalid, Site, lookup};
 use crate::tensor::{Padding, Scalar, Tensor, for_each_index};
 
@@ -254,4 +255,23 @@ fn batch_norm_normalizes_along_its_feature() {
     let operand = floats(&[2, 2], &[1.0, 2.0, 3.0, 4.0]);
     let result = norm.int("feature_index", 0).run(&[&operand, &scale, &offset, &mean, &variance]);
     assert_eq!(values(&result), [0.0, 0.5, 11.0, 13.0]);
+}
+
+#[test]
+fn batch_norm_finds_its_statistics_and_their_gradient() {
+    let (whole, vector) = ("tensor<4x1xf32>", "tensor<1xf32>");
+    let rest = format!("{{epsilon = 2.0 : f32, feature_index = 1}} : ({whole}, {vector}, {vector}");
+    run(&format!(
+        r#"%x = stablehlo.constant dense<[[1.0], [3.0], [3.0], [5.0]]> : {whole}
+        %two = stablehlo.constant dense<2.0> : {vector}
+        %y:3 = "stablehlo.batch_norm_training"(%x, %two, %two) {rest}) -> ({whole}, {vector}, {vector})
+        check.expect_eq_const %y#0, dense<[[0.0], [2.0], [2.0], [4.0]]> : {whole}
+        check.expect_eq_const %y#1, dense<3.0> : {vector}
+        check.expect_eq_const %y#2, dense<2.0> : {vector}
+        %g:3 = "stablehlo.batch_norm_grad"(%x, %two, %y#1, %y#2, %x)
+            {rest}, {vector}, {whole}) -> ({whole}, {vector}, {vector})
+        check.expect_eq_const %g#0, dense<[[-1.0], [0.0], [0.0], [1.0]]> : {whole}
+        check.expect_eq_const %g#1, dense<4.0> : {vector}
+        check.expect_eq_const %g#2, dense<12.0> : {vector}"#
+    ));
 }
