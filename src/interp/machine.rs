@@ -274,6 +274,7 @@ fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
             members.len() == types.len() && members.iter().zip(types).all(|(member, &ty)| conforms(member, ty, false))
         }
         (Datum::Token, TypeKind::Token) => true,
+        (Datum::Tuple(_), TypeKind::Opaque(text)) => text.starts_with("!stablehlo.future<"),
         _ => false,
     }
 }
