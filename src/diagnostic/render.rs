@@ -2,16 +2,16 @@
 
 use std::fmt::{Debug, Display};
 
-use ariadne::{Cache, Color, Config, IndexType, Report, ReportKind};
+use ariadne::{Cache, Color, Config, Fmt, IndexType, Report, ReportKind};
 use itertools::Itertools;
 
-use super::excerpt::excerpts;
+use super::excerpt::{Excerpt, excerpts};
 use super::{Diagnostic, Severity};
 
 /// A longer line of a message quotes something huge, and loses its middle.
 const MAX_MESSAGE_CHARS: usize = 1000;
 
-/// Ends the true place of an excerpt. ariadne appends a place within the excerpt, which is dropped.
+/// Follows the true place of an excerpt, and precedes its number and ariadne's idea of the place.
 const END_OF_PLACE: char = '\0';
 
 /// The place and the text of each excerpt.
@@ -25,34 +25,28 @@ impl<'a> Cache<usize> for Shown<'a> {
     }
 
     fn display<'b>(&self, id: &'b usize) -> Option<impl Display + 'b> {
-        self.0.get(*id).map(|(place, _)| format!("{place}{END_OF_PLACE}"))
+        self.0.get(*id).map(|(place, _)| format!("{place}{END_OF_PLACE}{id}"))
     }
 }
 
 impl Diagnostic {
     pub fn render(&self, colour: bool) -> String {
-        let (word, tint) = match self.severity {
-            Severity::Error => ("Error", Color::Red),
-            Severity::Warning => ("Warning", Color::Yellow),
-            Severity::Note => ("Note", Color::Blue),
+        let (kind, word, tint) = match self.severity {
+            Severity::Error => (ReportKind::Error, "Error", Color::Red),
+            Severity::Warning => (ReportKind::Warning, "Warning", Color::Yellow),
+            Severity::Note => (ReportKind::Advice, "Note", Color::Blue),
         };
-        let kind = match self.severity {
-            Severity::Error => ReportKind::Error,
-            Severity::Warning => ReportKind::Warning,
-            Severity::Note if colour => ReportKind::Custom(word, tint),
-            Severity::Note => ReportKind::Custom(word, Color::Primary),
-        };
+        let heading = format!("{} {}\n", format!("{word}:").fg(colour.then_some(tint)), abridged(&self.message));
         let notes = self.notes.iter().map(|note| abridged(note));
         let help = self.help.iter().map(|help| abridged(help));
         if self.labels.is_empty() {
-            let heading = ariadne::Fmt::fg(format!("{word}:"), colour.then_some(tint));
             let rest =
                 notes.map(|note| format!("  Note: {note}\n")).chain(help.map(|help| format!("  Help: {help}\n")));
-            return format!("{heading} {}\n{}", abridged(&self.message), rest.collect::<String>());
+            return heading + &rest.collect::<String>();
         }
 
         let config = Config::new().with_color(colour).with_index_type(IndexType::Byte);
-        let mut report = Report::build(kind, (0, 0..0)).with_config(config).with_message(abridged(&self.message));
+        let mut report = Report::build(kind, (0, 0..0)).with_config(config);
         let excerpts = excerpts(&self.labels);
         let mut shown = Shown(Vec::new());
         for (id, excerpt) in excerpts.iter().enumerate() {
@@ -61,22 +55,42 @@ impl Diagnostic {
                     ariadne::Label::new((id, range.clone())).with_message(abridged(&self.labels[*index].message));
                 report.add_label(label.with_color(if *index == 0 { tint } else { Color::Cyan }));
             }
-            let source = ariadne::Source::from(excerpt.text.as_str()).with_display_line_offset(excerpt.lines_before);
-            shown.0.push((&excerpt.place, source));
+            shown.0.push((&excerpt.place, excerpt.text.as_str().into()));
         }
         report.with_notes(notes);
         report.with_helps(help);
         let mut bytes = Vec::new();
         report.finish().write(shown, &mut bytes).expect("writing to memory succeeds");
-        String::from_utf8_lossy(&bytes).lines().map(|line| tidied(line) + "\n").collect()
+        heading + &renumbered(&String::from_utf8_lossy(&bytes), &excerpts)
     }
 }
 
-fn tidied(line: &str) -> String {
-    match line.split_once(END_OF_PLACE) {
-        Some((place, rest)) => format!("{place}{}", rest.trim_start_matches(|c: char| c != ' ')),
-        None => line.trim_end().to_owned(),
+/// What follows a report's heading, with the places and line numbers of the sources for those of the excerpts.
+///
+/// ariadne can number lines only from the top of a text that it has indexed whole.
+fn renumbered(report: &str, excerpts: &[Excerpt]) -> String {
+    let last_line = excerpts.iter().map(|excerpt| excerpt.lines_before + excerpt.text.split('\n').count()).max();
+    let width = last_line.unwrap_or(0).to_string().len();
+    let (mut text, mut lines_before, mut padding) = (String::new(), 0, 0);
+    for line in report.lines().skip(1) {
+        let code = line.trim_start();
+        let colour = code.split_inclusive('m').next().filter(|_| code.starts_with('\x1b')).unwrap_or_default();
+        let line = &line.replacen(colour, "", 1);
+        let number =
+            line.split_once(" │").and_then(|(margin, rest)| Some((margin.trim().parse::<usize>().ok()?, rest)));
+        let line = if let Some((place, rest)) = line.split_once(END_OF_PLACE) {
+            let excerpt = rest.split(':').next().and_then(|id| excerpts.get(id.parse::<usize>().ok()?));
+            lines_before = excerpt.map_or(0, |excerpt| excerpt.lines_before);
+            padding = (width + 2).saturating_sub(place.len() - place.trim_start().len());
+            format!("{}{place}{}", " ".repeat(padding), rest.trim_start_matches(|c| c != ' '))
+        } else if let Some((number, rest)) = number {
+            format!(" {:width$} │{rest}", number + lines_before)
+        } else {
+            (if line.starts_with('─') { "─" } else { " " }).repeat(padding) + line
+        };
+        text.extend([colour, line.trim_end(), "\n"]);
     }
+    text
 }
 
 fn abridged(message: &str) -> String {
@@ -113,12 +127,17 @@ mod tests {
         let report = report.render(false);
         let parts = ["a:100002:5 ]", "100002 │ the end", "here", "a:1:1 ]", " 1 │ top", "there"];
         assert!(parts.map(|part| report.find(part).unwrap()).is_sorted(), "{report}");
+        assert!(report.lines().skip(1).all(|line| "╭├│╯".contains(line.chars().nth(8).unwrap())), "{report}");
     }
 
     #[test]
-    fn a_note_has_no_colour_unless_asked() {
-        let note = Diagnostic::new(Severity::Note, "look").label(&Source::new("a", "text"), 0..4, "here");
-        assert!(note.render(false).starts_with("Note: look\n") && note.render(true).contains('\x1b'));
+    fn colour_changes_nothing_else() {
+        let source = Source::new("a", "\n".repeat(20) + "text");
+        let note = Diagnostic::new(Severity::Note, "look").label(&source, 20..24, "here").help("two\nlines");
+        let coloured = note.render(true);
+        let plain: String = coloured.split('\x1b').skip(1).map(|part| part.split_once('m').unwrap().1).collect();
+        assert!(plain.starts_with("Note: look\n") && plain.contains(" 21 │ text"), "{plain}");
+        assert!(plain.lines().map(str::trim_end).eq(note.render(false).lines()), "{plain}");
     }
 
     proptest! {
@@ -130,9 +149,12 @@ mod tests {
             ranges in prop::collection::vec((0..20usize, 0..20usize, 1..40usize), 1..4),
         ) {
             let source = Source::new("file", text);
-            let label = |report: Diagnostic, &(start, end, scale): &_| report.label(&source, start * scale..end * scale, "HERE");
-            let report = ranges.iter().fold(Diagnostic::error("wrong"), label).render(false);
-            prop_assert_eq!(report.matches("HERE").count(), ranges.len(), "{}", report);
+            let mut report = Diagnostic::error("wrong");
+            for (index, (start, end, scale)) in ranges.iter().enumerate() {
+                report = report.label(&source, start * scale..end * scale, format!("label {index}"));
+            }
+            let report = report.render(false);
+            prop_assert!((0..ranges.len()).all(|index| report.contains(&format!("label {index}"))), "{}", report);
         }
     }
 }
