@@ -11,6 +11,9 @@ mod vhlo;
 mod wire;
 mod write;
 
+#[cfg(test)]
+mod tests;
+
 pub use read::read;
 pub use version::Version;
 pub use write::write_portable;

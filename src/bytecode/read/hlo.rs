@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::builtin::{opaque_type, spell_shape};
 use super::decoder::Reader;
-use crate::bytecode::Result;
+use crate::bytecode::{Error, Result};
 use crate::bytecode::codes::vhlo::{attr, ty};
 use crate::bytecode::codes::{Contents, DIRECTIONS, Member, ORDERS, RECORDS, Record, VHLO_SCALARS, structure};
 use crate::bytecode::wire::Cursor;
@@ -126,11 +126,17 @@ impl Reader<'_, '_> {
 
     fn quantized(&mut self, parameters: fn(&mut Self, Elem, Elem) -> Result<Quantized>) -> Result<Type> {
         let sign = if self.number()? & 1 == 1 { Sign::Signless } else { Sign::Unsigned };
-        let (TypeKind::Scalar(storage), TypeKind::Scalar(expressed)) = (self.ty()?.kind(), self.ty()?.kind()) else {
-            return Err(self.corrupt("a quantized type is not made of numbers"));
+        let (&TypeKind::Scalar(Elem::Int(_, bits @ ..=32)), &TypeKind::Scalar(expressed @ Elem::Float(_))) =
+            (self.ty()?.kind(), self.ty()?.kind())
+        else {
+            return Err(Error("it has a quantized type that does not store floats in integers of up to 32 bits".into()));
         };
-        let storage = if let Elem::Int(_, bits) = *storage { Elem::Int(sign, bits) } else { *storage };
-        Ok(Type::new(&TypeKind::Quantized(parameters(self, storage, *expressed)?.into())))
+        let quantized = parameters(self, Elem::Int(sign, bits), expressed)?;
+        let (range, least, most) = (quantized.storage.int_range(), quantized.storage_min, quantized.storage_max);
+        if least >= most || !range.contains(&least.into()) || !range.contains(&most.into()) {
+            return Err(self.corrupt("a quantized type's range does not fit its storage"));
+        }
+        Ok(Type::new(&TypeKind::Quantized(quantized.into())))
     }
 
     fn per_tensor(&mut self, storage: Elem, expressed: Elem) -> Result<Quantized> {

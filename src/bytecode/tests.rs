@@ -1,0 +1,182 @@
+//! The binary fixtures are jaxlib's: see `tests/bytecode/make.py`.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+
+use super::codes::builtin::attr;
+use super::wire::{MAGIC, Section, Sink, has};
+use super::*;
+use crate::Program;
+use crate::ir::Module;
+
+macro_rules! fixture {
+    ($name:literal) => {
+        include_bytes!(concat!("../../tests/bytecode/", $name)).as_slice()
+    };
+}
+
+const SAMPLES: [&[u8]; 5] = [
+    fixture!("sample-0.mlirbc"),
+    fixture!("sample-3.mlirbc"),
+    fixture!("sample-6.mlirbc"),
+    fixture!("sample-0.9.0.mlirbc"),
+    fixture!("sample-1.17.0.mlirbc"),
+];
+const BRANCHES: [&[u8]; 2] = [fixture!("branches-5.mlirbc"), fixture!("branches-6.mlirbc")];
+const QUANTIZED: [&[u8]; 2] = [fixture!("quantized-6.mlirbc"), fixture!("quantized-1.0.0.mlirbc")];
+
+fn program(bytes: &[u8]) -> Program {
+    Program::from_bytes("test", bytes.to_vec()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn without_locations(bytes: &[u8]) -> String {
+    let mut program = program(bytes);
+    program.module.has_locations = false;
+    program.to_string()
+}
+
+fn refusal(result: Result<Module>) -> String {
+    result.map(drop).unwrap_err().to_string()
+}
+
+#[test]
+fn every_container_and_artifact_reads_as_its_text() {
+    let texts = [fixture!("sample.mlir"), fixture!("branches.mlir"), fixture!("quantized.mlir")];
+    for (text, files) in texts.into_iter().zip([&SAMPLES[..], &BRANCHES, &QUANTIZED]) {
+        for file in files {
+            assert_eq!(without_locations(file), without_locations(text));
+        }
+    }
+}
+
+#[test]
+fn what_is_written_reads_back_with_its_locations() {
+    let original = program(fixture!("sample-6.mlirbc"));
+    assert!(original.to_string().contains(r#"loc("-":6:10)"#));
+    for (major, minor) in (9..=20).map(|minor| (0, minor)).chain((0..=20).map(|minor| (1, minor))) {
+        let artifact = original.to_portable(Version::new(major, minor)).unwrap();
+        assert_eq!(program(&artifact).to_string(), original.to_string(), "{major}.{minor}");
+    }
+}
+
+#[test]
+fn what_a_version_lacks_is_refused_until_it_is_added() {
+    let cases = [
+        ("tensor<f32>", "%0 = stablehlo.tan %a : tensor<f32>", "1.3.0", "1.4.0"),
+        ("tensor<2xui2>", "", "1.1.0", "1.2.0"),
+        ("tensor<2x!quant.uniform<i8:f32:0, {0.5, 2.0:1}>>", "", "0.17.0", "0.18.0"),
+        ("memref<2xf32>", "", "1.12.0", "1.13.0"),
+        ("!stablehlo.future<tensor<f32>>", "", "1.14.0", "1.15.0"),
+        ("tensor<f32>", "stablehlo.custom_call @f() {api_version = 4 : i32} : () -> ()", "1.2.0", "1.3.0"),
+        (
+            "tensor<f32>",
+            "%0 = stablehlo.log %a {result_accuracy = #stablehlo.result_accuracy<ulps = 2, \
+             mode = #stablehlo.result_accuracy_mode<TOLERANCE>>} : tensor<f32>",
+            "1.9.0",
+            "1.10.0",
+        ),
+        (
+            "tensor<f32>",
+            "stablehlo.custom_call @f() {a.b = #stablehlo.replica_group_mesh_axes<mesh = #stablehlo.mesh<axes=[<name \
+             = \"x,>\", size = 4>]>, axes = [#stablehlo.axis_ref<name = \"x,>\", sub_axis_info = (1)2>]>} : () -> ()",
+            "1.15.0",
+            "1.16.0",
+        ),
+    ];
+    for (ty, op, lacking, having) in cases {
+        let original = program(format!("func.func @main(%a: {ty}) {{\n{op}\nreturn\n}}").as_bytes());
+        let error = original.to_portable(lacking.parse().unwrap()).unwrap_err().to_string();
+        assert!(error.contains(&format!("it needs {having}")), "{error}");
+        let artifact = original.to_portable(having.parse().unwrap()).unwrap();
+        assert_eq!(program(&artifact).to_string(), original.to_string());
+    }
+}
+
+#[test]
+fn unknown_versions_ops_and_encodings_are_named() {
+    let edited = |from: &[u8], to: &[u8]| {
+        let mut file = fixture!("sample-1.17.0.mlirbc").to_vec();
+        let start = memchr::memmem::find(&file, from).unwrap();
+        file[start..][..to.len()].copy_from_slice(to);
+        refusal(read(&file))
+    };
+    assert_eq!(edited(b"R\x0D", b"R\x0F"), "its format has version 7, and 6 is the newest known");
+    assert_eq!(edited(b"v1.17", b"v1.77"), "StableHLO 1.77.0 is not supported, only 0.9.0 to 1.20.0");
+    assert_eq!(edited(b"gather_v2", b"gather_v9"), "it has the op `vhlo.gather_v9`, which StableHLO 1.20.0 does not");
+    assert!(edited(b"\0sdy\0", b"\0abc\0").contains("the properties of `abc.mesh`"));
+    assert!(refusal(read(&with_attributes(&[vec![99]]))).ends_with("attribute 99 of the dialect `builtin`"));
+}
+
+/// A file whose one op has the last of these builtin attributes as its location.
+fn with_attributes(attrs: &[Vec<u64>]) -> Vec<u8> {
+    let numbers = |numbers: &[u64]| numbers.iter().fold(&mut Sink::default(), |out, &n| out.number(n)).clone();
+    let (mut sizes, mut entries) = (numbers(&[attrs.len() as u64, 0, 0, attrs.len() as u64]), Sink::default());
+    for attr in attrs.iter().map(|attr| numbers(attr)) {
+        sizes.flagged(attr.0.len() as u64, true);
+        entries.raw(&attr.0);
+    }
+    let mut file = Sink::default();
+    file.raw(MAGIC).number(0).text("test");
+    file.section(Section::Strings, numbers(&[2, 3, 8]).text("builtin").text("op"), 1);
+    file.section(Section::Dialects, &numbers(&[1, 0, 0, 1, 1]), 1);
+    file.section(Section::EntrySizes, &sizes, 1).section(Section::Entries, &entries, 1);
+    file.section(Section::Ops, numbers(&[2, 0]).raw(&[0]).count(attrs.len() - 1), 1);
+    file.0
+}
+
+#[test]
+fn locations_that_loop_or_explode_are_refused() {
+    let chain = |length: u64, link: fn(u64) -> Vec<u64>| {
+        let links = (0..length).map(link);
+        read(&with_attributes(&Vec::from_iter([vec![attr::UNKNOWN_LOCATION]].into_iter().chain(links))))
+    };
+    assert!(chain(900, |previous| vec![attr::CALL_SITE, 0, previous]).is_ok());
+    assert!(refusal(chain(100_000, |previous| vec![attr::CALL_SITE, 0, previous])).contains("deep"));
+    assert!(refusal(chain(1, |_| vec![attr::CALL_SITE, 1, 1])).contains("deep"));
+    assert!(refusal(chain(64, |previous| vec![attr::CALL_SITE, previous, previous])).contains("expand"));
+    assert!(refusal(chain(1, |_| vec![attr::FUSED, 1 << 60])).contains("no room"));
+}
+
+#[test]
+fn regions_nest_only_so_deep() {
+    let mut file = Sink(with_attributes(&[vec![attr::UNKNOWN_LOCATION]]));
+    let mut ops = Sink::default();
+    for _ in 0..100_000 {
+        ops.flagged(1, false).number(0).raw(&[has::REGIONS]).number(0).flagged(1, false).count(1).count(0);
+    }
+    // The six bytes of the section with the one op come last.
+    file.0.truncate(file.0.len() - 6);
+    assert_eq!(refusal(read(&file.section(Section::Ops, &ops, 1).0)), "its regions nest more than 200 deep");
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    for file in SAMPLES.into_iter().chain(BRANCHES).chain(QUANTIZED) {
+        for length in 0..file.len() {
+            assert!(read(&file[..length]).is_err(), "{length} of {} bytes", file.len());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+
+    /// A changed byte may still spell a module. If so, it is one that can be printed and stored.
+    #[test]
+    fn a_corrupt_file_is_an_error_or_a_sound_module(
+        file in select([&SAMPLES[..], &BRANCHES, &QUANTIZED].concat()),
+        edits in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), (0..24u8).prop_map(|n| 2 * n + 1)]), 1..3),
+    ) {
+        let mut file = file.to_vec();
+        for (position, byte) in edits {
+            *position.get_mut(&mut file) = byte;
+        }
+        if let Ok(program) = Program::from_bytes("test", file) {
+            prop_assert!(program.to_string().contains("module"));
+            if let Ok(artifact) = program.to_portable(Version::NEWEST) {
+                prop_assert_eq!(read(&artifact).map(drop), Ok(()));
+            }
+        }
+    }
+}
