@@ -25,6 +25,8 @@ from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
 SEPARATOR = re.compile(rb"^// -----.*\n?", re.MULTILINE)
+RANGE_END = re.compile(r"(?<=\d) to \d*:\d+")
+FIRST_WITH_RANGES = [1, 9, 0]
 BAD_INPUT = 2
 
 
@@ -109,7 +111,11 @@ class Judge:
             raise
         if artifact is None:
             raise Wrong("jaxlib refuses to write it")
-        expect_same(deserialized(artifact), deserialized(ours))
+        want = deserialized(artifact)
+        if [int(number) for number in version.split(".")] < FIRST_WITH_RANGES:
+            # jaxlib keeps ranges in locations, though readers of that age know only points.
+            want = parsed(RANGE_END.sub("", want).encode())
+        expect_same(want, deserialized(ours))
         return "the same"
 
     def checks(self, containers: list[int], versions: list[str]) -> Iterator[tuple[str, Callable[[], str]]]:
@@ -124,6 +130,8 @@ class Judge:
 def modules(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
     for path in paths:
         for number, part in enumerate(SEPARATOR.split(path.read_bytes()), start=1):
+            if b"expected-error" in part:  # Some of these crash jaxlib.
+                continue
             try:
                 parsed(part)
             except ir.MLIRError:

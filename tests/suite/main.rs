@@ -4,6 +4,7 @@ mod command;
 mod compare;
 mod files;
 mod fmt;
+mod portable;
 mod run;
 mod usage;
 mod verify;

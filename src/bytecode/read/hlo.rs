@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::builtin::{opaque_type, spell_shape};
 use super::decoder::Reader;
-use crate::bytecode::{Error, Result};
 use crate::bytecode::codes::vhlo::{attr, ty};
 use crate::bytecode::codes::{Contents, DIRECTIONS, Member, ORDERS, RECORDS, Record, VHLO_SCALARS, structure};
 use crate::bytecode::wire::Cursor;
+use crate::bytecode::{Error, Result};
 use crate::ir::{Attr, Elem, FloatKind, Name, Quantized, Sign, Type, TypeKind};
 
 impl Reader<'_, '_> {
@@ -129,7 +129,9 @@ impl Reader<'_, '_> {
         let (&TypeKind::Scalar(Elem::Int(_, bits @ ..=32)), &TypeKind::Scalar(expressed @ Elem::Float(_))) =
             (self.ty()?.kind(), self.ty()?.kind())
         else {
-            return Err(Error("it has a quantized type that does not store floats in integers of up to 32 bits".into()));
+            return Err(Error(
+                "it has a quantized type that does not store floats in integers of up to 32 bits".into(),
+            ));
         };
         let quantized = parameters(self, Elem::Int(sign, bits), expressed)?;
         let (range, least, most) = (quantized.storage.int_range(), quantized.storage_min, quantized.storage_max);

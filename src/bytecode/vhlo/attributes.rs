@@ -108,6 +108,7 @@ impl Source {
             (Some(FieldKind::Symbol), ..) => symbol(stored),
             (_, "called_computations", Attr::Array(names)) => Attr::Array(names.iter().map(symbol).collect()),
             (_, "has_dynamic_root" | "use_global_device_ids", Attr::Bool(set)) => return Ok(set.then_some(Attr::Unit)),
+            (_, "result_tilings", Attr::Array(tilings)) if tilings.is_empty() => return Ok(None),
             (_, "backend_config", Attr::Dict(config)) if config.is_empty() => return Ok(None),
             _ => stored.clone(),
         }))
@@ -250,6 +251,9 @@ fn without_defaults(module: &Module, op: Op) -> Dict {
     let is_default = |name: Name, attr: &Attr| match (name.as_str(), attr) {
         // They come together or not at all.
         ("operand_layouts" | "result_layouts", _) => is_empty("operand_layouts") && is_empty("result_layouts"),
+        ("precision_config", Attr::Array(precisions)) => {
+            precisions.iter().all(|precision| matches!(precision, Attr::Enum { case, .. } if *case == "DEFAULT"))
+        }
         ("source_target_pairs", Attr::Dense(pairs)) => pairs.bytes().is_empty(),
         _ => match (stand_in(name), def) {
             (Some(stand_in), _) => stand_in == *attr,

@@ -178,6 +178,9 @@ impl Writer<'_> {
             }
             attrs.sort_unstable();
         } else {
+            // Such a region ends in `stablehlo.return`, and its op would not take VHLO's.
+            let is_stuck = name.dialect() == "chlo" && module.regions(op).len() > 0;
+            ops::ensure!(!is_stuck, "has a region, which no portable artifact can hold");
             // By name, these survive a change to the op's layout, which no version of StableHLO pins down.
             let inherent =
                 ops::lookup(name).map_or_else(|| module.fields(op).clone(), |def| def.pack(module.fields(op)));
