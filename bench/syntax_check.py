@@ -16,7 +16,7 @@ from enum import Enum
 from pathlib import Path
 
 SEPARATOR = re.compile(r"^// -----.*\n?", re.MULTILINE)
-EXPECTED_ERROR = re.compile(r"//\s*expected-error[^{\n]*(?:\{\{(.*)\}\})?")
+EXPECTED_ERROR = re.compile(r"//\s*@?expected-error[^{\n]*(?:\{\{(.*)\}\})?")
 SYMBOL = re.compile(r"func\.func\s+(?:\w+\s+)?(@[\w.$]+)")
 LEAST_REFUSED = 0.95
 SECONDS_PER_PART = 60

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::OPERANDS_ONLY;
 use super::elements::{check_same_elements, shaped_result};
 use super::sizes::{self, Sizes};
-use crate::ir::{DYNAMIC, Shape, Types};
+use crate::ir::{DYNAMIC, Module, Op, Shape, Types};
 use crate::ops::constraints::{Class, bounded_tensor, check_axis, compatible_size};
 use crate::ops::{Call, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use crate::tensor::{Padding, Tensor};
@@ -33,12 +33,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_shape()])
             .traits(Traits::MAY_TRAP)
             .template(OPERANDS_ONLY)
-            .verify(|module, op| {
-                sizes::verify_constant_lists(module, op, |site, lists| {
-                    let shape = sizes::operand_shape(site, 0);
-                    padded_shape(shape, &paddings(shape.len(), lists)?)
-                })
-            })
+            .verify(verify_dynamic_pad)
             .eval(|call| pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?])),
     ]
 }
@@ -140,4 +135,14 @@ fn infer_dynamic_pad(site: &Site<'_>) -> Result<Types, Invalid> {
     sizes::check_list_operands(site, 2, rank)?;
     sizes::check_one_per_axis(shape.len(), rank, "shape")?;
     Ok(shaped_result(site, &shape, site.operands[0].element()))
+}
+
+fn verify_dynamic_pad(module: &Module, op: Op) -> Result<(), Invalid> {
+    if let Some(interior) = sizes::constant_list(module, module.operands(op)[4]) {
+        sizes::check_not_negative(&interior, "interior_padding")?;
+    }
+    sizes::verify_constant_lists(module, op, |site, lists| {
+        let shape = sizes::operand_shape(site, 0);
+        padded_shape(shape, &paddings(shape.len(), lists)?)
+    })
 }

@@ -112,7 +112,7 @@ pub fn list(call: &Call<'_>, operand: usize) -> Result<Shape, EvalError> {
     Ok(integers(tensor)?.iter().map(|&value| as_index(tensor.elem(), value)).collect())
 }
 
-fn constant_list(module: &Module, value: Value) -> Option<Shape> {
+pub fn constant_list(module: &Module, value: Value) -> Option<Shape> {
     let op = module.definition(value)?;
     lookup(module.name(op)).filter(|def| def.traits.contains(Traits::CONSTANT))?;
     let dense = module.fields(op).get("value")?.as_dense()?;

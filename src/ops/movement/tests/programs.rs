@@ -5,7 +5,7 @@ use crate::program::Program;
 
 fn with_constant(values: &str, op: &str) -> String {
     format!(
-        "func.func @main(%x: tensor<2x3xi64>, %zero: tensor<i64>) {{
+        "func.func @main(%x: tensor<2x3xi64>, %zero: tensor<i64>, %edge: tensor<2xi64>) {{
            %c = stablehlo.constant dense<{values}> : tensor<2xi64>
            %0 = stablehlo.{op}
            return
@@ -31,6 +31,14 @@ fn constant_size_operands_are_verified() {
             ),
             "[1, 0]",
             "[0, 1]",
+        ),
+        (
+            format!(
+                "dynamic_pad %x, %zero, %edge, %edge, %c
+                   : (tensor<2x3xi64>, tensor<i64>, {list}, {list}, {list}) -> tensor<?x?xi64>"
+            ),
+            "[1, 0]",
+            "[1, -1]",
         ),
     ];
     for (op, good, bad) in cases {
