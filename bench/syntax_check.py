@@ -91,7 +91,9 @@ def main() -> int:
 
     invalid = sum(1 for part in chosen if part.expected_errors)
     valid = len(chosen) - invalid
-    print(f"{accepted} of {valid} valid parts accepted, {refused} of {invalid} invalid parts refused, {crashed} crashed")
+    print(f"valid parts accepted: {accepted} of {valid}")
+    print(f"invalid parts refused: {refused} of {invalid}")
+    print(f"crashes: {crashed}")
     return int(accepted < valid or refused < LEAST_REFUSED * invalid or crashed > 0)
 
 
