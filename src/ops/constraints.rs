@@ -90,12 +90,12 @@ impl Class {
 /// Whether the parameters of `ty`, which is quantized, are as StableHLO demands.
 fn is_sound(quantized: &Quantized, ty: Type) -> bool {
     let Elem::Float(expressed) = quantized.expressed else { return false };
-    let is_positive = |scale: f64| scale > 0.0 && scale.is_finite();
+    let expressible = expressed.decode(1)..=expressed.max();
     let has_scale_per_position = |(axis, shape): (i64, &[i64])| {
         shape.get(axis as usize).is_some_and(|&size| compatible_size(size, quantized.scales.len() as i64))
     };
     Class::INT.admits(quantized.storage.into())
-        && quantized.scales.iter().all(|&bits| is_positive(expressed.round(f64::from_bits(bits))))
+        && quantized.scales.iter().all(|&bits| expressible.contains(&f64::from_bits(bits)))
         && quantized.zero_points.iter().all(|point| (quantized.storage_min..=quantized.storage_max).contains(point))
         && quantized.axis.zip(ty.shape()).is_none_or(has_scale_per_position)
 }

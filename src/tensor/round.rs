@@ -18,7 +18,19 @@ pub fn narrow(value: f64) -> f32 {
 /// The nearest value of `kind`, ties to even.
 #[inline]
 pub fn round_f64(kind: FloatKind, value: f64) -> f64 {
-    if kind == FloatKind::F32 { widen(narrow(value)) } else { kind.round(value) }
+    match kind {
+        FloatKind::F32 => widen(narrow(value)),
+        FloatKind::BF16 | FloatKind::F16 if !value.is_nan() => round_f32(kind, narrow_to_odd(value)).into(),
+        _ => kind.round(value),
+    }
+}
+
+/// Truncates, and sets the last bit if anything was lost. A second rounding then does no harm.
+#[inline]
+fn narrow_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    let truncated = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(truncated | u32::from(f64::from(nearest) != value))
 }
 
 /// The nearest value of a kind no wider than `f32`, ties to even.
@@ -127,6 +139,9 @@ mod tests {
                 let value = f32::from_bits(bits);
                 let wanted = narrow(kind.round(widen(value)));
                 assert_eq!(round_f32(kind, value).to_bits(), wanted.to_bits(), "{kind:?} {bits:#x}");
+                for near in [widen(value).next_down(), widen(value).next_up()] {
+                    assert_eq!(round_f64(kind, near).to_bits(), kind.round(near).to_bits(), "{kind:?} {near:e}");
+                }
             }
         }
     }

@@ -1,6 +1,8 @@
-//! The special functions of CHLO that `libm` lacks.
+//! The special functions of CHLO that `libm` lacks, or that CHLO computes in a way of its own.
 
-use std::f64::consts::{FRAC_2_SQRT_PI, PI};
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, PI};
+
+use crate::ir::FloatKind;
 
 /// The Bernoulli numbers B₂, B₄, … B₂₀, on which the asymptotic series below are built.
 const BERNOULLI: [f64; 10] = [
@@ -21,6 +23,20 @@ const ASYMPTOTIC: f64 = 10.0;
 
 fn is_integer(x: f64) -> bool {
     libm::floor(x) == x
+}
+
+/// `exp(x) / 2` as CHLO's lowering to StableHLO has it. Halving inside avoids an early overflow, and
+/// costs a rounding that is worth several units in the last place.
+fn half_exp(kind: FloatKind, x: f64) -> f64 {
+    kind.round(libm::exp(kind.round(x - kind.round(LN_2))))
+}
+
+pub fn cosh(kind: FloatKind, x: f64) -> f64 {
+    kind.round(half_exp(kind, x) + half_exp(kind, -x))
+}
+
+pub fn sinh(kind: FloatKind, x: f64) -> f64 {
+    if x.abs() < 1.0 { libm::sinh(x) } else { kind.round(half_exp(kind, x) - half_exp(kind, -x)) }
 }
 
 pub fn erf_inv(y: f64) -> f64 {
@@ -155,6 +171,13 @@ mod tests {
         for (actual, expected) in cases {
             assert!((actual / expected - 1.0).abs() < 2e-15, "{actual} is not {expected}");
         }
+    }
+
+    #[test]
+    fn hyperbolic_functions_round_as_their_lowering_does() {
+        let half_exp = |x: f32| libm::exp((x - 2f32.ln()).into()) as f32;
+        assert_eq!(cosh(FloatKind::F32, 9.25), f64::from(half_exp(9.25) + half_exp(-9.25)));
+        assert!((sinh(FloatKind::F32, -89.0) / libm::sinh(-89.0) - 1.0).abs() < 1e-5);
     }
 
     #[test]

@@ -149,6 +149,10 @@ impl Unary {
     /// Computes in `f64` and rounds once.
     fn on_floats(self, kind: FloatKind) -> Option<impl Fn(f64) -> f64> {
         let function: fn(f64) -> f64 = match self {
+            Sinh if kind == FloatKind::F64 => |x| special::sinh(FloatKind::F64, x),
+            Sinh => |x| special::sinh(FloatKind::F32, x),
+            Cosh if kind == FloatKind::F64 => |x| special::cosh(FloatKind::F64, x),
+            Cosh => |x| special::cosh(FloatKind::F32, x),
             Sign => |x| if x == 0.0 { x } else { x.signum() },
             Ceil => libm::ceil,
             Floor => libm::floor,
@@ -164,8 +168,6 @@ impl Unary {
             Sin => libm::sin,
             Cos => libm::cos,
             Tan => libm::tan,
-            Sinh => libm::sinh,
-            Cosh => libm::cosh,
             Tanh => libm::tanh,
             Asin => libm::asin,
             Acos => libm::acos,

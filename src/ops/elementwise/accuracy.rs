@@ -1,29 +1,35 @@
-//! The field `result_accuracy`. The interpreter gives its best whatever that asks for.
+//! The field `result_accuracy`. The interpreter gives the same results whatever that asks for.
 
 use std::sync::LazyLock;
 
-use crate::ir::Attr;
-use crate::ops::{Field, FieldKind, Invalid, Site, ensure};
+use crate::ir::{Attr, name};
+use crate::ops::{EnumDef, Field, FieldKind, Invalid, Site, ensure};
 
 const NAME: &str = "result_accuracy";
 
+static MODE: EnumDef =
+    EnumDef { kind: "stablehlo.result_accuracy_mode", cases: &["DEFAULT", "HIGHEST", "TOLERANCE"], unset: None };
+
 pub(super) fn field() -> Field {
     static DEFAULT: LazyLock<Attr> = LazyLock::new(|| {
-        Attr::Opaque("#stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<DEFAULT>>".into())
+        Attr::Struct(name!("stablehlo.result_accuracy"), [("mode", MODE.attr("DEFAULT"))].into_iter().collect())
     });
     Field::new(NAME, FieldKind::Any).default(|_| DEFAULT.clone())
 }
 
 pub(super) fn check(site: &Site<'_>) -> Result<(), Invalid> {
-    let Some(attr) = site.fields.get(NAME) else { return Ok(()) };
-    let text = attr.to_string();
-    let members = text.strip_prefix("#stablehlo.result_accuracy<");
-    let members = members.ok_or_else(|| Invalid(format!("has the wrong kind of value for `{NAME}`: {attr}")))?;
-    let tolerances = members.split(',').filter_map(|member| member.split_once('=')?.1.trim().parse::<f64>().ok());
-    ensure!(tolerances.clone().all(|tolerance| tolerance >= 0.0), "has a negative tolerance in `{NAME}`");
-    ensure!(
-        members.contains("TOLERANCE") || tolerances.clone().all(|tolerance| tolerance == 0.0),
-        "has a tolerance in `{NAME}`, whose mode is not TOLERANCE"
-    );
+    let members = match site.fields.get(NAME) {
+        None => return Ok(()),
+        Some(Attr::Struct(mnemonic, members)) if *mnemonic == "stablehlo.result_accuracy" => members,
+        Some(other) => return Err(Invalid(format!("has the wrong kind of value for `{NAME}`: {other}"))),
+    };
+    let mode = members.get("mode").filter(|mode| FieldKind::Enum(&MODE).admits(mode));
+    ensure!(mode.is_some(), "needs one of the modes {} in `{NAME}`", MODE.cases.join(", "));
+    for (member, value) in members.iter() {
+        let tolerance = value.as_float().or(value.as_int().map(|ulps| ulps as f64)).unwrap_or(0.0);
+        ensure!(tolerance.is_sign_positive(), "has a negative `{member}` in `{NAME}`");
+        let allowed = tolerance == 0.0 || mode == Some(&MODE.attr("TOLERANCE"));
+        ensure!(allowed, "gives `{member}` in `{NAME}`, whose mode is not TOLERANCE");
+    }
     Ok(())
 }

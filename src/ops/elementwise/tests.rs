@@ -3,10 +3,12 @@ use std::cell::Cell;
 use itertools::iproduct;
 use num_complex::Complex64;
 
+use crate::diagnostic::Source;
 use crate::ir::{Attr, DYNAMIC, Dict, Elem, FloatKind, Name, Type, Types};
 use crate::ops::{Call, Datum, Eval, EvalError, Invalid, OpDef, Site, Traits, lookup};
 use crate::tensor::samples::{assert_same, elem, floats, ints};
 use crate::tensor::{Scalar, Tensor};
+use crate::{interp, text};
 
 fn def(name: &str) -> &'static OpDef {
     lookup(Name::new(name)).unwrap()
@@ -178,6 +180,31 @@ fn a_bitcast_trades_width_for_an_axis() {
     assert_eq!(cast(&[3], "f32", "i8"), Ok(Type::tensor(&[3, 4], elem("i8"))));
     assert_eq!(cast(&[3, 4], "i8", "f32"), Ok(Type::tensor(&[3], Elem::F32)));
     assert!(cast(&[3], "i8", "f32").is_err());
+}
+
+#[test]
+fn a_tolerance_needs_its_mode() {
+    let accuracy = |mode, ulps| {
+        let mode = Attr::Enum { kind: Name::new("stablehlo.result_accuracy_mode"), case: Name::new(mode) };
+        let members = field("mode", mode).with("ulps", Attr::i64(ulps));
+        let fields = field("result_accuracy", Attr::Struct(Name::new("stablehlo.result_accuracy"), members));
+        infer("stablehlo.log", &fields, &[Type::tensor(&[], Elem::F32)])
+    };
+    assert!(accuracy("TOLERANCE", 2).is_ok());
+    assert!(accuracy("TOLERANCE", -2).is_err() && accuracy("HIGHEST", 2).is_err());
+}
+
+#[test]
+fn top_k_keeps_equal_elements_in_order() {
+    let text = "func.func @main(%x: tensor<2x3xf32>) -> tensor<2x2xi32> {
+        %values, %indices = chlo.top_k(%x, k = 2) : tensor<2x3xf32> -> (tensor<2x2xf32>, tensor<2x2xi32>)
+        return %indices : tensor<2x2xi32>
+    }";
+    let module = text::parse(&Source::new("test", text), 0..text.len()).unwrap();
+    let operand = floats("f32", &[1.0, 5.0, 5.0, -0.0, f64::NAN.abs(), 0.0]).reshaped(&[2, 3]);
+    let main = interp::functions(&module).next().unwrap();
+    let results = interp::run(&module, main, vec![operand.into()], Default::default()).ok().unwrap().results;
+    assert!(matches!(&results[..], [Datum::Tensor(indices)] if indices.ints() == Some(&[1, 2, 1, 2])));
 }
 
 #[test]
