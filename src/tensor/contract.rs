@@ -2,10 +2,12 @@
 //!
 //! Each result starts at +0 and adds its terms in row-major order, rounding every product and every
 //! sum. So results depend neither on layout nor on the machine. The inner loop runs across results.
+//!
+//! Floats narrower than `f32` are summed in `f32` and rounded once, as XLA does. Rounding each step
+//! to `bf16` loses so much that a whole model no longer agrees with any backend.
 
-use super::round::drop_bits;
-use super::{Data, Tensor, View, complex, round_f32};
-use crate::ir::{Elem, FloatKind, Shape, element_count};
+use super::{Data, Tensor, View, complex, round_all};
+use crate::ir::{Elem, Shape, element_count};
 
 impl Tensor {
     /// Sums `lhs[batch.., row.., term..] * rhs[batch.., term.., column..]` into a tensor of the axes
@@ -31,12 +33,8 @@ impl Tensor {
         };
         let elem = self.elem();
         let data = match (self.data(), rhs.data(), elem) {
-            (Data::F32(a), Data::F32(b), Elem::F32) => Data::F32(plan.run(a, b, |sum, a, b| sum + a * b)),
-            (Data::F32(a), Data::F32(b), Elem::Float(FloatKind::BF16)) => {
-                Data::F32(plan.run(a, b, |sum, a, b| round_bf16(sum + round_bf16(a * b))))
-            }
             (Data::F32(a), Data::F32(b), Elem::Float(kind)) => {
-                Data::F32(plan.run(a, b, |sum, a, b| round_f32(kind, sum + round_f32(kind, a * b))))
+                Data::F32(round_all(kind, plan.run(a, b, |sum, a, b| sum + a * b)))
             }
             (Data::F64(a), Data::F64(b), _) => Data::F64(plan.run(a, b, |sum, a, b| sum + a * b)),
             (Data::Complex(a), Data::Complex(b), Elem::Complex(kind)) => Data::Complex(plan.run(a, b, |sum, a, b| {
@@ -51,13 +49,6 @@ impl Tensor {
         };
         Tensor::new(elem, &shape, data)
     }
-}
-
-/// Has no branch, so it vectorizes. It needs none for NaN: one that comes of arithmetic on `bf16`
-/// values has nothing in the bits that are dropped.
-#[inline]
-fn round_bf16(value: f32) -> f32 {
-    drop_bits(value, 16)
 }
 
 /// The index arithmetic of a contraction that is not empty.

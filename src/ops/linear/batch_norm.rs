@@ -98,7 +98,7 @@ impl Features {
         Floats(vector.0.broadcast(self.operand.shape(), &[self.axis]))
     }
 
-    /// Adds up each feature in row-major order, as `reduce` does.
+    /// Adds up each feature in row-major order.
     fn sum(&self, Floats(whole): &Floats) -> Floats {
         if whole.len() == 0 {
             return self.constant(0.0, &[self.count()]);

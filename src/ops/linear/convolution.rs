@@ -1,7 +1,6 @@
 //! `convolution` and `dynamic_conv`.
 
 use std::iter::repeat_n;
-use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -25,7 +24,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields(fields())
             .fields([Field::new("padding", FieldKind::Matrix).default(no_padding)])
             .custom_syntax()
-            .eval(|call| Convolution::of(call)?.evaluate(call, &call.ints("padding"))),
+            .eval(|call| Convolution::of(call)?.evaluate(call, &static_padding(call))),
         OpDef::new("stablehlo.dynamic_conv", &["lhs", "rhs", "padding"], infer_dynamic)
             .fields(fields())
             .fields([Field::result_shape().optional()])
@@ -71,12 +70,20 @@ fn check_padding_shape(site: &Site<'_>, padding: Type) -> Result<(), Invalid> {
     Ok(())
 }
 
+/// The field `padding`, in which no rows mean no padding.
+fn static_padding(site: &Site<'_>) -> Shape {
+    let mut edges = Shape::from(&*site.ints("padding"));
+    edges.resize(2 * spatial_rank(site), 0);
+    edges
+}
+
 fn infer_static(site: &Site<'_>) -> Result<Types, Invalid> {
     let convolution = Convolution::of(site)?;
-    if let Some(padding) = site.fields.get("padding").and_then(Attr::elements_type) {
+    let padding = site.fields.get("padding").and_then(Attr::elements_type);
+    if let Some(padding) = padding.filter(|padding| padding.shape() != Some(&[0, 2])) {
         check_padding_shape(site, padding)?;
     }
-    Ok(smallvec![convolution.infer(site, Some(&site.ints("padding")))?])
+    Ok(smallvec![convolution.infer(site, Some(&static_padding(site)))?])
 }
 
 fn infer_dynamic(site: &Site<'_>) -> Result<Types, Invalid> {
@@ -131,27 +138,27 @@ impl Convolution {
         let kernel_rank = Class::ANY.check(site.operands[1], "rhs")?.len();
         ensure!(rank == kernel_rank, "needs operands of one rank, but has {rank} and {kernel_rank}");
         ensure!(rank >= 2, "needs operands of rank 2 or more, but has {rank}");
-        let spatial = |name: &str| -> Result<Arc<[i64]>, Invalid> {
+        let count = rank - 2;
+        // StableHLO reads an empty list as the default, and lets `dynamic_conv` have values to spare.
+        let per_window = |name: &str, default: i64| -> Result<Shape, Invalid> {
             let values = site.ints(name);
-            ensure!(values.len() == rank - 2, "needs {} values in `{name}`, but has {}", rank - 2, values.len());
-            Ok(values)
-        };
-        let positive = |name: &str| -> Result<Arc<[i64]>, Invalid> {
-            let values = spatial(name)?;
-            ensure!(values.iter().all(|&value| value > 0), "needs positive values in `{name}`, but has {values:?}");
-            Ok(values)
+            let fits = values.len() == count || values.len() > count && site.operands.len() == 3;
+            ensure!(fits || values.is_empty(), "needs {count} values in `{name}`, but has {}", values.len());
+            ensure!(values.iter().all(|&value| value >= default), "needs positive values in `{name}`: {values:?}");
+            Ok(if fits { values[..count].into() } else { smallvec![default; count] })
         };
         let layout = |first: &str, second: &str, rest: &str| -> Result<SmallVec<[usize; 5]>, Invalid> {
             let mut axes: Shape = smallvec![site.int(first), site.int(second)];
-            axes.extend_from_slice(&spatial(rest)?);
+            axes.extend_from_slice(&site.ints(rest));
+            ensure!(axes.len() == rank, "needs {count} axes in `{rest}`, but has {}", axes.len() - 2);
             check_axes(&axes, rank, "dimension_numbers")?;
             Ok(axes.iter().map(|&axis| axis as usize).collect())
         };
         let input = layout("input_batch", "input_feature", "input_spatial")?;
         let kernel = layout("kernel_input_feature", "kernel_output_feature", "kernel_spatial")?;
         let output = layout("output_batch", "output_feature", "output_spatial")?;
-        let (strides, reversal) = (positive("window_strides")?, spatial("window_reversal")?);
-        let (input_dilation, kernel_dilation) = (positive("lhs_dilation")?, positive("rhs_dilation")?);
+        let (strides, reversal) = (per_window("window_strides", 1)?, per_window("window_reversal", 0)?);
+        let (input_dilation, kernel_dilation) = (per_window("lhs_dilation", 1)?, per_window("rhs_dilation", 1)?);
         let (feature_groups, batch_groups) = (site.int("feature_group_count"), site.int("batch_group_count"));
         ensure!(
             feature_groups.min(batch_groups) == 1,
@@ -173,7 +180,7 @@ impl Convolution {
             kernel_output_feature: kernel[1],
             output_batch: output[0],
             output_feature: output[1],
-            windows: (0..rank - 2).map(window).collect(),
+            windows: (0..count).map(window).collect(),
             feature_groups,
             batch_groups,
         })
@@ -225,8 +232,7 @@ impl Convolution {
     fn check_elements(&self, lhs: Type, rhs: Type, result: Type) -> Result<(), Invalid> {
         Class::ANY.check_elements(result, "elem")?;
         product::check_quantization(lhs, rhs, result)?;
-        let is_f8 = |ty: Type| ty.elem().is_some_and(|elem| elem.is_float() && elem.bits() == 8);
-        let may_differ = rhs.quantized().is_some() || is_f8(lhs) && is_f8(rhs);
+        let may_differ = rhs.quantized().is_some();
         ensure!(may_differ || compatible_elements(lhs, rhs), "needs one element type, but has {lhs} and {rhs}");
         for (ty, feature) in [(rhs, self.kernel_output_feature), (result, self.output_feature)] {
             let axis = ty.quantized().and_then(|quantized| quantized.axis);

@@ -106,8 +106,9 @@ fn for_each_trial(mut trial: impl FnMut(&mut TestRng, FloatKind)) {
 }
 
 #[test]
-fn a_dot_rounds_each_step_in_the_order_of_its_contracting_axes() {
+fn a_dot_sums_in_at_least_f32_in_the_order_of_its_contracting_axes() {
     for_each_trial(|rng, kind| {
+        let wide = if kind == FloatKind::F64 { kind } else { FloatKind::F32 };
         let columns = [1, 9][rng.next_u32() as usize % 2];
         let (lhs, rhs) = (noise(rng, kind, &[2, 4, 3]), noise(rng, kind, &[3, columns, 2]));
         let (a, b, mut wanted) = (values(&lhs), values(&rhs), Vec::new());
@@ -115,9 +116,9 @@ fn a_dot_rounds_each_step_in_the_order_of_its_contracting_axes() {
             let mut sum = 0.0;
             for_each_index(&[3, 2], |term| {
                 let a = a[lhs.view().position(&[term[1], at[0], term[0]])];
-                sum = kind.round(sum + kind.round(a * b[rhs.view().position(&[term[0], at[1], term[1]])]));
+                sum = wide.round(sum + wide.round(a * b[rhs.view().position(&[term[0], at[1], term[1]])]));
             });
-            wanted.push(sum);
+            wanted.push(kind.round(sum));
         });
         assert_same_bits(&values(&dot(&[2, 0], &[0, 2]).run(&[&lhs, &rhs])), &wanted);
         assert_same_bits(&values(&dot(&[0, 2], &[2, 0]).run(&[&rhs, &lhs]).transpose(&[1, 0])), &wanted);
@@ -189,6 +190,18 @@ fn inference_refuses_sizes_that_clash_or_overflow() {
     assert!(plain_convolution().infer(&operands).is_ok());
     assert!(plain_convolution().int("feature_group_count", 2).infer(&operands).is_err());
     assert!(plain_convolution().ints("lhs_dilation", &[i64::MAX]).infer(&operands).is_err());
+}
+
+#[test]
+fn window_lists_may_be_empty_and_only_a_dynamic_convolution_may_have_spare_values() {
+    let ty = |shape: &[i64]| Type::tensor(shape, Elem::F32);
+    let operands = [ty(&[1, 1, 4]), ty(&[1, 1, 2]), Type::tensor(&[1, 2], Elem::I32)];
+    let no_rows = Attr::Dense(Dense::from_i64s(&[0, 2], &[]));
+    let empty = plain_convolution().ints("window_strides", &[]).with("padding", no_rows);
+    assert_eq!(empty.infer(&operands[..2]), Ok(ty(&[1, 1, 3])));
+    let spare = plain_convolution().ints("window_strides", &[2, 2]);
+    assert!(spare.infer(&operands[..2]).is_err());
+    assert_eq!(Example(Name::new("stablehlo.dynamic_conv"), spare.1).infer(&operands), Ok(ty(&[1, 1, DYNAMIC])));
 }
 
 #[test]
