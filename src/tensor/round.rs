@@ -64,7 +64,7 @@ pub fn round_all(kind: FloatKind, mut values: Vec<f32>) -> Vec<f32> {
 
 /// Rounds away the low bits of a number's fraction. A carry runs into the exponent, as it should.
 #[inline]
-pub(super) fn drop_bits(value: f32, count: u32) -> f32 {
+fn drop_bits(value: f32, count: u32) -> f32 {
     let bits = value.to_bits();
     f32::from_bits((bits + (1 << (count - 1)) - 1 + (bits >> count & 1)) >> count << count)
 }
