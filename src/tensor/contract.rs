@@ -6,7 +6,8 @@
 //! Floats narrower than `f32` are summed in `f32` and rounded once, as XLA does. Rounding each step
 //! to `bf16` loses so much that a whole model no longer agrees with any backend.
 
-use super::{Data, Tensor, View, complex, round_all};
+use super::round::round_all;
+use super::{Data, Tensor, View, complex};
 use crate::ir::{Elem, Shape, element_count};
 
 impl Tensor {
