@@ -3,12 +3,12 @@ use std::cell::Cell;
 use itertools::iproduct;
 use num_complex::Complex64;
 
-use crate::diagnostic::Source;
 use crate::ir::{Attr, DYNAMIC, Dict, Elem, FloatKind, Name, Type, Types};
-use crate::ops::{Call, Datum, Eval, EvalError, Invalid, OpDef, Site, Traits, lookup};
+use crate::ops::{Call, Datum, Eval, EvalError, Invalid, OpDef, Site, Traits, lookup, testing};
+use crate::program::Program;
 use crate::tensor::samples::{assert_same, elem, floats, ints};
 use crate::tensor::{Scalar, Tensor};
-use crate::{interp, text};
+use crate::text;
 
 fn def(name: &str) -> &'static OpDef {
     lookup(Name::new(name)).unwrap()
@@ -196,15 +196,19 @@ fn a_tolerance_needs_its_mode() {
 
 #[test]
 fn top_k_keeps_equal_elements_in_order() {
-    let text = "func.func @main(%x: tensor<2x3xf32>) -> tensor<2x2xi32> {
+    testing::run(
+        "%x = stablehlo.constant dense<[[1.0, 5.0, 5.0], [-0.0, 0x7FC00000, 0.0]]> : tensor<2x3xf32>
         %values, %indices = chlo.top_k(%x, k = 2) : tensor<2x3xf32> -> (tensor<2x2xf32>, tensor<2x2xi32>)
-        return %indices : tensor<2x2xi32>
-    }";
-    let module = text::parse(&Source::new("test", text), 0..text.len()).unwrap();
-    let operand = floats("f32", &[1.0, 5.0, 5.0, -0.0, f64::NAN.abs(), 0.0]).reshaped(&[2, 3]);
-    let main = interp::functions(&module).next().unwrap();
-    let results = interp::run(&module, main, vec![operand.into()], Default::default()).ok().unwrap().results;
-    assert!(matches!(&results[..], [Datum::Tensor(indices)] if indices.ints() == Some(&[1, 2, 1, 2])));
+        check.expect_eq_const %indices, dense<[[1, 2], [1, 2]]> : tensor<2x2xi32>",
+    );
+}
+
+#[test]
+fn a_rounding_mode_has_the_type_that_mlir_gives_it() {
+    let text = "func.func @main(%x: f32) { %y = arith.truncf %x upward : f32 to f16 \n return }";
+    let mut printed = Vec::new();
+    text::print(&Program::parse(text).unwrap().module, text::Form::Generic, &mut printed).unwrap();
+    assert!(String::from_utf8(printed).unwrap().contains("roundingmode = 2 : i32"));
 }
 
 #[test]

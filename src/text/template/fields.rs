@@ -25,6 +25,8 @@ pub fn read_field(p: &mut Parser<'_>, kind: FieldKind) -> Read<Attr> {
         FieldKind::Matrix if p.at("[") => read_pairs(p)?,
         FieldKind::Enum(def) => read_case(p, def)?,
         FieldKind::Enums(def) => Attr::Array(p.list::<_, Vec<_>>("[", "]", |p| read_case(p, def))?.into()),
+        // `arith` holds a rounding mode in 32 bits, and a predicate in 64.
+        FieldKind::Numbered(cases @ ["to_nearest_even", ..]) => Attr::Int(p.one_of(cases)? as i64, Elem::I32),
         FieldKind::Numbered(cases) => Attr::i64(p.one_of(cases)? as i64),
         _ => p.attr()?,
     })
