@@ -1,7 +1,7 @@
-//! The numbers by which dialects mark their attributes and types, and the members of StableHLO's structs.
+//! The numbers by which dialects mark their attributes and types.
 
 use super::Version;
-use crate::ir::{Attr, Dict, Elem, FloatKind, Name, Sign};
+use crate::ir::{Elem, FloatKind, Sign};
 
 pub mod builtin {
     pub mod attr {
@@ -107,54 +107,28 @@ pub const VHLO_SCALARS: &[(Elem, u64, Version)] = {
     ]
 };
 
-/// How a member of a struct is stored.
-#[derive(Clone, Copy)]
-pub enum Member {
-    Int,
-    Ints,
-    Bool,
-    F64,
-    Type,
-    Attr,
-}
-
-#[derive(Clone, Copy)]
-pub enum Contents {
-    /// The cases, by number. An empty one is a gap.
-    Enum(&'static [&'static str]),
-    Struct(&'static [(&'static str, Member)]),
-}
-
 /// An enum or struct attribute of StableHLO. VHLO stores it the same way, under another code.
 pub struct Record {
-    /// As in [`Attr::Enum`] or [`Attr::Struct`].
+    /// As in `Attr::Enum` or `Attr::Struct`.
     pub name: &'static str,
     pub code: u64,
     /// Nothing, if VHLO spreads the members over an op's attributes.
     pub vhlo: Option<(u64, Version)>,
-    pub contents: Contents,
+    /// The cases of an enum, by number, where an empty one is a gap. A struct has none, and stores its members in order.
+    pub cases: &'static [&'static str],
 }
 
 pub const DIRECTIONS: &[&str] = &["EQ", "NE", "GE", "GT", "LE", "LT"];
 pub const ORDERS: &[&str] = &["NOTYPE", "FLOAT", "TOTALORDER", "SIGNED", "UNSIGNED"];
 
-pub const ALGORITHM: &[(&str, Member)] = &[
-    ("lhs_precision_type", Member::Type),
-    ("rhs_precision_type", Member::Type),
-    ("accumulation_type", Member::Type),
-    ("lhs_component_count", Member::Int),
-    ("rhs_component_count", Member::Int),
-    ("num_primitive_operations", Member::Int),
-    ("allow_imprecise_accumulation", Member::Bool),
-];
+pub const ALGORITHM: &str = "stablehlo.dot_algorithm";
 
 pub const RECORDS: &[Record] = {
-    use Member::{Attr, F64, Int, Ints};
     const fn cases(name: &'static str, code: u64, vhlo: u64, cases: &'static [&'static str]) -> Record {
-        Record { name, code, vhlo: Some((vhlo, Version::OLDEST)), contents: Contents::Enum(cases) }
+        Record { name, code, vhlo: Some((vhlo, Version::OLDEST)), cases }
     }
-    const fn members(name: &'static str, code: u64, members: &'static [(&'static str, Member)]) -> Record {
-        Record { name, code, vhlo: None, contents: Contents::Struct(members) }
+    const fn structure(name: &'static str, code: u64, vhlo: Option<(u64, Version)>) -> Record {
+        Record { name, code, vhlo, cases: &[] }
     }
     &[
         cases("stablehlo.comparison_direction", 2, 3, DIRECTIONS),
@@ -168,73 +142,14 @@ pub const RECORDS: &[Record] = {
             vhlo: Some((19, Version::new(1, 9))),
             ..cases("stablehlo.result_accuracy_mode", 16, 19, &["DEFAULT", "HIGHEST", "TOLERANCE"])
         },
-        Record {
-            vhlo: Some((20, Version::new(1, 9))),
-            ..members("stablehlo.result_accuracy", 17, &[("atol", F64), ("rtol", F64), ("ulps", Int), ("mode", Attr)])
-        },
-        Record { vhlo: Some((18, Version::OLDEST)), ..members("stablehlo.bounds", 13, &[("bounds", Ints)]) },
-        Record {
-            vhlo: Some((10, Version::OLDEST)),
-            ..members(
-                "stablehlo.output_operand_alias",
-                14,
-                &[("output_tuple_indices", Ints), ("operand_index", Int), ("operand_tuple_indices", Ints)],
-            )
-        },
-        members("stablehlo.channel_handle", 1, &[("handle", Int), ("type", Int)]),
-        members("stablehlo.dot_algorithm", 15, ALGORITHM),
-        members(
-            "stablehlo.conv",
-            4,
-            &[
-                ("input_batch_dimension", Int),
-                ("input_feature_dimension", Int),
-                ("input_spatial_dimensions", Ints),
-                ("kernel_input_feature_dimension", Int),
-                ("kernel_output_feature_dimension", Int),
-                ("kernel_spatial_dimensions", Ints),
-                ("output_batch_dimension", Int),
-                ("output_feature_dimension", Int),
-                ("output_spatial_dimensions", Ints),
-            ],
-        ),
-        members(
-            "stablehlo.dot",
-            5,
-            &[
-                ("lhs_batching_dimensions", Ints),
-                ("rhs_batching_dimensions", Ints),
-                ("lhs_contracting_dimensions", Ints),
-                ("rhs_contracting_dimensions", Ints),
-            ],
-        ),
-        members(
-            "stablehlo.gather",
-            7,
-            &[
-                ("offset_dims", Ints),
-                ("collapsed_slice_dims", Ints),
-                ("operand_batching_dims", Ints),
-                ("start_indices_batching_dims", Ints),
-                ("start_index_map", Ints),
-                ("index_vector_dim", Int),
-            ],
-        ),
-        members(
-            "stablehlo.scatter",
-            11,
-            &[
-                ("update_window_dims", Ints),
-                ("inserted_window_dims", Ints),
-                ("input_batching_dims", Ints),
-                ("scatter_indices_batching_dims", Ints),
-                ("scatter_dims_to_operand_dims", Ints),
-                ("index_vector_dim", Int),
-            ],
-        ),
+        structure("stablehlo.result_accuracy", 17, Some((20, Version::new(1, 9)))),
+        structure("stablehlo.bounds", 13, Some((18, Version::OLDEST))),
+        structure("stablehlo.output_operand_alias", 14, Some((10, Version::OLDEST))),
+        structure("stablehlo.channel_handle", 1, None),
+        structure("stablehlo.conv", 4, None),
+        structure("stablehlo.dot", 5, None),
+        structure("stablehlo.gather", 7, None),
+        structure("stablehlo.scatter", 11, None),
+        structure(ALGORITHM, 15, None),
     ]
 };
-
-pub fn structure<N: Into<Name>>(name: &str, members: impl IntoIterator<Item = (N, Attr)>) -> Attr {
-    Attr::Struct(Name::new(name), members.into_iter().collect::<Dict>())
-}

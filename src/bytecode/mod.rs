@@ -36,8 +36,3 @@ impl From<Invalid> for Error {
 pub fn is_bytecode(bytes: &[u8]) -> bool {
     bytes.starts_with(wire::MAGIC)
 }
-
-/// Runs one step of a recursion whose depth the input decides.
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, step)
-}

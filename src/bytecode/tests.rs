@@ -8,7 +8,7 @@ use super::codes::builtin::attr;
 use super::wire::{MAGIC, Section, Sink, has};
 use super::*;
 use crate::Program;
-use crate::ir::Module;
+use crate::ir::{Dict, Module};
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -30,10 +30,12 @@ fn program(bytes: &[u8]) -> Program {
     Program::from_bytes("test", bytes.to_vec()).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn without_locations(bytes: &[u8]) -> String {
+/// The text without locations, and each op's fields, where text would hide a difference in how they are held.
+fn contents(bytes: &[u8]) -> (String, Vec<Dict>) {
     let mut program = program(bytes);
     program.module.has_locations = false;
-    program.to_string()
+    let module = &program.module;
+    (program.to_string(), module.walk(module.root()).map(|op| module.fields(op).clone()).collect())
 }
 
 fn refusal(result: Result<Module>) -> String {
@@ -45,7 +47,7 @@ fn every_container_and_artifact_reads_as_its_text() {
     let texts = [fixture!("sample.mlir"), fixture!("branches.mlir"), fixture!("quantized.mlir")];
     for (text, files) in texts.into_iter().zip([&SAMPLES[..], &BRANCHES, &QUANTIZED]) {
         for file in files {
-            assert_eq!(without_locations(file), without_locations(text));
+            assert_eq!(contents(file), contents(text));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 mod custom;
 mod read;
-mod structs;
+pub mod structs;
 mod syntax;
 mod template;
 mod write;
@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
+pub use self::custom::import_fields;
 use self::read::Parser;
 use self::write::Printer;
 use crate::diagnostic::{Diagnostic, Source};
@@ -67,6 +68,6 @@ impl fmt::Display for Attr {
 const THE_INPUT: &[u8] = b"-";
 
 /// Runs one level of a recursion that follows the nesting of the input, on a stack with room for it.
-fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, level)
 }

@@ -11,8 +11,9 @@ pub const ACCURACY_MODE: &str = "stablehlo.result_accuracy_mode";
 pub const BOUNDS: &str = "stablehlo.bounds";
 pub const CONV: &str = "stablehlo.conv";
 
+/// What a member of a struct holds.
 #[derive(Clone, Copy)]
-enum Kind {
+pub enum Kind {
     Int,
     Ints,
     Float,
@@ -126,6 +127,19 @@ const SCHEMAS: &[Schema] = &[
 
 fn schema(name: &str) -> Option<&'static Schema> {
     SCHEMAS.iter().find(|schema| schema.name == name)
+}
+
+/// The members of the struct `#name`, in MLIR's order.
+pub fn members(name: &str) -> &'static [(&'static str, Kind)] {
+    if name == BOUNDS { &[("bounds", Kind::Ints)] } else { schema(name).map_or(&[], |schema| schema.members) }
+}
+
+/// The struct `#name`, as reading its text would give it.
+pub fn build<N: Into<Name>>(name: &str, members: impl IntoIterator<Item = (N, Attr)>) -> Attr {
+    match schema(name) {
+        Some(Schema { is_sparse: true, .. }) => sparse(name, members),
+        _ => Attr::Struct(name.into(), members.into_iter().collect()),
+    }
 }
 
 fn is_blank(member: &Attr) -> bool {

@@ -7,6 +7,7 @@ use crate::bytecode::Result;
 use crate::bytecode::codes::builtin::attr;
 use crate::bytecode::wire::{Cursor, little_endian};
 use crate::ir::{Attr, DYNAMIC, Dense, Elem, FloatKind, Location, LocationKind, Shape, Sign, Type, TypeKind};
+use crate::text;
 
 /// The floats with codes from 21 on.
 const LATER_FLOATS: [FloatKind; 12] = {
@@ -41,6 +42,12 @@ fn identity_map(rank: u64) -> String {
     format!("affine_map<({axes}) -> ({axes})>")
 }
 
+/// What a constant's text has between `dense<` and `>`.
+fn literal(constant: Attr) -> Option<String> {
+    let suffix = format!("> : {}", constant.elements_type()?);
+    Some(constant.to_string().strip_prefix("dense<")?.strip_suffix(&suffix)?.to_owned())
+}
+
 impl Reader<'_, '_> {
     pub fn builtin_attr(&mut self, code: u64) -> Result<Option<Attr>> {
         let spelled = |text: String| Attr::Opaque(text.into());
@@ -65,13 +72,15 @@ impl Reader<'_, '_> {
             attr::DENSE_ARRAY => self.dense_array()?,
             attr::DENSE => return self.dense(),
             attr::DENSE_STRINGS => {
-                let (ty, count) = self.elements_type()?;
-                let stored = if self.number()? == 0 { count } else { 1 };
+                let ty = self.ty()?;
+                let (count, is_splat) = (self.element_count(ty)?, self.number()? != 0);
+                let stored = if is_splat { 1 } else { count };
                 Attr::DenseStrings(ty, (0..stored).map(|_| self.string()).collect::<Result<_>>()?)
             }
             attr::SPARSE => {
                 let ty = self.ty()?;
-                spelled(format!("sparse<{}, {}> : {ty}", self.literal()?, self.literal()?))
+                let (indices, values) = (self.attr_as("a constant", literal)?, self.attr_as("a constant", literal)?);
+                spelled(format!("sparse<{indices}, {values}> : {ty}"))
             }
             attr::DISTINCT => {
                 self.decoder.distinct += 1;
@@ -137,16 +146,23 @@ impl Reader<'_, '_> {
         Ok(Attr::DenseArray(elem, words.map(|word| if elem.is_float() { word } else { elem.wrap(word) }).collect()))
     }
 
-    /// The type of a constant, and how many elements it has.
-    fn elements_type(&mut self) -> Result<(Type, u64)> {
-        let ty = self.ty()?;
+    fn element_count(&self, ty: Type) -> Result<u64> {
         let count = ty.element_count().ok_or_else(|| self.corrupt("a constant is not a tensor of known size"))?;
-        Ok((ty, count as u64))
+        Ok(count as u64)
     }
 
     /// Nothing, if the elements are of an opaque type.
     pub fn dense(&mut self) -> Result<Option<Attr>> {
-        let ((ty, count), stored) = (self.elements_type()?, self.blob()?.rest());
+        let ty = self.ty()?;
+        let TypeKind::Opaque(vector) = ty.kind() else { return self.elements(ty) };
+        // A constant of a vector type is opaque too. It is spelled as that of a tensor is.
+        let tensor = vector.strip_prefix("vector").and_then(|rest| text::parse_type(&format!("tensor{rest}")).ok());
+        let elements = tensor.map_or(Ok(None), |tensor| self.elements(tensor))?;
+        Ok(elements.and_then(literal).map(|literal| Attr::Opaque(format!("dense<{literal}> : {vector}").into())))
+    }
+
+    fn elements(&mut self, ty: Type) -> Result<Option<Attr>> {
+        let (count, stored) = (self.element_count(ty)?, self.blob()?.rest());
         let Some(elem) = ty.elem().or(ty.quantized().map(|quantized| quantized.storage)) else { return Ok(None) };
         let (size, width) = (stored.len() as u64, elem.bytes() as u64);
         let mut bytes = match stored {
@@ -165,14 +181,6 @@ impl Reader<'_, '_> {
             high_bytes.for_each(|byte| *byte &= (1 << (part.bits() % 8)) - 1);
         }
         Ok(Some(Attr::Dense(Dense::new(ty, elem, bytes))))
-    }
-
-    /// What a constant's text has between `dense<` and `>`.
-    fn literal(&mut self) -> Result<String> {
-        self.attr_as("a constant", |attr| {
-            let suffix = format!("> : {}", attr.elements_type()?);
-            Some(attr.to_string().strip_prefix("dense<")?.strip_suffix(&suffix)?.to_owned())
-        })
     }
 
     pub fn builtin_type(&mut self, code: u64) -> Result<Option<Type>> {

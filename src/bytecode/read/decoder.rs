@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use super::container::{Container, Entry, to_name};
 use crate::bytecode::wire::Cursor;
-use crate::bytecode::{Error, Result, with_stack};
+use crate::bytecode::{Error, Result};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Attr, Dict, Location, Name, Type};
 use crate::ops::ensure;
-use crate::text;
+use crate::text::{self, with_stack};
 
 const DEEPEST: usize = 200;
 /// A traceback nests one location for each of its frames.
@@ -143,7 +143,7 @@ impl<'a> Decoder<'a> {
             })?
         } else {
             let text = reader.text()?;
-            T::parse(text).map_err(|error| Error(format!("the {what} {text:.200?} is invalid: {}", error.message)))?
+            T::parse(text).map_err(|error| Error(format!("the {what} `{text:.200}` is invalid: {}", error.message)))?
         };
         reader.finish()?;
         let Extent { depth, bytes } = reader.referred;

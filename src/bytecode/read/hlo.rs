@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::builtin::{opaque_type, spell_shape};
 use super::decoder::Reader;
 use crate::bytecode::codes::vhlo::{attr, ty};
-use crate::bytecode::codes::{Contents, DIRECTIONS, Member, ORDERS, RECORDS, Record, VHLO_SCALARS, structure};
+use crate::bytecode::codes::{DIRECTIONS, ORDERS, RECORDS, Record, VHLO_SCALARS};
 use crate::bytecode::wire::Cursor;
 use crate::bytecode::{Error, Result};
 use crate::ir::{Attr, Elem, FloatKind, Name, Quantized, Sign, Type, TypeKind};
+use crate::text::structs::{self, Kind};
 
 impl Reader<'_, '_> {
     pub fn chlo_attr(&mut self, code: u64) -> Result<Option<Attr>> {
@@ -65,23 +66,21 @@ impl Reader<'_, '_> {
 
     fn record(&mut self, wanted: impl Fn(&Record) -> bool) -> Result<Option<Attr>> {
         let Some(record) = RECORDS.iter().find(|record| wanted(record)) else { return Ok(None) };
-        Ok(Some(match record.contents {
-            Contents::Enum(cases) => self.case(record.name, cases)?,
-            Contents::Struct(members) => {
-                let members = members.iter().map(|&(name, member)| Ok((name, self.member(member)?)));
-                structure(record.name, members.collect::<Result<Vec<_>>>()?)
-            }
-        }))
+        if !record.cases.is_empty() {
+            return self.case(record.name, record.cases).map(Some);
+        }
+        let members = structs::members(record.name).iter().map(|&(name, kind)| Ok((name, self.member(kind)?)));
+        Ok(Some(structs::build(record.name, members.collect::<Result<Vec<_>>>()?)))
     }
 
-    fn member(&mut self, member: Member) -> Result<Attr> {
-        Ok(match member {
-            Member::Int => Attr::i64(self.signed()?),
-            Member::Ints => Attr::DenseArray(Elem::I64, self.list(Cursor::signed)?),
-            Member::Bool => Attr::Bool(self.byte()? != 0),
-            Member::F64 => Attr::Float(self.bits(64)?, FloatKind::F64),
-            Member::Type => Attr::Type(self.ty()?),
-            Member::Attr => self.attr()?,
+    fn member(&mut self, kind: Kind) -> Result<Attr> {
+        Ok(match kind {
+            Kind::Int => Attr::i64(self.signed()?),
+            Kind::Ints => Attr::DenseArray(Elem::I64, self.list(Cursor::signed)?),
+            Kind::Bool => Attr::Bool(self.byte()? != 0),
+            Kind::Float => Attr::Float(self.bits(64)?, FloatKind::F64),
+            Kind::Type => Attr::Type(self.ty()?),
+            Kind::Attr => self.attr()?,
         })
     }
 

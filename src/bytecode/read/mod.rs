@@ -16,9 +16,10 @@ use self::container::Container;
 use self::decoder::{Decoder, Reader};
 use super::vhlo::Revision;
 use super::wire::{Section, has, since};
-use super::{Error, Result, vhlo, with_stack};
+use super::{Result, vhlo};
 use crate::ir::{Block, Dict, Location, Module, Name, NewOp, Op, Point, Region, Type, Types, Value, name};
 use crate::ops::{self, ensure};
+use crate::text::{import_fields, with_stack};
 
 const DEEPEST_REGION: usize = 200;
 
@@ -200,7 +201,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn skip_use_list_orders(&mut self, values: usize) -> Result<(), Error> {
+    fn skip_use_list_orders(&mut self, values: usize) -> Result<()> {
         let orders = if values > 1 { self.input.count()? } else { 1 };
         for _ in 0..orders {
             if values > 1 {
@@ -216,7 +217,7 @@ impl Builder<'_, '_> {
 /// An op's fields and discardable attributes. Old files, and ops that their writer did not know, mix the two.
 fn split(op: Name, properties: Dict, attrs: Dict) -> (Dict, Dict) {
     match ops::lookup(op) {
-        Some(def) => def.unpack(&attrs.merged(&properties)),
+        Some(def) => def.unpack(&import_fields(op, attrs.merged(&properties))),
         None => {
             let inherent = |name: Name| super::layout::slots(op).iter().any(|slot| slot.name == name);
             (attrs.filter(|name, _| inherent(name)).merged(&properties), attrs.filter(|name, _| !inherent(name)))

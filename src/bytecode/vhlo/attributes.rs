@@ -1,11 +1,12 @@
 //! An op's attributes, from VHLO and to it. The op table gives their kinds and defaults.
 
 use super::{Change, Revision, require};
-use crate::bytecode::codes::{ALGORITHM, structure};
+use crate::bytecode::codes::ALGORITHM;
 use crate::bytecode::layout::{self, SlotKind};
 use crate::bytecode::{Error, Result, Version};
-use crate::ir::{Attr, Dense, Dict, FloatKind, Module, Name, Op, Type, TypeKind, name};
+use crate::ir::{Attr, Dense, Dict, Module, Name, Op, Type, TypeKind, name};
 use crate::ops::{self, Field, FieldKind, Invalid, Site};
+use crate::text::structs;
 
 /// A list has an entry for each axis. It may be stored as a splat, so its type can claim any length.
 const LONGEST_LIST: usize = 256;
@@ -42,7 +43,7 @@ pub fn sources(op: Name) -> Vec<Source> {
         match (op.as_str(), slot.name.as_str()) {
             (_, "no_inline") | ("func.call", "arg_attrs" | "res_attrs") => {}
             (_, "algorithm") => {
-                sources.extend(ALGORITHM.iter().map(|(name, _)| part(name, "stablehlo.dot_algorithm", name)))
+                sources.extend(structs::members(ALGORITHM).iter().map(|(name, _)| part(name, ALGORITHM, name)))
             }
             (_, "channel_handle") => {
                 sources.push(part("channel_id", "stablehlo.channel_handle", "handle"));
@@ -65,7 +66,6 @@ pub fn sources(op: Name) -> Vec<Source> {
 /// What VHLO stores for an attribute that is left out, where that is no default of the op table.
 fn stand_in(name: Name) -> Option<Attr> {
     let mode = || Attr::Enum { kind: name!("stablehlo.result_accuracy_mode"), case: name!("DEFAULT") };
-    let zero = || Attr::float(0.0, FloatKind::F64);
     Some(match name.as_str() {
         "has_dynamic_root" | "use_global_device_ids" => Attr::Bool(false),
         "channel_id" => Attr::i64(0),
@@ -82,11 +82,8 @@ fn stand_in(name: Name) -> Option<Attr> {
         "known_expanding_dimensions" | "known_nonexpanding_dimensions" => Attr::ints([]),
         "source_target_pairs" => Attr::Dense(Dense::from_i64s(&[0], &[])),
         "compare_type" => Attr::Enum { kind: name!("stablehlo.comparison_type"), case: name!("NOTYPE") },
-        "result_accuracy" => structure(
-            "stablehlo.result_accuracy",
-            [("atol", zero()), ("rtol", zero()), ("ulps", Attr::i64(0)), ("mode", mode())],
-        ),
-        _ if ALGORITHM.iter().any(|(member, _)| name == *member) => {
+        "result_accuracy" => structs::build("stablehlo.result_accuracy", [("mode", mode())]),
+        _ if structs::members(ALGORITHM).iter().any(|(member, _)| name == *member) => {
             Attr::Type(Type::new(&TypeKind::Opaque("none".into())))
         }
         _ => return None,
@@ -146,13 +143,13 @@ impl Revision {
             let value = match (member, &values[..]) {
                 (None, _) => values.pop().map(|(_, value)| value),
                 (_, [] | [("handle", Attr::Int(0, _))]) => None,
-                (Some((of, _)), [id @ ("handle", _)]) => Some(structure(of, [id.clone(), ("type", Attr::i64(0))])),
+                (Some((of, _)), [id @ ("handle", _)]) => Some(structs::build(of, [id.clone(), ("type", Attr::i64(0))])),
                 (_, [(_, first), ..])
                     if attribute == "algorithm" && stand_in(sources[0].name).as_ref() == Some(first) =>
                 {
                     None
                 }
-                (Some((of, _)), _) => Some(structure(of, values)),
+                (Some((of, _)), _) => Some(structs::build(of, values)),
             };
             attributes.extend(value.map(|value| (attribute, value)));
         }

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::tables::{Entry, Tables, place};
+use crate::bytecode::Version;
 use crate::bytecode::codes::builtin::attr;
 use crate::bytecode::wire::Sink;
-use crate::bytecode::{Version, with_stack};
 use crate::ir::{Attr, Location, LocationKind, Name, Type};
+use crate::text::with_stack;
 
 /// Older readers know points in a file, but no ranges.
 const FILE_RANGES: Version = Version::new(1, 9);

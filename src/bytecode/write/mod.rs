@@ -7,11 +7,12 @@ mod versioned;
 
 use self::builtin::Encoder;
 use self::tables::place;
+use super::Version;
 use super::vhlo::Revision;
 use super::wire::{Sink, has, since};
-use super::{Version, with_stack};
 use crate::ir::{Block, Module, Name, Op, Region, Type, Value, name};
 use crate::ops::{self, Invalid};
+use crate::text::with_stack;
 use crate::verify::Violation;
 
 /// Writes a valid module so that StableHLO `version`, and any later one, can read it.

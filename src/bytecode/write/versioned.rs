@@ -2,14 +2,15 @@
 
 use super::builtin::Encoder;
 use super::tables::place;
+use crate::bytecode::Version;
 use crate::bytecode::codes::vhlo::{attr, ty};
-use crate::bytecode::codes::{Contents, Member, RECORDS, VHLO_SCALARS};
+use crate::bytecode::codes::{RECORDS, VHLO_SCALARS};
 use crate::bytecode::vhlo::require;
 use crate::bytecode::wire::Sink;
-use crate::bytecode::{Version, with_stack};
 use crate::ir::{Attr, Dense, Elem, Name, Quantized, Sign, Type, TypeKind};
 use crate::ops::Invalid;
-use crate::text;
+use crate::text::structs::{self, Kind};
+use crate::text::{self, with_stack};
 
 pub fn unversioned(what: impl std::fmt::Display) -> Invalid {
     Invalid(format!("has {what}, which no portable artifact can hold"))
@@ -80,18 +81,18 @@ impl Encoder {
         require(self.version, since, format_args!("`#{name}`"))?;
         let mut out = Sink::default();
         out.number(code);
-        match (record.contents, attr) {
-            (Contents::Enum(cases), Attr::Enum { case, .. }) => {
-                out.count(cases.iter().position(|known| case == known).ok_or_else(refused)?);
+        match attr {
+            Attr::Enum { case, .. } => {
+                out.count(record.cases.iter().position(|known| case == known).ok_or_else(refused)?);
             }
-            (Contents::Struct(members), Attr::Struct(_, values)) => {
-                for &(name, member) in members {
-                    match (member, values.get(name)) {
-                        (Member::Int | Member::Ints | Member::F64, None) => out.number(0),
-                        (Member::Int, Some(Attr::Int(value, _))) => out.signed(*value),
-                        (Member::Ints, Some(Attr::DenseArray(_, values))) => out.signeds(values),
-                        (Member::F64, Some(Attr::Float(bits, _))) => out.bits(64, *bits),
-                        (Member::Attr, Some(value)) => out.number(self.vhlo_attr(value)?),
+            Attr::Struct(_, values) if record.cases.is_empty() => {
+                for &(name, kind) in structs::members(record.name) {
+                    match (kind, values.get(name)) {
+                        (Kind::Int | Kind::Ints | Kind::Float, None) => out.number(0),
+                        (Kind::Int, Some(Attr::Int(value, _))) => out.signed(*value),
+                        (Kind::Ints, Some(Attr::DenseArray(_, values))) => out.signeds(values),
+                        (Kind::Float, Some(Attr::Float(bits, _))) => out.bits(64, *bits),
+                        (Kind::Attr, Some(value)) => out.number(self.vhlo_attr(value)?),
                         _ => return Err(refused()),
                     };
                 }
