@@ -6,5 +6,6 @@ mod files;
 mod fmt;
 mod portable;
 mod run;
+mod text;
 mod usage;
 mod verify;

@@ -7,6 +7,7 @@
 mod arith;
 mod cf;
 mod check;
+mod dataflow;
 mod func;
 mod linear;
 mod reduce;
@@ -33,6 +34,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, Reader, Writer)> {
         arith::FORMS,
         cf::FORMS,
         check::FORMS,
+        dataflow::FORMS,
         func::FORMS,
         linear::FORMS,
         reduce::FORMS,

@@ -19,13 +19,14 @@ pub const FORMS: Forms = &[
 const FETCH: &str = "tf_executor.fetch";
 const YIELD: &str = "tf_executor.yield";
 
-fn control() -> Type {
+pub fn control() -> Type {
     Type::new(&TypeKind::Opaque("!tf_executor.control".into()))
 }
 
 pub fn result_names(op: Name, count: usize) -> ResultNames {
     match count.checked_sub(1) {
         Some(outputs) if op == "tf_executor.island" => [("outputs".into(), outputs), ("control".into(), 1)].into(),
+        Some(0) if op == "tf.Const" => ResultNames::from_slice(&[("cst".into(), 1)]),
         _ => ResultNames::new(),
     }
 }

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let word = self.word("a storage type")?;
-        let signs = [("i", Sign::Signless), ("si", Sign::Signless), ("u", Sign::Unsigned), ("ui", Sign::Unsigned)];
+        let signs = [("i", Sign::Signless), ("si", Sign::Signed), ("u", Sign::Unsigned), ("ui", Sign::Unsigned)];
         let integer = |&(prefix, sign): &(&str, Sign)| Some((sign, word.strip_prefix(prefix)?.parse::<u32>().ok()?));
         let storage = match signs.iter().find_map(integer) {
             Some((sign, bits @ 1..=32)) => Elem::Int(sign, bits as u8),

@@ -56,7 +56,12 @@ impl Printer<'_> {
 
     fn quantized(&mut self, quantized: &Quantized) -> &mut Self {
         let Quantized { storage, expressed, storage_min, storage_max, axis, scales, zero_points } = quantized;
-        self.text("!quant.uniform<").text(if storage.is_unsigned() { "u" } else { "i" }).int(storage.bits());
+        self.text("!quant.uniform<");
+        if storage.is_unsigned() {
+            self.text("u").int(storage.bits())
+        } else {
+            self.elem(*storage)
+        };
         if storage.int_range() != (i128::from(*storage_min)..=i128::from(*storage_max)) {
             self.text("<").int(*storage_min).text(":").int(*storage_max).text(">");
         }
@@ -64,13 +69,13 @@ impl Printer<'_> {
         if let Some(axis) = axis {
             self.text(":").int(*axis);
         }
-        self.text(", ").text_if(axis.is_some(), "{").list(
-            scales.iter().zip(zero_points),
-            |p, (&scale, &zero_point)| {
-                p.float(scale, FloatKind::F64);
-                if zero_point == 0 { p } else { p.text(":").int(zero_point) }
-            },
-        );
+        self.text(", ").text_if(axis.is_some(), "{");
+        for (index, (&scale, &zero_point)) in scales.iter().zip(zero_points).enumerate() {
+            self.text_if(index > 0, ",").float(scale, FloatKind::F64);
+            if zero_point != 0 {
+                self.text(":").int(zero_point);
+            }
+        }
         self.text_if(axis.is_some(), "}").text(">")
     }
 

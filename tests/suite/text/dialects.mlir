@@ -1,6 +1,6 @@
 module @dialects attributes {my.note = "caf\C3\A9 \22quoted\22"} {
   sdy.mesh @mesh = <["x"=2, "y"=2]>
-  func.func private @declared(tensor<?x4xf32, #stablehlo.bounds<8, ?>> {my.flag}, !my.handle<"a>b", 3>) -> tuple<i1, none>
+  func.func private @declared(tensor<?x4xf32, #stablehlo.bounds<8, ?>> {my.flag}, !my.handle<"a>b", 3>, tensor<2x!quant.uniform<i8<-127:127>:f32:0, {5.000000e-01,2.500000e-01:1}>>) -> tuple<i1, none>
   func.func @products(%arg0: tensor<2x3x4xf32>, %arg1: tensor<2x4x5xf32>, %arg2: tensor<3x4x4xf32>) -> (tensor<2x3x5xf32> {jax.result_info = "y"}) {
     %0 = stablehlo.dot_general %arg0, %arg1, batching_dims = [0] x [0], contracting_dims = [2] x [1], precision = [DEFAULT, DEFAULT], algorithm = <lhs_precision_type = tf32, rhs_precision_type = tf32, accumulation_type = f32, lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = 1, allow_imprecise_accumulation = false> : (tensor<2x3x4xf32>, tensor<2x4x5xf32>) -> tensor<2x3x5xf32>
     %1 = stablehlo.convolution(%arg0, %arg2) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {stride = [1], pad = [[1, 1]], reverse = [false]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<2x3x4xf32>, tensor<3x4x4xf32>) -> tensor<2x3x4xf32>
@@ -19,19 +19,18 @@ module @dialects attributes {my.note = "caf\C3\A9 \22quoted\22"} {
     %cst = stablehlo.constant dense<0xFF800000> : tensor<f32>
     %c = stablehlo.constant dense<[[-8, 7], [0, 1]]> : tensor<2x2xi4>
     %cst_0 = stablehlo.constant dense<[(1.000000e+00,-0.000000e+00), (0.899999976,2.500000e-01)]> : tensor<2xcomplex<f32>>
-    %cst_1 = stablehlo.constant() <{value = dense<3> : tensor<2xi8>}> : () -> tensor<2x!quant.uniform<i8<-127:127>:f32:0, {5.000000e-01,2.500000e-01:1}>>
     %0 = stablehlo.reduce(%arg0 init: %cst) applies stablehlo.maximum across dimensions = [0] : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
     %1 = stablehlo.reduce(%arg0 init: %cst) across dimensions = [0] : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
      reducer(%arg2: tensor<f32>, %arg3: tensor<f32>)  {
       %3 = stablehlo.subtract %arg3, %arg2 : tensor<f32>
       stablehlo.return %3 : tensor<f32>
     }
-    %2:2 = stablehlo.while(%iterArg = %0, %iterArg_2 = %arg1) : tensor<f32>, tensor<i1>
+    %2:2 = stablehlo.while(%iterArg = %0, %iterArg_1 = %arg1) : tensor<f32>, tensor<i1>
     cond {
-      stablehlo.return %iterArg_2 : tensor<i1>
+      stablehlo.return %iterArg_1 : tensor<i1>
     } do {
-      %3 = func.call @folds(%arg0, %iterArg_2) : (tensor<4xf32>, tensor<i1>) -> tensor<f32>
-      stablehlo.return %3, %iterArg_2 : tensor<f32>, tensor<i1>
+      %3 = func.call @folds(%arg0, %iterArg_1) : (tensor<4xf32>, tensor<i1>) -> tensor<f32>
+      stablehlo.return %3, %iterArg_1 : tensor<f32>, tensor<i1>
     }
     return %2#0 : tensor<f32>
   }
