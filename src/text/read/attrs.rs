@@ -9,12 +9,15 @@ use crate::text::structs;
 
 impl Parser<'_> {
     pub fn attr(&mut self) -> Read<Attr> {
+        if self.peek() == b'#' && self.at_alias() {
+            return self.alias();
+        }
         self.nested(|p| match p.peek() {
             b'"' => p.string_attr(),
             b'[' => Ok(Attr::Array(p.list::<_, Vec<_>>("[", "]", Parser::attr)?.into())),
             b'{' => p.dict().map(Attr::Dict),
             b'@' => p.symbol_attr(),
-            b'#' if p.at_alias() => p.alias(),
+
             b'#' => p.dialect_attr(),
             b'-' | b'0'..=b'9' => p.number_attr(),
             b'(' | b'!' => p.ty().map(Attr::Type),
