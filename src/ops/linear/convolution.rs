@@ -28,7 +28,6 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.dynamic_conv", &["lhs", "rhs", "padding"], infer_dynamic)
             .fields(fields())
             .fields([Field::result_shape().optional()])
-            .custom_syntax()
             .eval(|call| Convolution::of(call)?.evaluate(call, call.tensor(2)?.ints().unwrap_or_default())),
     ]
 }
