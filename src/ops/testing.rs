@@ -18,6 +18,6 @@ pub fn run(body: &str) -> Outcome {
 /// Asserts that the body of a function is refused for this reason.
 #[track_caller]
 pub fn refuse(body: &str, reason: &str) {
-    let report = parse(body).err().expect("the program is accepted");
+    let Err(report) = parse(body) else { panic!("the program is accepted") };
     assert!(report.contains(reason), "{report}");
 }
