@@ -3,8 +3,8 @@
 mod binary;
 mod compare;
 mod complex;
-mod convert;
 mod contract;
+mod convert;
 mod copy;
 mod fourier;
 mod generators;
