@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Attr, Block, Module, Name, Op, name};
 
 #[derive(Clone, Default)]
 pub(super) struct SymbolIndex {
-    definitions: FxHashMap<(Block, Name), Op>,
+    /// Oldest first. There are two while a replacement stands beside the op that it replaces.
+    definitions: FxHashMap<(Block, Name), SmallVec<[Op; 1]>>,
     references: FxHashMap<Name, BTreeSet<Op>>,
 }
 
@@ -47,7 +49,7 @@ impl Module {
 
     /// The op in `table`, the body of a module, that defines `symbol`.
     pub fn lookup_in(&self, table: Block, symbol: Name) -> Option<Op> {
-        self.symbols.definitions.get(&(table, symbol)).copied()
+        self.symbols.definitions.get(&(table, symbol))?.first().copied()
     }
 
     /// The body of the nearest module around `op`. For a detached op, that of the root.
@@ -67,6 +69,10 @@ impl Module {
         self.symbols.references.get(&symbol).into_iter().flatten().copied()
     }
 
+    pub fn reference_count(&self, symbol: Name) -> usize {
+        self.symbols.references.get(&symbol).map_or(0, BTreeSet::len)
+    }
+
     /// The symbols that `op`'s own attributes mention.
     pub fn referenced_symbols(&self, op: Op) -> Vec<Name> {
         let mut symbols = Vec::new();
@@ -78,16 +84,13 @@ impl Module {
 
     pub(super) fn index_definition(&mut self, op: Op) {
         if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
-            self.symbols.definitions.insert((block, symbol), op);
+            self.symbols.definitions.entry((block, symbol)).or_default().push(op);
         }
     }
 
     pub(super) fn unindex_definition(&mut self, op: Op) {
-        // A replacement is inserted before the op that it replaces leaves.
-        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op))
-            && self.lookup_in(block, symbol) == Some(op)
-        {
-            self.symbols.definitions.remove(&(block, symbol));
+        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
+            self.symbols.definitions.entry((block, symbol)).or_default().retain(|other| *other != op);
         }
     }
 

@@ -1,0 +1,16 @@
+//! Splitting blocks.
+
+use crate::ir::{Block, Module, Op, Point};
+
+/// Puts `blocks` after the block of `op`, and moves `op` and all that follows it to the end of `exit`.
+pub fn split_block(module: &mut Module, op: Op, blocks: &[Block], exit: Block) {
+    let Some((block, region)) = module.block(op).and_then(|block| Some((block, module.block_region(block)?))) else {
+        return;
+    };
+    let position = module.blocks(region).iter().rposition(|&other| other == block).map_or(0, |position| position + 1);
+    for (offset, &new) in blocks.iter().enumerate() {
+        module.insert_block(region, position + offset, new);
+    }
+    let tail: Vec<Op> = std::iter::successors(Some(op), |&op| module.next(op)).collect();
+    tail.into_iter().for_each(|op| module.insert(Point::End(exit), op));
+}

@@ -1,0 +1,44 @@
+//! Making functions out of regions.
+
+use crate::ir::{Attr, Dict, Location, Mapping, Module, Name, NewOp, Op, Point, Region, Type, Value, name};
+use crate::ops::RegionType;
+
+/// `stem`, `stem_1`, `stem_2` and so on.
+pub fn numbered_name(stem: Name, number: usize) -> Name {
+    if number == 0 { stem } else { Name::new(&format!("{stem}_{number}")) }
+}
+
+/// A copy of a region of one block that ends in `func.return` and uses nothing from outside: the
+/// ops that define `copied` are copied in, and `passed` become further arguments.
+pub fn closed_copy(module: &mut Module, region: Region, copied: &[Value], passed: &[Value]) -> Region {
+    let (copy, block) = (module.create_region(), module.create_block(&[]));
+    module.append_block(copy, block);
+    let (source, mut mapping) = (module.blocks(region)[0], Mapping::default());
+    for value in [module.arguments(source), passed].concat() {
+        mapping.insert(value, module.add_argument(block, module.ty(value), Location::UNKNOWN));
+    }
+    let mut ops: Vec<Op> =
+        copied.iter().filter_map(|&value| module.definition(value)).chain(module.ops(source)).collect();
+    ops.pop();
+    for op in ops {
+        let op = module.clone_op(op, &mut mapping);
+        module.insert(Point::End(block), op);
+    }
+    let results: Vec<Value> = module.yields(source).iter().map(|&value| mapping.get(value)).collect();
+    let terminator = module.create_op(NewOp::new(name!("func.return"), &results, &[]));
+    module.insert(Point::End(block), terminator);
+    copy
+}
+
+/// A detached private `func.func` that takes over the blocks of `body`.
+pub fn private_function(module: &mut Module, symbol: Name, body: Region) -> Op {
+    let RegionType { arguments, yields } = RegionType::of(module, body);
+    let fields = Dict::from_iter([
+        ("sym_name", Attr::string(symbol.as_str())),
+        ("sym_visibility", Attr::string("private")),
+        ("function_type", Attr::Type(Type::function(&arguments, &yields))),
+    ]);
+    let function = module.create_op(NewOp { fields, regions: 1, ..NewOp::new(name!("func.func"), &[], &[]) });
+    module.move_blocks(body, module.region(function, 0));
+    function
+}

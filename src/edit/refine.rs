@@ -1,0 +1,74 @@
+//! Replacing a value by one of whose type more is known.
+
+use crate::ir::{Module, NewOp, Op, Point, Type, Types, Use, Value, name};
+use crate::ops::{self, Site, Traits};
+
+/// Redirects every use of `old`. If `new` has a refinement of its type, users are inferred again,
+/// and those that cannot be get a cast back to the old type.
+pub fn replace_value(module: &mut Module, old: Value, new: Value) {
+    if module.ty(old) == module.ty(new) {
+        return module.replace_all_uses(old, new);
+    }
+    let mut pending = vec![(module.uses(old).collect::<Vec<Use>>(), module.ty(old), new)];
+    while let Some((sites, old_type, new)) = pending.pop() {
+        let mut cast = None;
+        for site in sites {
+            let Some(inferred) = reinfer(module, site, module.ty(new)) else {
+                let cast = *cast.get_or_insert_with(|| build_cast(module, new, old_type, module.user(site)));
+                module.set_use(site, cast);
+                continue;
+            };
+            module.set_use(site, new);
+            for (result, refined) in module.results(module.user(site)).zip(inferred) {
+                if refined != module.ty(result) && refined.refines(module.ty(result)) {
+                    pending.push((module.uses(result).collect(), module.ty(result), result));
+                    module.set_type(result, refined);
+                }
+            }
+        }
+    }
+}
+
+/// Whether the user at `site` could take an operand of type `ty` there.
+pub fn accepts(module: &Module, site: Use, ty: Type) -> bool {
+    reinfer(module, site, ty).is_some()
+}
+
+/// Whether `op` is the cast that [`replace_value`] would put after `value`.
+pub fn is_cast_of(module: &Module, op: Op, value: Value) -> bool {
+    (module.name(op) == name!("stablehlo.convert") || module.name(op) == name!("tensor.cast"))
+        && module.operands(op) == [value]
+}
+
+fn reinfer(module: &Module, site: Use, ty: Type) -> Option<Types> {
+    let user = module.user(site);
+    let Some(def) = ops::lookup(module.name(user)) else {
+        // Dialects that are declared in rule files let an unknown size stand for any.
+        return module.next(user).is_some().then(Types::new);
+    };
+    // What these are given is tied to a signature elsewhere.
+    if def.traits.contains(Traits::TERMINATOR)
+        || def.callee.is_some()
+        || def.fields.is_empty() && !def.regions.is_empty()
+    {
+        return None;
+    }
+    let mut changed = Site::of(def, module, user);
+    changed.operands[module.operand_index(site)] = ty;
+    let inferred = changed.infer().ok()?;
+    inferred
+        .iter()
+        .zip(module.result_types(user))
+        .all(|(&new, old)| ops::constraints::compatible(new, old))
+        .then_some(inferred)
+}
+
+fn build_cast(module: &mut Module, value: Value, to: Type, user: Op) -> Value {
+    let in_stablehlo =
+        module.definition(value).is_none_or(|op| module.name(op).dialect() == "stablehlo") && to.shape().is_some();
+    let name = if in_stablehlo { name!("stablehlo.convert") } else { name!("tensor.cast") };
+    let cast = module.create_op(NewOp { location: module.location(user).clone(), ..NewOp::new(name, &[value], &[to]) });
+    let point = module.definition(value).map(Point::After).or(module.value_block(value).map(Point::Start));
+    module.insert(point.unwrap_or(Point::Before(user)), cast);
+    module.result(cast, 0)
+}
