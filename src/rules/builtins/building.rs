@@ -1,0 +1,104 @@
+//! Building constants and functions, and changing ops other than the root.
+
+use super::Builtin;
+use crate::edit;
+use crate::ir::{Attr, Point, Type};
+use crate::rules::engine::{Engine, Eval, FaultKind, Stop, number_as, splat_attr};
+use crate::rules::val::Val;
+use crate::tensor::Tensor;
+
+pub(super) fn all() -> Vec<Builtin> {
+    vec![
+        Builtin::new("Typed.full(number: Scalar) -> Value", "A splat of this type.", |e, a| {
+            Ok(e.build_splat(e.ty(&a[0])?, &a[1])?.into())
+        })
+        .builds(),
+        Builtin::new(
+            "constant(elements: any, type: Type) -> Value",
+            "A constant, from a flat list or one number.",
+            |e, a| {
+                let ty = e.ty(&a[1])?;
+                Ok(e.build_constant(ty, elements(e, &a[0], ty)?)?.into())
+            },
+        )
+        .builds(),
+        Builtin::new(
+            "elements(elements: any, type: Type) -> Attr",
+            "The same as an attribute, for another dialect's constant.",
+            |e, a| Ok(Val::Attr(elements(e, &a[0], e.ty(&a[1])?)?)),
+        ),
+        Builtin::new(
+            "cut(inputs: [Value], outputs: [Value]) -> Region",
+            "A region with the matched ops between the two.",
+            |e, a| Ok(e.cut(&e.values(&a[0])?, &e.values(&a[1])?)?.into()),
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "outline(name: string, body: Region) -> Func",
+            "A private function under a fresh name, or an identical one.",
+            |e, a| e.outline(e.name(&a[0])?, e.region(&a[1])?),
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "region(arguments: [any], body: Fn) -> Region",
+            "A region that takes values like these, to outline.",
+            |e, a| Ok(e.build_region(&a[1], &e.types(&a[0])?, Some("func.return".into()))?.into()),
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "replace(op: Op, with: Fn)",
+            "Replaces another op by what the closure builds before it, or gives `erase` for.",
+            |e, a| {
+                let op = e.op(&a[0])?;
+                e.at(Point::Before(op), |e| e.call(&a[1], &[]).and_then(|with| e.replace(&[op], &with)))
+                    .map(|()| Val::None)
+            },
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new("hoist(op: Op)", "Moves an op to just before its parent, if all that it uses is there.", hoist)
+            .builds()
+            .not_equality(),
+        Builtin::new("fail(why: string)", "Refuses the whole input.", |e, a| {
+            Err(Stop::fault(FaultKind::Refusal, e.text(&a[0])?))
+        })
+        .not_equality(),
+    ]
+}
+
+fn elements(engine: &Engine<'_>, elements: &Val, ty: Type) -> Eval<Attr> {
+    if ty.is_tensor() && ty.static_shape().is_none() {
+        return Err(Stop::Undefined("a size is not known"));
+    }
+    let is_single = elements.is_number() || matches!(elements, Val::Attr(Attr::Str(_)));
+    let items = if is_single { [elements.clone()].into() } else { engine.list(elements)? };
+    if !is_single && ty.element_count() != Some(items.len() as i64) {
+        return Err(Stop::mistake(format!("gives {} elements for a {ty}", items.len())));
+    }
+    let Some(elem) = ty.elem() else {
+        return Ok(Attr::DenseStrings(
+            ty,
+            items.iter().map(|item| Ok(engine.bytes(item)?.into())).collect::<Eval<_>>()?,
+        ));
+    };
+    let scalars: Option<Vec<_>> = items.iter().map(|item| number_as(item, elem)).collect();
+    match scalars.ok_or(Stop::Undefined("a number does not fit the element type"))? {
+        scalars if is_single => Ok(splat_attr(ty, elem, scalars[0])),
+        scalars => Ok(Attr::Dense(Tensor::from_scalars(elem, ty.shape().unwrap_or_default(), scalars).to_dense())),
+    }
+}
+
+fn hoist(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let (op, module) = (engine.op(&arguments[0])?, &*engine.module);
+    let parent =
+        module.parent(op).filter(|&parent| module.block(parent).is_some() && module.symbol_name(parent).is_none());
+    let parent = parent.ok_or(Stop::Undefined("an op cannot leave its function"))?;
+    let captures = module.regions(op).flat_map(|region| module.captures(region));
+    if !module.operands(op).iter().copied().chain(captures).all(|value| edit::may_dominate(module, value, parent)) {
+        return Err(Stop::Undefined("an op to hoist uses a value from inside its parent"));
+    }
+    engine.defer(move |engine| engine.module.insert(Point::Before(parent), op)).map(|()| Val::None)
+}

@@ -1,0 +1,215 @@
+//! Ops that rule files declare, and one view over those and the op table's.
+
+use std::ops::Range;
+
+use super::library::Library;
+use super::tree::{Clause, Expr, Span};
+use super::ty::{Kind, Ty};
+use crate::ir::{Name, Type};
+use crate::ops::{self, Absent, FieldKind, OpDef, OperandDef, Traits};
+
+/// An `op` item. Its operands take the first slots, and its fields those that follow.
+pub struct Declaration {
+    pub name: Name,
+    pub doc: String,
+    pub span: Span,
+    pub operands: Vec<OperandDef>,
+    /// One for each operand.
+    pub sorts: Vec<Sort>,
+    /// Attributes and regions, in the order written.
+    pub fields: Vec<DeclaredField>,
+    /// A type or a list of them. Without it the op has no results.
+    pub results: Option<Expr>,
+    /// Whether `results` gives exactly one type.
+    pub single_result: bool,
+    pub terminator: Option<Name>,
+    pub verifier: Vec<Clause>,
+    pub meaning: Option<Expr>,
+    pub traits: Traits,
+    /// From `#[pure(if condition)]`.
+    pub pure_if: Option<Expr>,
+    /// From `#[constant(field)]`.
+    pub constant: Option<Name>,
+    /// From `#[calls(field, …)]`.
+    pub callees: Vec<Name>,
+    pub slots: usize,
+}
+
+/// What an operand of a declared op may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Any,
+    Tensor,
+    Float,
+    Int,
+    Bool,
+    /// Of integers, floats or complex numbers.
+    Number,
+    Exactly(Type),
+}
+
+impl Sort {
+    pub fn admits(self, ty: Type) -> bool {
+        let elem = ty.elem().filter(|_| ty.is_tensor());
+        match self {
+            Sort::Any => true,
+            Sort::Tensor => ty.is_tensor(),
+            Sort::Float => elem.is_some_and(|elem| elem.is_float()),
+            Sort::Int => elem.is_some_and(|elem| elem.is_int()),
+            Sort::Bool => elem == Some(crate::ir::Elem::Bool),
+            Sort::Number => elem.is_some_and(|elem| elem != crate::ir::Elem::Bool),
+            Sort::Exactly(wanted) => ty.refines(wanted) || wanted.refines(ty),
+        }
+    }
+}
+
+pub struct DeclaredField {
+    pub name: Name,
+    pub domain: Domain,
+    /// `none` makes the field optional.
+    pub default: Option<Expr>,
+}
+
+/// What a declared field may hold. A fuzzer can draw from each.
+pub enum Domain {
+    Plain(FieldKind),
+    /// `[int]`, `[string]` and so on, stored as an array.
+    List(Ty),
+    /// `"NHWC" | "NCHW"`
+    OneOf(Vec<Expr>),
+    /// `Axis(x)`, of a value or below a rank.
+    Axis(Expr),
+    /// `Axes(x)`
+    Axes(Expr),
+    /// `Permutation(x)`
+    Permutation(Expr),
+    /// `Region(xs)`, with the values or types that it takes.
+    Region(Expr),
+}
+
+impl DeclaredField {
+    /// How the field is stored. A region is not an attribute.
+    pub fn kind(&self) -> Option<FieldKind> {
+        match self.domain {
+            Domain::Plain(kind) => Some(kind),
+            Domain::Region(_) => None,
+            _ => Some(FieldKind::Any),
+        }
+    }
+
+    pub fn ty(&self) -> Ty {
+        match self.domain {
+            Domain::Plain(kind) => Ty::of_field(kind),
+            Domain::List(ty) => ty,
+            Domain::OneOf(_) => Kind::Any.into(),
+            Domain::Axis(_) => Kind::Int.into(),
+            Domain::Axes(_) | Domain::Permutation(_) => Ty::from(Kind::Int).list(),
+            Domain::Region(_) => Kind::Region.into(),
+        }
+    }
+}
+
+/// What is known of an op's name.
+#[derive(Clone, Copy)]
+pub enum Schema<'a> {
+    Table(&'static OpDef),
+    Declared(&'a Declaration),
+    Unknown,
+}
+
+/// An attribute or region, as the checker and the matcher need it.
+#[derive(Clone, Copy)]
+pub struct FieldInfo {
+    pub name: Name,
+    /// Nothing for a region.
+    pub kind: Option<FieldKind>,
+    pub ty: Ty,
+    /// Whether it has a default or may be absent.
+    pub optional: bool,
+}
+
+impl FieldInfo {
+    pub fn is_in_results(&self) -> bool {
+        self.kind.is_some_and(FieldKind::is_in_results)
+    }
+}
+
+impl Library {
+    pub fn schema(&self, name: Name) -> Schema<'_> {
+        match ops::lookup(name) {
+            Some(def) => Schema::Table(def),
+            None => self.declarations.get(&name).map_or(Schema::Unknown, Schema::Declared),
+        }
+    }
+}
+
+impl<'a> Schema<'a> {
+    pub fn traits(self) -> Traits {
+        match self {
+            Schema::Table(def) => def.traits,
+            Schema::Declared(declaration) => declaration.traits,
+            Schema::Unknown => Traits::empty(),
+        }
+    }
+
+    pub fn operands(self) -> &'a [OperandDef] {
+        match self {
+            Schema::Table(def) => &def.operands,
+            Schema::Declared(declaration) => &declaration.operands,
+            Schema::Unknown => &[OperandDef { name: "operands", variadic: true }],
+        }
+    }
+
+    pub fn operand_range(self, count: usize, group: usize) -> Option<Range<usize>> {
+        ops::operand_range(self.operands(), count, group)
+    }
+
+    pub fn has_single_result(self) -> bool {
+        match self {
+            Schema::Table(def) => def.results == Some(1),
+            Schema::Declared(declaration) => declaration.single_result,
+            Schema::Unknown => false,
+        }
+    }
+
+    /// Attributes and regions.
+    pub fn fields(self) -> impl Iterator<Item = FieldInfo> + 'a {
+        let (attributes, regions, declared): (&[_], &[_], &[_]) = match self {
+            Schema::Table(def) => (&def.fields, &def.regions, &[]),
+            Schema::Declared(declaration) => (&[], &[], &declaration.fields),
+            Schema::Unknown => (&[], &[], &[]),
+        };
+        let attributes = attributes.iter().map(|field: &ops::Field| FieldInfo {
+            name: field.name,
+            kind: Some(field.kind),
+            ty: Ty::of_field(field.kind),
+            optional: !matches!(field.absent, Absent::Invalid),
+        });
+        let regions = regions.iter().map(|region: &ops::RegionDef| FieldInfo {
+            name: Name::new(region.name),
+            kind: None,
+            ty: if region.variadic { Ty::from(Kind::Region).list() } else { Kind::Region.into() },
+            optional: false,
+        });
+        let declared = declared.iter().map(|field: &DeclaredField| FieldInfo {
+            name: field.name,
+            kind: field.kind(),
+            ty: field.ty(),
+            optional: field.default.is_some(),
+        });
+        attributes.chain(regions).chain(declared)
+    }
+
+    pub fn field(self, name: Name) -> Option<FieldInfo> {
+        self.fields().find(|field| field.name == name)
+    }
+
+    /// The fields that name functions which the op runs.
+    pub fn callees(self) -> &'a [Name] {
+        match self {
+            Schema::Table(def) => def.callee.as_slice(),
+            Schema::Declared(declaration) => &declaration.callees,
+            Schema::Unknown => &[],
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Matching ops and regions, and what the engine guarantees of every match.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{Engine, Matched, Next, Reason, Role, Search};
+use crate::ir::{Attr, Block, Name, Op, Value};
+use crate::ops::Traits;
+use crate::rules::declaration::Schema;
+use crate::rules::tree::{Head, OpPattern, Operands, Others, Pattern, Span};
+use crate::rules::val::{Rest, Val};
+
+/// The StableHLO ops that mean the same whether or not their tensors are quantized.
+const ADMIT_QUANTIZED: [&str; 7] = [
+    "stablehlo.uniform_quantize",
+    "stablehlo.uniform_dequantize",
+    "stablehlo.while",
+    "stablehlo.if",
+    "stablehlo.case",
+    "stablehlo.composite",
+    "stablehlo.custom_call",
+];
+
+impl<'a> Engine<'a> {
+    pub(super) fn bind_op(&mut self, pattern: &OpPattern, subject: &Val, at: Span, next: Next<'_, 'a>) -> Search {
+        let sole_owner =
+            |engine: &Self, value| engine.module.definition(value).filter(|&op| engine.module.results(op).len() == 1);
+        match subject {
+            Val::Value(value) => self.any(self.definitions(*value), |engine, value| match sole_owner(engine, value) {
+                Some(op) => engine.bind_definition(pattern, op, at, next),
+                None => engine.miss(at, || Reason::Differs(value.into())),
+            }),
+            Val::List(items) if items.len() == 1 => self.bind_op(pattern, &items[0], at, next),
+            _ => match self.op(subject) {
+                Ok(op) => self.bind_definition(pattern, op, at, next),
+                Err(_) => self.miss(at, || Reason::Differs(subject.clone())),
+            },
+        }
+    }
+
+    fn bind_definition(&mut self, pattern: &OpPattern, op: Op, at: Span, next: Next<'_, 'a>) -> Search {
+        let name = self.module.name(op);
+        let (fits, is_any_op) = match &pattern.head {
+            Head::Named(wanted) => (*wanted == name, false),
+            Head::Class { members, .. } => {
+                (members.as_ref().is_none_or(|members| members.contains(&name)), members.is_none())
+            }
+        };
+        if !fits {
+            return self.miss(at, || Reason::Differs(op.into()));
+        }
+        if !is_any_op && self.is_off_limits(op) {
+            return self.miss(at, || Reason::Quantized(op));
+        }
+        let schema = self.library.schema(name);
+        let has_loose_attrs = pattern.others == Others::MustBeDefault && self.loose_attr(op, Some(pattern)).is_some();
+        // A root was entered before its pattern was known, as one that answers for no attribute.
+        let root = self.matched.last().filter(|last| last.op == op && last.role == Role::Root).copied();
+        let (position, role) =
+            if root.is_some() { (self.matched.len() - 1, Role::Root) } else { (self.matched.len(), self.role) };
+        self.matched.truncate(position);
+        self.matched.push(Matched { op, role, has_loose_attrs, span: at });
+        let accepted = self.advance(|engine| {
+            let mut parts = |engine: &mut Self| {
+                engine.bind_operands(pattern, op, schema, at, &mut |engine| {
+                    engine.bind_fields(pattern, op, schema, at, next)
+                })
+            };
+            match pattern.head {
+                Head::Class { slot, .. } => engine.bind_slot(slot, &Val::OpName(name), at, &mut parts),
+                Head::Named(_) => parts(engine),
+            }
+        });
+        self.matched.truncate(position);
+        self.matched.extend(root);
+        accepted
+    }
+
+    fn is_off_limits(&self, op: Op) -> bool {
+        let module = &*self.module;
+        module
+            .operands(op)
+            .iter()
+            .copied()
+            .chain(module.results(op))
+            .any(|value| module.ty(value).quantized().is_some())
+            && matches!(module.name(op).dialect(), "stablehlo" | "chlo")
+            && !ADMIT_QUANTIZED.contains(&module.name(op).as_str())
+    }
+
+    fn bind_operands(
+        &mut self,
+        pattern: &OpPattern,
+        op: Op,
+        schema: Schema<'a>,
+        at: Span,
+        next: Next<'_, 'a>,
+    ) -> Search {
+        let mut operands: SmallVec<[Val; 3]> = self.module.operands(op).iter().map(|&operand| operand.into()).collect();
+        let swaps =
+            schema.traits().contains(Traits::COMMUTATIVE) && matches!(self.module.operands(op), [a, b] if a != b);
+        let mut attempt = |engine: &mut Self, operands: &[Val]| match &pattern.operands {
+            Operands::Flat(items) => engine.bind_items(items, operands, at, next),
+            Operands::Grouped(patterns) => {
+                let group = |(index, pattern)| {
+                    let run = &operands[schema.operand_range(operands.len(), index)?];
+                    Some((
+                        pattern,
+                        if schema.operands()[index].variadic { Val::List(run.into()) } else { run[0].clone() },
+                    ))
+                };
+                match patterns.iter().enumerate().map(group).collect::<Option<SmallVec<[(&Pattern, Val); 3]>>>() {
+                    Some(pairs) => engine.bind_all(&pairs, next),
+                    None => engine.miss(at, || Reason::Differs(op.into())),
+                }
+            }
+        };
+        if attempt(self, &operands)? {
+            return Ok(true);
+        }
+        operands.reverse();
+        Ok(swaps && attempt(self, &operands)?)
+    }
+
+    fn bind_fields(&mut self, pattern: &OpPattern, op: Op, schema: Schema<'a>, at: Span, next: Next<'_, 'a>) -> Search {
+        let is_named = |name: Name| pattern.fields.iter().chain(&pattern.attrs).any(|(named, _)| *named == name);
+        if pattern.others == Others::MustBeDefault
+            && let Some(name) = self.first_unusual_field(op, schema, is_named)
+        {
+            let value = if self.probe.is_some() { self.field(op, name).unwrap_or_default() } else { Val::None };
+            return self.miss(at, || Reason::Field(op, name, value));
+        }
+        let mut pairs: SmallVec<[(&Pattern, Val); 3]> = SmallVec::new();
+        for (name, field) in &pattern.fields {
+            match self.field(op, *name) {
+                Some(value) => pairs.push((field, value)),
+                None => return self.miss(field.span, || Reason::Differs(op.into())),
+            }
+        }
+        for (name, attr) in &pattern.attrs {
+            match self.module.attr(op, *name) {
+                Some(value) => pairs.push((attr, Val::from_attr(value))),
+                None if accepts_none(attr) => pairs.push((attr, Val::None)),
+                None => return self.miss(attr.span, || Reason::Differs(Val::None)),
+            }
+        }
+        if let Some(results) = &pattern.results {
+            let types = self.module.result_types(op);
+            pairs.push((results, if let [only] = types[..] { only.into() } else { Val::list(types) }));
+        }
+        let Others::Bound(slot) = pattern.others else { return self.bind_all(&pairs, next) };
+        let named = pattern.fields.iter().chain(&pattern.attrs).map(|(name, _)| *name).collect();
+        let rest = Val::Rest(Rc::new(Rest { op, named }));
+        self.bind_all(&pairs, &mut |engine| engine.bind_slot(slot, &rest, at, next))
+    }
+
+    /// A closure pattern covers its whole region: every op there must be part of the match.
+    pub(super) fn bind_block(
+        &mut self,
+        block: Block,
+        arguments: &Pattern,
+        yields: &Pattern,
+        at: Span,
+        next: Next<'_, 'a>,
+    ) -> Search {
+        let list = |values: &[Value]| Val::list(values.iter().copied());
+        let (terminator, first) = (self.module.last_op(block), self.matched.len());
+        let yielded = match self.module.yields(block) {
+            &[only] => only.into(),
+            // An op without results yields nothing, and yet is all that the region holds.
+            [] => terminator.and_then(|terminator| self.module.previous(terminator)).map_or(list(&[]), Val::Op),
+            several => list(several),
+        };
+        let pairs = [(arguments, list(self.module.arguments(block))), (yields, yielded)];
+        self.as_role(Role::Seen, next, |engine, next| {
+            engine.bind_all(&pairs, &mut |engine| {
+                let covered = |&op: &Op| {
+                    Some(op) == terminator
+                        || engine.matched[first..].iter().any(|matched| matched.op == op && !matched.has_loose_attrs)
+                        || engine.is_constant_op(op)
+                };
+                let stray = engine.module.ops(block).find(|op| !covered(op));
+                match stray {
+                    Some(op) => engine.miss(at, || Reason::Differs(op.into())),
+                    None => next(engine),
+                }
+            })
+        })
+    }
+
+    /// Runs `run` with `ops` as part of the match.
+    pub(super) fn through(&mut self, ops: &[Op], span: Span, run: impl FnOnce(&mut Self) -> Search) -> Search {
+        self.briefly(|engine| {
+            for &op in ops {
+                let has_loose_attrs = engine.loose_attr(op, None).is_some();
+                engine.matched.push(Matched { op, role: engine.role, has_loose_attrs, span });
+            }
+            run(engine)
+        })
+    }
+
+    /// The discardable attributes of `op` that the arm's file has not declared to be mere hints.
+    pub(super) fn unhinted_attrs(&self, op: Op) -> impl Iterator<Item = (Name, &Attr)> {
+        let file =
+            self.arm.and_then(|arm| self.library.rules[arm.rule].span).map(|span| &self.library.files[span.file]);
+        let is_hint = move |name: Name, attr: &Attr| {
+            let hints = file.map_or(&[][..], |file| &file.hints);
+            hints.iter().any(|hint| hint.name == name && hint.value.as_ref().is_none_or(|value| value == attr))
+        };
+        self.discardable_attrs(op).filter(move |&(name, attr)| !is_hint(name, attr))
+    }
+
+    fn loose_attr(&self, op: Op, pattern: Option<&OpPattern>) -> Option<Name> {
+        if self.module.attrs(op).is_empty() && crate::ops::lookup(self.module.name(op)).is_some() {
+            return None;
+        }
+        let named = |name: &Name| {
+            pattern.iter().flat_map(|op| op.attrs.iter().chain(&op.fields)).any(|(other, _)| other == name)
+        };
+        self.unhinted_attrs(op).map(|(name, _)| name).find(|name| !named(name))
+    }
+
+    /// What no rule has to restate: only roots have effects, no attribute of an inner op is lost,
+    /// and under `#[consume]` nothing else uses the inner ops.
+    pub(super) fn is_admissible(&mut self) -> bool {
+        let consume = self.classes.is_none() && self.arm.is_some_and(|arm| self.library.rules[arm.rule].consume);
+        for position in 0..self.matched.len() {
+            let Matched { op, role, has_loose_attrs, span } = self.matched[position];
+            if role != Role::Inner {
+                continue;
+            }
+            let reason = if !self.is_pure(op) {
+                Some(Reason::Effects(op))
+            } else if has_loose_attrs && !self.is_constant_op(op) {
+                self.loose_attr(op, None).map(|name| Reason::LosesAttribute(op, name))
+            } else if consume {
+                self.outside_user(op).map(|user| Reason::SecondUser(op, user))
+            } else {
+                None
+            };
+            if let Some(reason) = reason {
+                return self.miss(span, || reason).unwrap_or(false);
+            }
+        }
+        true
+    }
+
+    fn outside_user(&self, op: Op) -> Option<Op> {
+        let is_taken = |user: &Op| self.matched.iter().any(|matched| matched.op == *user && matched.role != Role::Seen);
+        let user = self.module.results(op).flat_map(|result| self.module.users(result)).find(|user| !is_taken(user));
+        user.filter(|_| !self.is_constant_op(op))
+    }
+}
+
+/// Whether a pattern says in so many words that the attribute may be absent.
+fn accepts_none(pattern: &Pattern) -> bool {
+    use crate::rules::tree::{ExprKind, Literal, PatternKind};
+    match &pattern.kind {
+        PatternKind::Equal(expr) => matches!(expr.kind, ExprKind::Literal(Literal::None)),
+        PatternKind::Named(..) | PatternKind::Either(_) => pattern.children().into_iter().any(accepts_none),
+        _ => false,
+    }
+}

@@ -1,0 +1,271 @@
+//! Building ops. Types come from inference, so an op that is built is well typed.
+
+use smallvec::SmallVec;
+
+use super::coerce::Values;
+use super::constants::{number_as, splat_attr};
+use super::fields::Fields;
+use super::{Engine, Eval, Stop};
+use crate::ir::{Attr, Block, Dict, Elem, Name, NewOp, Op, Region, Type, Types, Value, name};
+use crate::ops::{Invalid, OpDef, RegionType, Site, Traits};
+use crate::rules::declaration::Schema;
+use crate::rules::tree::Build;
+use crate::rules::val::Val;
+
+/// An op that is ready to be created.
+pub(super) struct Parts {
+    pub fields: Dict,
+    pub regions: Vec<Region>,
+    pub results: Types,
+}
+
+pub(super) fn ill_typed(op: Name, operands: &[Type], Invalid(reason): Invalid) -> Stop {
+    Stop::mistake(format!("builds a `{op}` that {reason}; its operands are ({})", itertools::join(operands, ", ")))
+}
+
+impl<'a> Engine<'a> {
+    pub(super) fn eval_build(&mut self, build: &Build) -> Eval {
+        let op = self.eval(&build.op).and_then(|op| self.name(&op))?;
+        let arguments = self.eval_items(&build.operands)?;
+        let (mut fields, mut attrs, mut results) = (Fields::new(), Dict::EMPTY, None);
+        for (name, value) in &build.fields {
+            fields.push((*name, self.eval(value)?));
+        }
+        for rest in &build.rest {
+            let rest = match self.eval(rest)? {
+                Val::Rest(rest) => rest,
+                Val::Attr(Attr::Dict(dict)) => {
+                    attrs = attrs.merged(&dict);
+                    continue;
+                }
+                other => return Err(Stop::expected("the rest of an op's fields", &other)),
+            };
+            let (carried, carried_attrs) = self.rest_contents(&rest);
+            let (from, to) = (self.library.schema(self.module.name(rest.op)), self.library.schema(op));
+            // Result types are no attribute, so an op that infers its own loses nothing without them.
+            let applies =
+                |name| to.field(name).is_some() || from.field(name).is_none_or(|field| !field.is_in_results());
+            for (name, value) in carried.into_iter().filter(|(name, _)| applies(*name)) {
+                if fields.iter().all(|(given, _)| *given != name) {
+                    fields.push((name, value));
+                }
+            }
+            attrs = attrs.merged(&carried_attrs);
+            results = matches!(to, Schema::Unknown).then(|| self.module.result_types(rest.op));
+        }
+        for (name, value) in &build.attrs {
+            attrs = match self.eval(value)? {
+                Val::None => attrs.without(*name),
+                value => attrs.with(*name, self.attr(&value)?),
+            };
+        }
+        if let Some(written) = &build.results {
+            results = Some(self.eval(written).and_then(|types| self.types(&types))?);
+        }
+        self.build(op, &arguments, fields, attrs, results)
+    }
+
+    /// Builds an op at the insertion point. `results` overrides what would be inferred. Gives the
+    /// one result of an op that always has one, the op itself if it has none, and otherwise a list.
+    pub fn build(
+        &mut self,
+        name: Name,
+        arguments: &[Val],
+        mut fields: Fields,
+        attrs: Dict,
+        results: Option<Types>,
+    ) -> Eval {
+        self.point()?;
+        let schema = self.library.schema(name);
+        let (operands, successors, segments) = self.operands(schema, arguments)?;
+        if schema.field(name!("operandSegmentSizes")).is_some() {
+            fields.push((
+                name!("operandSegmentSizes"),
+                Val::Attr(Attr::DenseArray(Elem::I32, segments.as_slice().into())),
+            ));
+        }
+        if !matches!(schema, Schema::Unknown)
+            && let Some((stray, _)) = fields.iter().find(|(field, _)| schema.field(*field).is_none())
+        {
+            return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
+        }
+        let parts = match schema {
+            Schema::Table(def) => self.table_parts(def, &operands, &fields, results)?,
+            Schema::Declared(declaration) => self.declared_parts(declaration, &operands, &fields, results)?,
+            Schema::Unknown => self.unknown_parts(name, &fields, results)?,
+        };
+        let new = NewOp {
+            fields: parts.fields,
+            attrs,
+            regions: parts.regions.len(),
+            successors: &successors,
+            ..NewOp::new(name, &operands, &parts.results)
+        };
+        let op = self.create(new)?;
+        for (from, to) in parts.regions.into_iter().zip(self.module.regions(op)) {
+            self.module.move_blocks(from, to);
+        }
+        Ok(match parts.results.len() {
+            0 => Val::Op(op),
+            1 if schema.has_single_result() => self.module.result(op, 0).into(),
+            _ => Val::list(self.module.results(op)),
+        })
+    }
+
+    /// Creates an op just as given at the insertion point, with the location of the match.
+    pub fn create(&mut self, new: NewOp<'_>) -> Eval<Op> {
+        let point = self.point()?;
+        let (location, offset) =
+            self.draft.as_ref().map(|draft| (draft.location.clone(), draft.offset)).unwrap_or_default();
+        let op = self.module.create_op(NewOp { location, offset, ..new });
+        self.module.insert(point, op);
+        Ok(op)
+    }
+
+    /// Flattens arguments into operands, successors, and the number of operands that each argument gave.
+    fn operands(&mut self, schema: Schema<'a>, arguments: &[Val]) -> Eval<(Values, Vec<Block>, SmallVec<[i64; 4]>)> {
+        let (mut leaves, mut successors, mut segments) = (SmallVec::new(), Vec::new(), SmallVec::new());
+        for argument in arguments {
+            let before = leaves.len();
+            if let Val::Successor(block, passed) = argument {
+                successors.push(*block);
+                leaves.extend(passed.iter().copied().map(Val::Value));
+            } else {
+                self.flatten(argument, &mut leaves);
+            }
+            segments.push((leaves.len() - before) as i64);
+        }
+        let mut operands = Values::new();
+        for (index, leaf) in leaves.iter().enumerate() {
+            operands.push(if leaf.is_number() {
+                self.literal_operand(schema, &leaves, index)?
+            } else {
+                self.value(leaf)?
+            });
+        }
+        Ok((operands, successors, segments))
+    }
+
+    /// A number among operands is a splat: like its neighbours in an elementwise op, and otherwise
+    /// a scalar with the elements of the first operand.
+    fn literal_operand(&mut self, schema: Schema<'a>, leaves: &[Val], index: usize) -> Eval<Value> {
+        let mut types = leaves
+            .iter()
+            .filter_map(|leaf| if let Val::Value(value) = leaf { Some(self.module.ty(*value)) } else { None });
+        let elementwise = schema.traits().contains(Traits::ELEMENTWISE);
+        let like = if elementwise { types.next_back() } else { types.next() };
+        let own = if let Val::Scalar(elem, _) = leaves[index] { Some(elem) } else { None };
+        let ty = match (like, own) {
+            // A choice between two numbers has only its condition to go by.
+            (Some(like), Some(own)) if elementwise && like.elem() == Some(Elem::Bool) => like.with_element(own),
+            (Some(like), _) if elementwise => like,
+            (Some(like), _) => like.with_shape(&[]),
+            (None, Some(own)) => Type::tensor(&[], own),
+            (None, None) => {
+                return Err(Stop::mistake(
+                    "has a number whose type nothing gives; write `x.full(n)` or `constant(n, type)`",
+                ));
+            }
+        };
+        self.build_splat(ty, &leaves[index])
+    }
+
+    pub fn build_splat(&mut self, ty: Type, number: &Val) -> Eval<Value> {
+        if !number.is_number() {
+            return Err(Stop::expected("a number", number));
+        }
+        let elem = self.elem(&ty.into())?;
+        let scalar = number_as(number, elem).ok_or(Stop::Undefined("a number does not fit the element type"))?;
+        self.build_constant(ty, splat_attr(ty, elem, scalar))
+    }
+
+    pub fn build_constant(&mut self, ty: Type, value: Attr) -> Eval<Value> {
+        let (op, value) = match (ty.static_shape(), &value) {
+            (Some(_), _) => (name!("stablehlo.constant"), value),
+            (None, Attr::Dense(dense)) if !ty.is_tensor() => {
+                let scalar = crate::tensor::Scalar::of_splat(dense).map(|scalar| Val::Scalar(dense.elem(), scalar));
+                (name!("arith.constant"), self.attr(&scalar.into())?)
+            }
+            _ => return Err(Stop::Undefined("a size is not known")),
+        };
+        let op =
+            self.create(NewOp { fields: Dict::from_iter([(name!("value"), value)]), ..NewOp::new(op, &[], &[ty]) })?;
+        Ok(self.module.result(op, 0))
+    }
+
+    fn table_parts(
+        &mut self,
+        def: &'static OpDef,
+        operands: &[Value],
+        given: &Fields,
+        results: Option<Types>,
+    ) -> Eval<Parts> {
+        let mut entries = SmallVec::<[(Name, Attr); 4]>::new();
+        for (name, value) in given {
+            if let Some(field) = def.field(*name) {
+                entries.extend(self.to_field(field.kind, value)?.map(|attr| (*name, attr)));
+            }
+        }
+        let fields: Dict = entries.into_iter().collect();
+        let callee = def.callee_type(self.module, self.scope, &fields);
+        let mut site = Site {
+            def,
+            operands: self.module.types(operands),
+            fields: &fields,
+            regions: Vec::new(),
+            declared: None,
+            callee,
+        };
+        let invalid = |site: &Site<'_>, reason| ill_typed(def.name, &site.operands, reason);
+        let mut regions = Vec::new();
+        for region in &def.regions {
+            site.check_operands_and_fields().map_err(|reason| invalid(&site, reason))?;
+            let Some((_, source)) = given.iter().find(|(name, _)| *name == region.name) else {
+                return Err(invalid(&site, Invalid(format!("needs the region `{}`", region.name))));
+            };
+            let sources = if region.variadic { self.list(source)? } else { [source.clone()].into() };
+            for source in sources.iter() {
+                let arguments = (region.arguments)(&site).map_err(|reason| invalid(&site, reason))?;
+                regions.push(self.build_region(source, &arguments, region.terminator.map(Name::new))?);
+                site.regions.push(RegionType::of(self.module, regions[regions.len() - 1]));
+            }
+        }
+        let results = match results {
+            Some(results) => results,
+            None => site.infer().map_err(|reason| invalid(&site, reason))?,
+        };
+        let is_stored = |name: Name| def.field(name).is_some_and(|field| !field.kind.is_in_results());
+        let fields = if fields.iter().all(|(name, _)| is_stored(name)) {
+            fields.clone()
+        } else {
+            fields.filter(|name, _| is_stored(name))
+        };
+        Ok(Parts { fields, regions, results })
+    }
+
+    fn unknown_parts(&mut self, op: Name, given: &Fields, results: Option<Types>) -> Eval<Parts> {
+        let results = results
+            .ok_or_else(|| Stop::mistake(format!("builds `{op}`, which is not declared, without result types")))?;
+        let (mut fields, mut regions) = (Dict::EMPTY, Vec::new());
+        for (name, value) in given {
+            if *name == "regions" {
+                for source in self.list(value)?.iter() {
+                    regions.push(self.copy_region(self.region(source)?));
+                }
+            } else if let Some(attr) = self.to_field(crate::ops::FieldKind::Any, value)? {
+                fields = fields.with(*name, attr);
+            }
+        }
+        Ok(Parts { fields, regions, results })
+    }
+
+    /// Builds a `func.call`. An outlined function is also passed the values that it captured.
+    pub(super) fn build_call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
+        let mut arguments = arguments.to_vec();
+        if let Val::Outlined(_, captured) = callee {
+            arguments.extend(captured.iter().copied().map(Val::Value));
+        }
+        let fields = smallvec::smallvec![(name!("callee"), Val::Symbol(self.name(callee)?))];
+        self.build(name!("func.call"), &arguments, fields, Dict::EMPTY, None)
+    }
+}

@@ -1,0 +1,88 @@
+//! Committing a plan. Nothing here can fail.
+
+use rustc_hash::FxHashMap;
+
+use super::Engine;
+use super::plan::{Branching, Plan, Replacement};
+use crate::edit;
+use crate::ir::{Checkpoint, Op, Point, Value};
+
+impl Engine<'_> {
+    pub fn commit(&mut self, plan: Plan) {
+        let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, .. } = plan;
+        let earliest =
+            std::iter::successors(Some(first), |&op| self.module.previous(op).filter(|&op| checkpoint.precedes(op)));
+        if let Some(earliest) = earliest.last().filter(|_| !hoisted.is_empty()) {
+            hoisted.into_iter().for_each(|op| self.module.insert(Point::Before(earliest), op));
+        }
+        if let Some(Branching { root, blocks, exit: Some(exit), .. }) = branching {
+            edit::split_block(self.module, root, &blocks, exit);
+        }
+        // One replacement may name a result of an op that an earlier one replaced.
+        let mut forwarded: FxHashMap<Value, Value> = FxHashMap::default();
+        for replacement in &replacements {
+            for (old, &new) in self.module.results(replacement.op).zip(replacement.values.iter().flatten()) {
+                let new = std::iter::successors(Some(new), |value| forwarded.get(value).copied()).last().unwrap_or(new);
+                edit::replace_value(self.module, old, new);
+                if replacements.len() > 1 && old != new {
+                    forwarded.insert(old, new);
+                }
+            }
+        }
+        if self.brings_effects(&replacements, checkpoint) {
+            self.forget_functions();
+        }
+        let mut suspects = Vec::new();
+        for replacement in &replacements {
+            if !self.module.is_erased(replacement.op) && !replacement.keeps_op(self.module) {
+                self.erase(replacement.op, &mut suspects);
+            }
+        }
+        edits.into_iter().for_each(|edit| edit(self));
+        for op in self.module.ops_since(checkpoint) {
+            if self.module.is_erased(op) {
+                continue;
+            }
+            let outermost = self.module.ancestors(op).last();
+            if outermost != Some(self.module.root()) {
+                // Scaffolding, such as the region of a `cut`.
+                self.erase(op, &mut suspects);
+            } else if self.module.is_unused(op) {
+                suspects.push(op);
+            }
+        }
+        self.sweep(suspects);
+    }
+
+    /// Whether effects appear where there were none, so that a function known to be pure may not be.
+    fn brings_effects(&mut self, replacements: &[Replacement], checkpoint: Checkpoint) -> bool {
+        let acts = |engine: &mut Self, op| {
+            !engine.is_terminator(op) && engine.module.symbol_name(op).is_none() && !engine.is_pure_itself(op)
+        };
+        !self.functions.is_empty()
+            && self.module.ops_since(checkpoint).any(|op| !self.module.is_erased(op) && acts(self, op))
+            && replacements.iter().all(|replacement| self.is_pure(replacement.op))
+    }
+
+    /// Erases `op`, and adds the ops that it used to `suspects`.
+    fn erase(&mut self, op: Op, suspects: &mut Vec<Op>) {
+        let module = &*self.module;
+        suspects.extend(
+            module.walk(op).flat_map(|op| module.operands(op)).filter_map(|&operand| module.definition(operand)),
+        );
+        self.module.erase(op);
+    }
+
+    /// Erases those of `suspects` that are pure and unused, and whatever that leaves so.
+    pub fn sweep(&mut self, mut suspects: Vec<Op>) {
+        while let Some(op) = suspects.pop() {
+            if !self.module.is_erased(op)
+                && self.module.is_unused(op)
+                && self.is_pure(op)
+                && self.module.symbol_name(op).is_none()
+            {
+                self.erase(op, &mut suspects);
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Ops that rule files declare: their defaults, verifiers, result types and meanings.
+
+use super::build::{Parts, ill_typed};
+use super::fields::Fields;
+use super::{Engine, Eval, Fault, Stop};
+use crate::ir::{Attr, Dict, Module, Name, Op, Types, Value, name};
+use crate::ops::{FieldKind, Invalid, Traits, operand_range};
+use crate::rules::declaration::{Declaration, Domain};
+use crate::rules::library::Library;
+use crate::rules::tree::{ClauseKind, Expr};
+use crate::rules::val::Val;
+
+/// Meanings may be written in other declared ops, but not without end.
+const MOST_EXPANSIONS: usize = 32;
+
+/// Replaces each declared op by its meaning, and with `composites` each composite whose name is
+/// declared too. Gives the names of the ops that are left without one.
+pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
+    let mut engine = Engine::new(library, module);
+    for _ in 0..MOST_EXPANSIONS {
+        let mut changed = false;
+        for op in engine.module.walk(engine.module.root()).collect::<Vec<_>>() {
+            changed |= !engine.module.is_erased(op) && engine.expand_meaning(op, composites)?;
+        }
+        if !changed {
+            break;
+        }
+    }
+    let lacks_meaning = |&op: &Op| crate::ops::lookup(engine.module.name(op)).is_none();
+    Ok(itertools::Itertools::unique(
+        engine.module.walk(engine.module.root()).filter(lacks_meaning).map(|op| engine.module.name(op)),
+    )
+    .collect())
+}
+
+impl<'a> Engine<'a> {
+    fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
+        let is_composite = composites && self.module.name(op) == name!("stablehlo.composite");
+        let name = match self.module.attr(op, "name").and_then(Attr::as_str).filter(|_| is_composite) {
+            Some(name) => Name::new(name),
+            None => self.module.name(op),
+        };
+        let Some(declaration @ Declaration { meaning: Some(meaning), .. }) = self.library.declarations.get(&name)
+        else {
+            return Ok(false);
+        };
+        let plan = self.plan_with(op, meaning.span, |engine| {
+            let slots = if is_composite {
+                engine.composite_slots(op, declaration)?
+            } else {
+                engine.declared_slots(op, declaration)?
+            };
+            engine
+                .check_declared(declaration, &slots)
+                .map_err(|reason| ill_typed(name, &engine.module.operand_types(op), reason))?;
+            engine.eval_verified(declaration, &slots, meaning)
+        })?;
+        Ok(plan.map(|plan| self.commit(plan)).is_some())
+    }
+
+    fn eval_declared(&mut self, declaration: &Declaration, slots: &[Val], expr: &Expr) -> Eval {
+        self.in_frame(declaration.slots, slots.iter().cloned(), |engine| engine.eval(expr))
+    }
+
+    /// Evaluates `expr` with the names that the verifier binds, as far as they can be worked out.
+    fn eval_verified(&mut self, declaration: &Declaration, slots: &[Val], expr: &Expr) -> Eval {
+        let mut value = None;
+        self.in_frame(declaration.slots, slots.iter().cloned(), |engine| {
+            let lets = declaration.verifier.iter().filter(|clause| !matches!(clause.kind, ClauseKind::Test(_)));
+            engine.solve(&lets.cloned().collect::<Vec<_>>(), &mut |engine| {
+                value = Some(engine.eval(expr));
+                Ok(true)
+            })
+        })?;
+        value.unwrap_or_else(|| self.eval_declared(declaration, slots, expr))
+    }
+
+    /// The operands and fields of `op`, in the order of its declaration.
+    pub(super) fn declared_slots(&mut self, op: Op, declaration: &Declaration) -> Eval<Vec<Val>> {
+        let operands = self.module.operands(op).to_vec();
+        self.fill_slots(declaration, &operands, |engine, index, _| Ok(engine.written_field(op, declaration, index)))
+    }
+
+    fn composite_slots(&mut self, op: Op, declaration: &Declaration) -> Eval<Vec<Val>> {
+        let operands = self.module.operands(op).to_vec();
+        let attributes = if let Some(Attr::Dict(dict)) = self.module.attr(op, "composite_attributes") {
+            dict.clone()
+        } else {
+            Dict::EMPTY
+        };
+        self.fill_slots(declaration, &operands, |engine, index, _| match declaration.fields[index].kind() {
+            Some(kind) if kind.is_in_results() => Ok(engine.written_field(op, declaration, index)),
+            _ => Ok(attributes.get(declaration.fields[index].name).map(Val::from_attr)),
+        })
+    }
+
+    /// Asks `written` for each field, given the slots so far, and falls back on its default.
+    fn fill_slots(
+        &mut self,
+        declaration: &Declaration,
+        operands: &[Value],
+        mut written: impl FnMut(&mut Self, usize, &[Val]) -> Eval<Option<Val>>,
+    ) -> Eval<Vec<Val>> {
+        let invalid = |reason: String| Stop::mistake(format!("has a `{}` that {reason}", declaration.name));
+        let wrong_count = || invalid(format!("has {} operands", operands.len()));
+        operand_range(&declaration.operands, operands.len(), 0).ok_or_else(wrong_count)?;
+        let mut slots = Vec::new();
+        for (index, group) in declaration.operands.iter().enumerate() {
+            let run = &operands[operand_range(&declaration.operands, operands.len(), index).ok_or_else(wrong_count)?];
+            slots.push(if group.variadic { Val::list(run.iter().copied()) } else { run[0].into() });
+        }
+        for (index, field) in declaration.fields.iter().enumerate() {
+            let value = match (written(self, index, &slots)?, &field.default) {
+                (Some(value), _) => value,
+                (None, Some(default)) => self.eval_declared(declaration, &slots, default)?,
+                (None, None) => return Err(invalid(format!("needs the field `{}`", field.name))),
+            };
+            slots.push(value);
+        }
+        Ok(slots)
+    }
+
+    pub(super) fn is_declared_default(&mut self, op: Op, declaration: &Declaration, name: Name) -> bool {
+        let Some(index) = declaration.fields.iter().position(|field| field.name == name) else { return false };
+        let (Ok(slots), Some(default)) = (self.declared_slots(op, declaration), &declaration.fields[index].default)
+        else {
+            return false;
+        };
+        let default = self.eval_declared(declaration, &slots, default);
+        default.is_ok_and(|default| self.is_literal(&slots[declaration.operands.len() + index], &default))
+    }
+
+    pub(super) fn is_declared_pure(&mut self, op: Op, declaration: &Declaration) -> bool {
+        let Some(condition) = &declaration.pure_if else { return declaration.traits.contains(Traits::PURE) };
+        let holds =
+            self.declared_slots(op, declaration).and_then(|slots| self.eval_declared(declaration, &slots, condition));
+        matches!(holds, Ok(Val::Bool(true)))
+    }
+
+    /// Checks an op that exists against its declaration, if it has one.
+    pub fn verify_declared(&mut self, op: Op) -> Result<(), Invalid> {
+        let Some(declaration) = self.library.declarations.get(&self.module.name(op)) else { return Ok(()) };
+        (self.scope, self.steps) = (op, 0);
+        let slots = match self.declared_slots(op, declaration) {
+            Ok(slots) => slots,
+            Err(Stop::Undefined(_)) => return Ok(()),
+            Err(Stop::Fault(fault)) => {
+                return Err(Invalid(
+                    fault.message.split_once(" that ").map_or(&*fault.message, |(_, reason)| reason).into(),
+                ));
+            }
+        };
+        self.check_declared(declaration, &slots)?;
+        let (Ok(wanted), found) = (self.declared_results(declaration, &slots), self.module.result_types(op)) else {
+            return Ok(());
+        };
+        let agree = wanted.len() == found.len()
+            && wanted.iter().zip(&found).all(|(&a, &b)| a == b || crate::ops::constraints::compatible(a, b));
+        crate::ops::ensure!(agree, "should give ({})", itertools::join(wanted, ", "));
+        Ok(())
+    }
+
+    fn check_declared(&mut self, declaration: &Declaration, slots: &[Val]) -> Result<(), Invalid> {
+        for ((operand, sort), slot) in declaration.operands.iter().zip(&declaration.sorts).zip(slots) {
+            let stray = self.types(slot).unwrap_or_default().into_iter().find(|&ty| !sort.admits(ty));
+            crate::ops::ensure!(
+                stray.is_none(),
+                "cannot take {} as `{}`",
+                stray.map(|ty| ty.to_string()).unwrap_or_default(),
+                operand.name
+            );
+        }
+        let outer = (std::mem::replace(&mut self.lenient, true), self.probe.take());
+        let verdict = self.in_frame(declaration.slots, slots.iter().cloned(), |engine| {
+            for (field, value) in declaration.fields.iter().zip(&slots[declaration.operands.len()..]) {
+                let admitted = matches!(value, Val::None)
+                    || !matches!(engine.is_in_domain(&field.domain, value), Ok(false) | Err(Stop::Fault(_)));
+                crate::ops::ensure!(admitted, "cannot have {value} as `{}`", field.name);
+            }
+            let mut prefixes = (1..=declaration.verifier.len()).map(|count| &declaration.verifier[..count]);
+            match prefixes
+                .find(|clauses| !matches!(engine.solve(clauses, &mut |_| Ok(true)), Ok(true)))
+                .and_then(<[_]>::last)
+            {
+                Some(clause) => Err(Invalid(format!("does not satisfy `{}`", engine.library.text(clause.span)))),
+                None => Ok(()),
+            }
+        });
+        (self.lenient, self.probe) = outer;
+        verdict
+    }
+
+    fn is_in_domain(&mut self, domain: &Domain, value: &Val) -> Eval<bool> {
+        let (bound, axes) = match domain {
+            Domain::OneOf(cases) => {
+                return Ok(cases.iter().any(|case| self.eval(case).is_ok_and(|case| self.equal(&case, value))));
+            }
+            Domain::Axis(bound) => (bound, smallvec::smallvec![self.int(value)?]),
+            Domain::Axes(bound) | Domain::Permutation(bound) => (bound, self.ints(value)?),
+            Domain::Plain(_) | Domain::List(_) | Domain::Region(_) => return Ok(true),
+        };
+        let rank = match self.eval(bound)? {
+            Val::Int(rank) => rank,
+            tensor => self.ty(&tensor)?.rank().ok_or(Stop::Undefined("a rank is not known"))? as i64,
+        };
+        let complete = !matches!(domain, Domain::Permutation(_)) || axes.len() as i64 == rank;
+        Ok(complete
+            && axes.iter().all(|axis| (0..rank).contains(axis))
+            && itertools::Itertools::all_unique(&mut axes.iter()))
+    }
+
+    fn declared_results(&mut self, declaration: &Declaration, slots: &[Val]) -> Eval<Types> {
+        let Some(results) = &declaration.results else { return Ok(Types::new()) };
+        self.eval_verified(declaration, slots, results).and_then(|types| self.types(&types))
+    }
+
+    pub(super) fn declared_parts(
+        &mut self,
+        declaration: &Declaration,
+        operands: &[Value],
+        given: &Fields,
+        results: Option<Types>,
+    ) -> Eval<Parts> {
+        let (mut fields, mut regions) = (Dict::EMPTY, Vec::new());
+        let slots = self.fill_slots(declaration, operands, |engine, index, slots| {
+            let field = &declaration.fields[index];
+            let Some((_, value)) = given.iter().find(|(name, _)| *name == field.name) else {
+                return Ok(match (field.kind(), &results) {
+                    (Some(FieldKind::Unit), _) => Some(false.into()),
+                    (Some(kind), Some(_)) if kind.is_in_results() => Some(Val::None),
+                    _ => None,
+                });
+            };
+            match (&field.domain, field.kind()) {
+                (Domain::Region(arguments), _) => {
+                    let arguments = engine
+                        .eval_declared(declaration, slots, arguments)
+                        .and_then(|arguments| engine.types(&arguments))?;
+                    regions.push(engine.build_region(value, &arguments, declaration.terminator)?);
+                    return Ok(regions.last().copied().map(Val::Region));
+                }
+                (_, Some(kind)) if !kind.is_in_results() => {
+                    fields = engine
+                        .to_field(kind, value)?
+                        .iter()
+                        .fold(fields.clone(), |fields, attr| fields.with(field.name, attr.clone()))
+                }
+                _ => {}
+            }
+            Ok(Some(value.clone()))
+        })?;
+        self.check_declared(declaration, &slots)
+            .map_err(|reason| ill_typed(declaration.name, &self.module.types(operands), reason))?;
+        let results = results.map_or_else(|| self.declared_results(declaration, &slots), Ok)?;
+        Ok(Parts { fields, regions, results })
+    }
+}

@@ -1,0 +1,156 @@
+//! Which ops have effects, also through regions and calls.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Engine;
+use crate::ir::Op;
+use crate::ops::Traits;
+use crate::rules::declaration::Schema;
+
+/// What holds of a function together with all that it calls.
+#[derive(Clone, Copy, Debug)]
+pub struct Summary {
+    pub pure: bool,
+    /// Whether it can reach a cycle of calls.
+    pub recursive: bool,
+    /// How many ops it would have with every call inlined. It saturates.
+    pub inlined_size: i64,
+}
+
+/// Rewrites keep effects, so a stale summary is only ever too cautious.
+pub(super) type Summaries = FxHashMap<Op, Summary>;
+
+impl Engine<'_> {
+    pub fn is_terminator(&self, op: Op) -> bool {
+        let name = self.module.name(op);
+        match self.library.schema(name) {
+            Schema::Unknown => self.module.parent(op).is_some_and(|parent| {
+                matches!(self.library.schema(self.module.name(parent)), Schema::Declared(owner) if owner.terminator == Some(name))
+            }),
+            schema => schema.traits().contains(Traits::TERMINATOR),
+        }
+    }
+
+    /// Whether `op` has no effect, leaving aside its regions and callees.
+    pub(super) fn is_pure_itself(&mut self, op: Op) -> bool {
+        match self.library.schema(self.module.name(op)) {
+            Schema::Table(def) => def.pure_if.map_or(def.traits.contains(Traits::PURE), |test| test(self.module, op)),
+            Schema::Declared(declaration) => self.is_declared_pure(op, declaration),
+            Schema::Unknown => false,
+        }
+    }
+
+    /// The functions that `op` runs. One that is not defined is `None`.
+    pub fn callees(&self, op: Op) -> Vec<Option<Op>> {
+        let mut callees = Vec::new();
+        for attr in
+            self.library.schema(self.module.name(op)).callees().iter().filter_map(|&field| self.module.attr(op, field))
+        {
+            attr.for_each_symbol(&mut |symbol| callees.push(self.module.lookup(op, symbol)));
+        }
+        callees
+    }
+
+    /// Whether `op` can be erased, repeated or moved without changing any effect. No terminator can.
+    pub fn is_pure(&mut self, op: Op) -> bool {
+        let is_leaf_pure = |engine: &mut Self, op| {
+            engine.is_pure_itself(op)
+                && engine.callees(op).into_iter().all(|callee| callee.is_some_and(|callee| engine.summary(callee).pure))
+        };
+        if self.is_terminator(op) || !is_leaf_pure(self, op) {
+            return false;
+        }
+        self.module.regions(op).len() == 0
+            || self
+                .module
+                .walk(op)
+                .skip(1)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .all(|inner| self.is_terminator(inner) || is_leaf_pure(self, inner))
+    }
+
+    /// Whether `op` may also run where it would not have: it is pure, ends, and is defined for all operands.
+    pub fn is_speculatable(&mut self, op: Op) -> bool {
+        let is_safe = |op: Op| {
+            let (module, schema) = (&*self.module, self.library.schema(self.module.name(op)));
+            let on_floats = module.regions(op).len() == 0
+                && module.results(op).all(|result| module.ty(result).elem().is_some_and(|elem| elem.is_float()));
+            let is_static = |value| !module.ty(value).is_tensor() || module.ty(value).static_shape().is_some();
+            (!schema.traits().contains(Traits::MAY_TRAP) || on_floats && schema.traits().contains(Traits::ELEMENTWISE))
+                && schema.callees().is_empty()
+                && module.name(op) != "stablehlo.custom_call"
+                && module.operands(op).iter().copied().chain(module.results(op)).all(is_static)
+        };
+        self.module.walk(op).all(is_safe) && self.is_pure(op)
+    }
+
+    /// Forgets what is known of functions, so that it is worked out afresh.
+    pub fn forget_functions(&mut self) {
+        self.functions.clear();
+    }
+
+    pub fn summary(&mut self, function: Op) -> Summary {
+        if !self.functions.contains_key(&function) {
+            self.summarize(function);
+        }
+        self.functions[&function]
+    }
+
+    /// Summarizes all that `start` reaches, without recursion: call chains can be long.
+    fn summarize(&mut self, start: Op) {
+        // Each function's own summary so far, the positions of its callers, and its calls still to be added in.
+        let mut graph: IndexMap<Op, (Summary, Vec<usize>, usize), FxBuildHasher> = IndexMap::default();
+        let blank = (Summary { pure: true, recursive: false, inlined_size: 0 }, Vec::new(), 0);
+        graph.insert(start, blank.clone());
+        let mut position = 0;
+        while let Some((&function, _)) = graph.get_index(position) {
+            let ops: Vec<Op> = self.module.walk(function).skip(1).collect();
+            graph[position].0 = Summary { pure: !ops.is_empty(), recursive: false, inlined_size: ops.len() as i64 };
+            for op in ops {
+                graph[position].0.pure &= self.is_terminator(op) || self.is_pure_itself(op);
+                for callee in self.callees(op) {
+                    match callee.map(|callee| (callee, self.functions.get(&callee))) {
+                        None => graph[position].0.pure = false,
+                        Some((_, Some(known))) => graph[position].0.include(*known),
+                        Some((callee, None)) => {
+                            graph.entry(callee).or_insert_with(|| blank.clone()).1.push(position);
+                            graph[position].2 += 1;
+                        }
+                    }
+                }
+            }
+            position += 1;
+        }
+        let mut finished: Vec<usize> = (0..graph.len()).filter(|&node| graph[node].2 == 0).collect();
+        while let Some(node) = finished.pop() {
+            for caller in std::mem::take(&mut graph[node].1) {
+                let summary = graph[node].0;
+                graph[caller].0.include(summary);
+                graph[caller].2 -= 1;
+                finished.extend((graph[caller].2 == 0).then_some(caller));
+            }
+        }
+        // What is left waits on a cycle. Effects still flow to its callers.
+        let mut impure: Vec<usize> = (0..graph.len()).filter(|&node| !graph[node].0.pure).collect();
+        while let Some(node) = impure.pop() {
+            for caller in std::mem::take(&mut graph[node].1) {
+                graph[caller].0.pure = false;
+                impure.push(caller);
+            }
+        }
+        for (function, (summary, _, waiting)) in graph {
+            let in_cycle = Summary { recursive: true, inlined_size: i64::MAX, ..summary };
+            self.functions.insert(function, if waiting > 0 { in_cycle } else { summary });
+        }
+    }
+}
+
+impl Summary {
+    fn include(&mut self, callee: Summary) {
+        self.pure &= callee.pure;
+        self.recursive |= callee.recursive;
+        self.inlined_size = self.inlined_size.saturating_add(callee.inlined_size);
+    }
+}

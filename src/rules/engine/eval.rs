@@ -1,0 +1,302 @@
+//! Evaluating expressions.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Engine, Eval, FaultKind, Stop};
+use crate::ir::{Attr, Dict, Name};
+use crate::rules::builtins::Builtin;
+use crate::rules::tree::{Case, Clause, ClauseKind, Closure, Expr, ExprKind, Item};
+use crate::rules::val::Val;
+
+/// The most items that a rule may put in one list.
+const MOST_ITEMS: i64 = 1 << 22;
+
+/// Items cannot recurse, but a closure that is passed to itself can.
+const MOST_DEPTH: usize = 10_000;
+
+pub type Arguments = SmallVec<[Val; 4]>;
+
+impl Engine<'_> {
+    pub fn eval(&mut self, expr: &Expr) -> Eval {
+        match &expr.kind {
+            ExprKind::Literal(literal) => return Ok(literal.into()),
+            ExprKind::Slot(slot) => {
+                return match self.slot(*slot) {
+                    Val::Unset => Err(Stop::Undefined("a name is not bound by the alternative that matched")),
+                    value => Ok(value.clone()),
+                };
+            }
+            _ => self.spend(1)?,
+        }
+        self.depth += 1;
+        let mut value = match self.depth {
+            ..32 => self.eval_compound(expr),
+            32..MOST_DEPTH => stacker::maybe_grow(256 << 10, 4 << 20, || self.eval_compound(expr)),
+            _ => Err(Stop::fault(FaultKind::Limit, format!("nests calls over {MOST_DEPTH} deep"))),
+        };
+        self.depth -= 1;
+        if let Err(Stop::Fault(fault)) = &mut value
+            && fault.spans.is_empty()
+        {
+            fault.spans.push(expr.span);
+        }
+        value
+    }
+
+    fn eval_compound(&mut self, expr: &Expr) -> Eval {
+        match &expr.kind {
+            ExprKind::Literal(_) | ExprKind::Slot(_) => self.eval(expr),
+            ExprKind::List(items) => Ok(Val::list(self.eval_items(items)?)),
+            ExprKind::Repeat { value, count } => {
+                let (value, count) = (self.eval(value)?, self.eval(count)?);
+                Ok(Val::list(std::iter::repeat_n(value, self.reserve(self.int(&count)?)?)))
+            }
+            ExprKind::For { element, clauses } => self.comprehension(element, clauses),
+            ExprKind::Record(merged, entries) => self.record(merged, entries),
+            ExprKind::Field(owner, name) => self.eval(owner).and_then(|owner| self.member(&owner, *name)),
+            ExprKind::Index(list, index) => {
+                let (list, index) = (self.eval(list)?, self.eval(index)?);
+                self.index(&list, &index)
+            }
+            ExprKind::Builtin(overloads, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Arguments>>()?;
+                (Builtin::choose(overloads, &arguments).run)(self, &arguments)
+            }
+            ExprKind::Function(id, arguments) => {
+                let function = &self.library.functions[*id];
+                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Arguments>>()?;
+                self.in_frame(function.slots, arguments, |engine| engine.eval(&function.body))
+            }
+            ExprKind::Call(callee, arguments) => {
+                let (callee, arguments) = (self.eval(callee)?, self.eval_items(arguments)?);
+                self.call(&callee, &arguments)
+            }
+            ExprKind::Build(build) => self.eval_build(build),
+            ExprKind::Not(operand) => self.eval(operand).and_then(|operand| Ok((!self.bool(&operand)?).into())),
+            ExprKind::Negate(operand) => self.eval(operand).and_then(|operand| self.negate(&operand)),
+            ExprKind::Binary(operator, lhs, rhs) => self.eval_binary(*operator, lhs, rhs),
+            ExprKind::Holds(clauses) => Ok(self.first(clauses, |_| Ok(()))?.is_some().into()),
+            ExprKind::If { condition, then, otherwise } => match self.first(condition, |engine| engine.eval(then))? {
+                Some(value) => Ok(value),
+                None => self.eval(otherwise),
+            },
+            ExprKind::Match(subject, cases) => {
+                let subject = self.eval(subject)?;
+                self.eval_cases(cases, &subject)?.ok_or(Stop::Undefined("no arm of a `match` applies"))
+            }
+            ExprKind::Block(statements, value) => self.run_statements(statements, &mut |engine| engine.eval(value)),
+            ExprKind::Closure(closure) => Ok(Val::Closure(Arc::clone(closure), self.slots[self.base..].into())),
+            ExprKind::Blocks(entry, labelled) => self.eval_blocks(entry, labelled),
+            ExprKind::Successor(label, arguments) => {
+                let arguments = Val::list(self.eval_items(arguments)?);
+                self.successor(*label, &arguments)
+            }
+        }
+    }
+
+    pub fn eval_items(&mut self, items: &[Item<Expr>]) -> Eval<Arguments> {
+        let mut values = Arguments::new();
+        for item in items {
+            let value = self.eval(item.inner())?;
+            match item {
+                Item::One(_) => values.push(value),
+                Item::Spread(_) => {
+                    let spread = self.list(&value)?;
+                    self.reserve(spread.len() as i64)?;
+                    values.extend(spread.iter().cloned());
+                }
+            }
+        }
+        Ok(values)
+    }
+
+    /// Checks and pays for the length of a list that is about to be made.
+    pub fn reserve(&mut self, count: i64) -> Eval<usize> {
+        match count {
+            ..0 => Err(Stop::Undefined("a count is negative")),
+            0..=MOST_ITEMS => Ok(self.spend(count as usize / 8).map(|()| count as usize)?),
+            _ => Err(Stop::Undefined("a list would have over 4,194,304 items")),
+        }
+    }
+
+    /// Evaluates `then` for the first way in which a condition holds. Unlike in an arm's own guard,
+    /// a partial test is passed on, or `!(…)` would turn it into a match.
+    fn first<T>(&mut self, clauses: &[Clause], mut then: impl FnMut(&mut Self) -> Eval<T>) -> Eval<Option<T>> {
+        let mut found = None;
+        self.each_solution(clauses, &mut |engine| {
+            found = Some(then(engine)?);
+            Ok(true)
+        })?;
+        Ok(found)
+    }
+
+    fn each_solution(&mut self, clauses: &[Clause], next: &mut dyn FnMut(&mut Self) -> Eval<bool>) -> Eval<bool> {
+        let Some((clause, rest)) = clauses.split_first() else { return next(self) };
+        match &clause.kind {
+            ClauseKind::Test(test) => {
+                let test = self.eval(test)?;
+                Ok(self.bool(&test)? && self.each_solution(rest, next)?)
+            }
+            ClauseKind::Let(pattern, value) => {
+                let value = self.eval(value)?;
+                self.with_match(pattern, &value, &mut |engine| engine.each_solution(rest, next))
+            }
+            ClauseKind::LetEach(pattern, list) => {
+                let list = self.eval(list)?;
+                for item in self.list(&list)?.iter() {
+                    if self.with_match(pattern, item, &mut |engine| engine.each_solution(rest, next))? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
+        }
+    }
+
+    /// Bridges from evaluation to the matcher, whose continuations cannot be undefined.
+    fn with_match(
+        &mut self,
+        pattern: &crate::rules::tree::Pattern,
+        subject: &Val,
+        next: &mut dyn FnMut(&mut Self) -> Eval<bool>,
+    ) -> Eval<bool> {
+        let mut outcome = Ok(false);
+        self.bind_in_guard(pattern, subject, &mut |engine| {
+            outcome = next(engine);
+            Ok(!matches!(outcome, Ok(false)))
+        })?;
+        outcome
+    }
+
+    /// Each item of the source gives at most one element, and none if it does not match.
+    fn comprehension(&mut self, element: &Expr, clauses: &[Clause]) -> Eval {
+        let [Clause { kind: ClauseKind::LetEach(binding, source), .. }, filter @ ..] = clauses else {
+            unreachable!("the first clause draws from the source")
+        };
+        let (source, mut elements) = (self.eval(source)?, Vec::new());
+        for item in self.list(&source)?.iter() {
+            self.with_match(binding, item, &mut |engine| {
+                let found = engine.first(filter, |engine| engine.eval(element))?;
+                Ok(found.map(|found| elements.push(found)).is_some())
+            })?;
+        }
+        Ok(Val::list(elements))
+    }
+
+    /// The body of the first case that applies to `subject`. A partial guard moves on to the next.
+    pub fn eval_cases(&mut self, cases: &[Case], subject: &Val) -> Eval<Option<Val>> {
+        let mut value = None;
+        for case in cases {
+            let applied = self.bind_in_guard(&case.pattern, subject, &mut |engine| {
+                engine.solve(&case.guard, &mut |engine| {
+                    value = Some(engine.eval(&case.body));
+                    Ok(true)
+                })
+            })?;
+            if applied {
+                break;
+            }
+        }
+        value.transpose()
+    }
+
+    pub(super) fn run_statements(
+        &mut self,
+        mut statements: &[Clause],
+        then: &mut dyn FnMut(&mut Self) -> Eval,
+    ) -> Eval {
+        while let Some((statement, rest)) = statements.split_first() {
+            let ClauseKind::Test(expr) = &statement.kind else {
+                let value = self.first(&statements[..1], |engine| {
+                    stacker::maybe_grow(256 << 10, 4 << 20, || engine.run_statements(rest, then))
+                })?;
+                return value.ok_or(Stop::Undefined("the pattern of a `let` does not match"));
+            };
+            self.eval(expr)?;
+            statements = rest;
+        }
+        then(self)
+    }
+
+    fn record(&mut self, merged: &[Expr], entries: &[(Name, Expr)]) -> Eval {
+        let mut dict = Dict::EMPTY;
+        for other in merged {
+            dict = match self.eval(other)? {
+                Val::Attr(Attr::Dict(other)) => dict.merged(&other),
+                other => return Err(Stop::expected("a dictionary", &other)),
+            };
+        }
+        for (name, value) in entries {
+            dict = match self.eval(value)? {
+                Val::None => dict.without(*name),
+                value => dict.with(*name, self.attr(&value)?),
+            };
+        }
+        Ok(dict.into())
+    }
+
+    fn member(&mut self, owner: &Val, name: Name) -> Eval {
+        let found = match owner {
+            Val::Attr(Attr::Dict(dict) | Attr::Struct(_, dict)) => dict.get(name).map(Val::from_attr),
+            Val::Rest(rest) => self.field(rest.op, name),
+            _ => self.field(self.op(owner)?, name),
+        };
+        found.ok_or(Stop::Undefined("there is no such field"))
+    }
+
+    fn index(&mut self, list: &Val, index: &Val) -> Eval {
+        if let Val::Attr(Attr::Dict(dict)) = list {
+            return Ok(dict.get(self.name(index)?).map_or(Val::None, Val::from_attr));
+        }
+        if let (Val::Op(op), Val::Int(_)) = (list, index) {
+            return Ok(self.module.result(*op, self.position(index, self.module.results(*op).len())?).into());
+        }
+        let items = self.list(list)?;
+        let pick = |index: &Val| Ok(items[self.position(index, items.len())?].clone());
+        match index {
+            Val::List(_) | Val::Attr(_) => Ok(Val::List(self.list(index)?.iter().map(pick).collect::<Eval<_>>()?)),
+            _ => pick(index),
+        }
+    }
+
+    /// Calls a closure, inlines a region, or builds a call of a function.
+    pub fn call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
+        match callee {
+            Val::Closure(closure, slots) => self.call_closure(closure, slots, arguments),
+            Val::Region(region) => self.inline(*region, &Val::List(arguments.into())),
+            Val::OpName(op) => self.build(*op, arguments, super::fields::Fields::new(), Dict::EMPTY, None),
+            Val::Symbol(_) | Val::Outlined(..) | Val::Op(_) => self.build_call(callee, arguments),
+            _ => Err(Stop::expected("something to call", callee)),
+        }
+    }
+
+    fn call_closure(&mut self, closure: &Closure, slots: &Rc<[Val]>, arguments: &[Val]) -> Eval {
+        self.spend(slots.len() / 8)?;
+        self.in_frame(slots.len(), slots.iter().cloned(), |engine| engine.enter(closure, arguments))
+    }
+
+    /// Binds a closure's parameters in the current frame, and evaluates its body.
+    pub(super) fn enter(&mut self, closure: &Closure, arguments: &[Val]) -> Eval {
+        if closure.parameters.len() != arguments.len() {
+            return Err(Stop::mistake(format!(
+                "a closure takes {} arguments, but is given {}",
+                closure.parameters.len(),
+                arguments.len()
+            )));
+        }
+        let pairs: SmallVec<[_; 2]> = closure.parameters.iter().zip(arguments.iter().cloned()).collect();
+        let mut value = Err(Stop::Undefined("the parameters of a closure do not match"));
+        self.as_role(
+            super::Role::Seen,
+            &mut |engine| {
+                value = engine.eval(&closure.body);
+                Ok(true)
+            },
+            |engine, next| engine.bind_all(&pairs, next),
+        )?;
+        value
+    }
+}

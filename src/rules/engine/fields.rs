@@ -1,0 +1,201 @@
+//! Reading fields from ops, and turning values back into attributes.
+
+use smallvec::SmallVec;
+
+use super::{Engine, Eval, Stop};
+use crate::ir::{Attr, Dense, Dict, Name, Op};
+use crate::ops::{Absent, FieldKind, Site};
+use crate::rules::declaration::{Declaration, FieldInfo, Schema};
+use crate::rules::val::{Rest, Val};
+
+/// Fields by name, as a replacement gathers them.
+pub type Fields = SmallVec<[(Name, Val); 4]>;
+
+fn from_field(kind: FieldKind, attr: &Attr) -> Val {
+    match (kind, attr) {
+        (FieldKind::Any | FieldKind::Elements, _) => Val::from_attr(attr),
+        (_, Attr::Unit) => Val::Bool(true),
+        (FieldKind::Numbered(cases), Attr::Int(case, _)) => {
+            cases.get(*case as usize).map_or(Val::None, |&case| Val::Case(case.into()))
+        }
+        (_, Attr::Int(value, _)) => Val::Int(*value),
+        (_, Attr::Enum { case, .. }) => Val::Case(*case),
+        (FieldKind::Bools, Attr::DenseArray(_, flags)) => Val::list(flags.iter().map(|&flag| flag != 0)),
+        (FieldKind::ResultShape, Attr::DenseArray(_, sizes)) => Val::list(sizes.iter().copied().map(Val::size)),
+        (_, Attr::DenseArray(_, values)) => Val::list(values.iter().copied()),
+        (_, Attr::Array(items)) => Val::list(items.iter().map(|item| from_field(kind, item))),
+        (FieldKind::Matrix, Attr::Dense(matrix)) => {
+            let width = matrix.ty().shape().and_then(<[i64]>::last).map_or(1, |&width| width.max(1) as usize);
+            matrix
+                .to_i64s(1 << 20)
+                .map(|entries| Val::list(entries.chunks(width).map(|row| Val::list(row.iter().copied()))))
+                .into()
+        }
+        _ => Val::from_attr(attr),
+    }
+}
+
+impl<'a> Engine<'a> {
+    /// A field's value, written or by default, or nothing if the op has no such field.
+    pub fn field(&mut self, op: Op, name: Name) -> Option<Val> {
+        match self.library.schema(self.module.name(op)) {
+            Schema::Table(def) => {
+                let Some(field) = def.field(name) else {
+                    let index = def.regions.iter().position(|region| name == region.name)?;
+                    let mut regions = self.module.regions(op).skip(index);
+                    return if def.regions[index].variadic {
+                        Some(Val::list(regions))
+                    } else {
+                        regions.next().map(Val::Region)
+                    };
+                };
+                let attr = match (self.module.fields(op).get(name), field.absent) {
+                    (Some(written), Absent::Invalid) => return Some(from_field(field.kind, written)),
+                    _ => field.value(&Site::of(def, self.module, op)),
+                };
+                let absent = if field.kind == FieldKind::Unit { Val::Bool(false) } else { Val::None };
+                Some(attr.map_or(absent, |attr| from_field(field.kind, &attr)))
+            }
+            Schema::Declared(declaration) => {
+                let index = declaration.fields.iter().position(|field| field.name == name)?;
+                self.written_field(op, declaration, index).or_else(|| {
+                    self.declared_slots(op, declaration).ok()?.into_iter().nth(declaration.operands.len() + index)
+                })
+            }
+            Schema::Unknown => self.module.attr(op, name).map(Val::from_attr),
+        }
+    }
+
+    pub(super) fn written_field(&self, op: Op, declaration: &Declaration, index: usize) -> Option<Val> {
+        let (field, types) = (&declaration.fields[index], self.module.result_types(op));
+        match field.kind() {
+            None => {
+                let earlier = declaration.fields[..index].iter().filter(|field| field.kind().is_none()).count();
+                self.module.regions(op).nth(earlier).map(Val::Region)
+            }
+            Some(FieldKind::ResultTypes) => Some(Val::list(types)),
+            Some(FieldKind::ResultElem) => Some(types.first()?.element().into()),
+            Some(FieldKind::ResultShape) => {
+                Some(types.first()?.shape().map(|shape| Val::list(shape.iter().copied().map(Val::size))).into())
+            }
+            Some(FieldKind::Unit) => Some(self.module.attr(op, field.name).is_some().into()),
+            Some(kind) => self.module.attr(op, field.name).map(|attr| from_field(kind, attr)),
+        }
+    }
+
+    fn is_default(&mut self, op: Op, schema: Schema<'a>, field: FieldInfo) -> bool {
+        let is_written = field.kind.is_none_or(FieldKind::is_in_results) || self.module.attr(op, field.name).is_some();
+        if !is_written || !field.optional {
+            return !is_written;
+        }
+        match schema {
+            Schema::Table(def) => {
+                def.field(field.name).is_some_and(|field| field.is_default(&Site::of(def, self.module, op)))
+            }
+            Schema::Declared(declaration) => self.is_declared_default(op, declaration, field.name),
+            Schema::Unknown => false,
+        }
+    }
+
+    /// A field, other than those `named`, that a pattern without `..` would drop by omission.
+    pub(super) fn first_unusual_field(
+        &mut self,
+        op: Op,
+        schema: Schema<'a>,
+        named: impl Fn(Name) -> bool,
+    ) -> Option<Name> {
+        match schema {
+            Schema::Table(def) if def.fields.is_empty() && def.regions.is_empty() => None,
+            Schema::Unknown if self.module.regions(op).len() > 0 => Some("regions".into()),
+            Schema::Unknown => self.module.fields(op).iter().map(|(name, _)| name).find(|&name| !named(name)),
+            _ => {
+                let may_be_left_out = |field: &FieldInfo| named(field.name) || field.is_in_results() && !field.optional;
+                schema
+                    .fields()
+                    .find(|field| !may_be_left_out(field) && !self.is_default(op, schema, *field))
+                    .map(|field| field.name)
+            }
+        }
+    }
+
+    /// The attributes of `op` that are not fields.
+    pub fn discardable_attrs(&self, op: Op) -> impl Iterator<Item = (Name, &Attr)> {
+        let schema = self.library.schema(self.module.name(op));
+        // A module is read before any declaration is, so a declared op has fields in both dictionaries.
+        let declared = matches!(schema, Schema::Declared(_));
+        let is_field = move |name| declared && schema.field(name).is_some_and(|field| !field.is_in_results());
+        self.module
+            .attrs(op)
+            .iter()
+            .chain(self.module.fields(op).iter().filter(move |_| declared))
+            .filter(move |(name, _)| !is_field(*name))
+    }
+
+    /// What `..rest` carries: fields that are not at their defaults, and discardable attributes.
+    pub fn rest_contents(&mut self, rest: &Rest) -> (Fields, Dict) {
+        let (op, schema) = (rest.op, self.library.schema(self.module.name(rest.op)));
+        let mut fields = Fields::new();
+        for field in schema.fields().filter(|field| !rest.named.contains(&field.name)) {
+            if field.is_in_results() || !self.is_default(op, schema, field) {
+                fields.extend(self.field(op, field.name).map(|value| (field.name, value)));
+            }
+        }
+        if let Schema::Unknown = schema {
+            let properties = self.module.fields(op).iter().filter(|(name, _)| !rest.named.contains(name));
+            fields.extend(properties.map(|(name, attr)| (name, Val::from_attr(attr))));
+            fields.extend(
+                (self.module.regions(op).len() > 0).then(|| ("regions".into(), Val::list(self.module.regions(op)))),
+            );
+        }
+        let attrs = self.discardable_attrs(op).filter(|(name, _)| !rest.named.contains(name));
+        (fields, attrs.map(|(name, attr)| (name, attr.clone())).collect())
+    }
+
+    /// The attribute for a field of this kind, or nothing if the field is to be left out.
+    pub fn to_field(&self, kind: FieldKind, value: &Val) -> Eval<Option<Attr>> {
+        if let Val::None = value {
+            return Ok(None);
+        }
+        Ok(Some(match kind {
+            FieldKind::Unit => return Ok(self.bool(value)?.then_some(Attr::Unit)),
+            FieldKind::Bool => Attr::Bool(self.bool(value)?),
+            FieldKind::Int(elem) => Attr::Int(elem.wrap(self.int(value)?), elem),
+            FieldKind::Float(kind) => Attr::float(self.float(value)?, kind),
+            FieldKind::Str => Attr::Str(self.bytes(value)?.into()),
+            FieldKind::Symbol if matches!(value, Val::Outlined(..)) => self.attr(value)?,
+            FieldKind::Symbol => Attr::Symbol(self.name(value)?),
+            FieldKind::Type | FieldKind::ResultElem => Attr::Type(self.ty(value)?),
+            FieldKind::Ints => Attr::ints(self.ints(value)?),
+            FieldKind::ResultShape => Attr::ints(self.shape(value)?),
+            FieldKind::ResultTypes => Attr::Array(self.types(value)?.into_iter().map(Attr::Type).collect()),
+            FieldKind::Bools => {
+                let flags = self.list(value)?.iter().map(|flag| self.bool(flag).map(i64::from)).collect::<Eval<_>>()?;
+                Attr::DenseArray(crate::ir::Elem::Bool, flags)
+            }
+            FieldKind::Matrix => self.matrix(value)?,
+            FieldKind::Enum(def) => def.attr(self.text(value)?),
+            FieldKind::Enums(def) => {
+                Attr::Array(self.list(value)?.iter().map(|case| Ok(def.attr(self.text(case)?))).collect::<Eval<_>>()?)
+            }
+            FieldKind::Numbered(cases) => {
+                let case = self.text(value)?;
+                let number = cases.iter().position(|known| *known == case);
+                Attr::i64(
+                    number.ok_or_else(|| Stop::mistake(format!("`{case}` is not one of {}", cases.join(", "))))? as i64
+                )
+            }
+            FieldKind::Elements | FieldKind::Any => self.attr(value)?,
+        }))
+    }
+
+    fn matrix(&self, value: &Val) -> Eval<Attr> {
+        let rows = self.list(value)?.iter().map(|row| self.ints(row)).collect::<Eval<Vec<_>>>()?;
+        // Every matrix that can be empty is a list of pairs.
+        let width = rows.first().map_or(2, |row| row.len());
+        if rows.iter().any(|row| row.len() != width) {
+            return Err(Stop::mistake("the rows of a matrix differ in length"));
+        }
+        let entries: Vec<i64> = rows.iter().flatten().copied().collect();
+        Ok(Attr::Dense(Dense::from_i64s(&[rows.len() as i64, width as i64], &entries)))
+    }
+}

@@ -1,0 +1,76 @@
+//! Why an arm did not match, for `explain` and the fuzzer.
+
+use super::{Engine, Search};
+use crate::ir::{Name, Op};
+use crate::rules::tree::Span;
+use crate::rules::val::Val;
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    /// The pattern met this instead.
+    Differs(Val),
+    /// A name that is bound to the first met the second.
+    Unequal(Val, Val),
+    /// A field that the pattern does not name has this value, and not its default.
+    Field(Op, Name, Val),
+    Quantized(Op),
+    /// The guard clause is false, or its pattern does not match.
+    Guard,
+    /// A partial operation, in the guard or the replacement.
+    Undefined(&'static str),
+    /// Only a root may have effects.
+    Effects(Op),
+    /// Under `#[consume]`, the first op has the second as a user outside the match.
+    SecondUser(Op, Op),
+    /// The op has this discardable attribute, which would be lost.
+    LosesAttribute(Op, Name),
+    /// The replacement was built, but cannot go in, for this reason.
+    Refused(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Miss {
+    /// The sub-pattern, clause or expression that failed.
+    pub span: Span,
+    pub reason: Reason,
+    /// How many patterns and clauses held on the way here.
+    pub progress: usize,
+    /// The ops matched so far.
+    pub ops: Vec<Op>,
+    /// The arm's slots.
+    pub slots: Vec<Val>,
+}
+
+/// Keeps the miss that got furthest. Take it between attempts.
+#[derive(Clone, Debug, Default)]
+pub struct Probe {
+    pub nearest: Option<Miss>,
+    pub(super) progress: usize,
+}
+
+impl Engine<'_> {
+    /// Fails this way of matching, and tells the probe why.
+    #[inline]
+    pub(super) fn miss(&mut self, span: Span, reason: impl FnOnce() -> Reason) -> Search {
+        // What fails inside an expression is that expression's business.
+        if let Some(probe) = &mut self.probe
+            && self.depth == 0
+            && probe.nearest.as_ref().is_none_or(|nearest| nearest.progress < probe.progress)
+        {
+            let (ops, slots) =
+                (self.matched.iter().map(|matched| matched.op).collect(), self.slots[self.base..].to_vec());
+            probe.nearest = Some(Miss { span, reason: reason(), progress: probe.progress, ops, slots });
+        }
+        Ok(false)
+    }
+
+    /// Goes on after something held.
+    #[inline]
+    pub(super) fn advance(&mut self, next: impl FnOnce(&mut Self) -> Search) -> Search {
+        let Some(probe) = &mut self.probe else { return next(self) };
+        probe.progress += 1;
+        let accepted = next(self);
+        self.probe.iter_mut().for_each(|probe| probe.progress -= 1);
+        accepted
+    }
+}

@@ -1,0 +1,305 @@
+//! Runs rules on a module: matches patterns, evaluates guards and builds replacements.
+//!
+//! Matching only reads. A replacement is built beside its root and verified, which gives a [`Plan`];
+//! nothing that existed changes until the plan is committed, so abandoning it is a roll-back.
+
+mod bind;
+mod bind_op;
+mod build;
+mod coerce;
+mod commit;
+mod constants;
+mod declared;
+mod effects;
+mod eval;
+mod fields;
+mod miss;
+mod operators;
+mod outline;
+mod plan;
+mod regions;
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+pub use coerce::Values;
+pub use constants::{number_as, splat_attr};
+pub use declared::expand_meanings;
+pub use fields::Fields;
+pub use miss::{Miss, Probe, Reason};
+pub use operators::arithmetic_op;
+pub use plan::{Edit, Plan, Replacement};
+
+use super::library::{ArmId, Library};
+use super::tree::{Clause, Slot, Span};
+use super::val::Val;
+use crate::ir::{Module, Op, Value};
+
+/// The most steps that one arm may take on one op. Only patterns that explode come near it.
+const MOST_STEPS: u64 = 20_000_000;
+
+/// The equivalence classes of an e-graph, over ops that stand for its nodes.
+pub trait Classes {
+    /// The values that equal `value`, itself among them.
+    fn members(&self, value: Value) -> &[Value];
+
+    /// One value for the whole class.
+    fn find(&self, value: Value) -> Value;
+}
+
+/// A rule went wrong, as opposed to not matching.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    /// Where in the rule, innermost first.
+    pub spans: Vec<Span>,
+    /// The ops that were matched, roots first.
+    pub ops: Vec<Op>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// An ill-typed replacement, or an expression applied to the wrong kind of thing.
+    Mistake,
+    /// The rule called `fail`.
+    Refusal,
+    Limit,
+}
+
+/// Why an expression has no value.
+#[derive(Debug)]
+pub enum Stop {
+    /// A partial operation, such as an index out of range. It means that there is no match.
+    Undefined(&'static str),
+    Fault(Box<Fault>),
+}
+
+impl Stop {
+    pub fn fault(kind: FaultKind, message: impl Into<String>) -> Stop {
+        Stop::Fault(Box::new(Fault { kind, message: message.into(), spans: Vec::new(), ops: Vec::new() }))
+    }
+
+    pub fn mistake(message: impl Into<String>) -> Stop {
+        Stop::fault(FaultKind::Mistake, message)
+    }
+
+    pub fn expected(wanted: &str, found: &Val) -> Stop {
+        Stop::mistake(format!("expected {wanted}, found {}", found.kind()))
+    }
+}
+
+impl From<Box<Fault>> for Stop {
+    fn from(fault: Box<Fault>) -> Stop {
+        Stop::Fault(fault)
+    }
+}
+
+pub type Eval<T = Val> = Result<T, Stop>;
+
+/// Whether a match was accepted. `false` asks for the next way of matching.
+pub type Search = Result<bool, Box<Fault>>;
+
+/// What to do once a pattern has matched.
+pub type Next<'n, 'a> = &'n mut dyn FnMut(&mut Engine<'a>) -> Search;
+
+/// An op of the current match.
+#[derive(Clone, Copy, Debug)]
+pub struct Matched {
+    pub op: Op,
+    pub role: Role,
+    /// Whether it has discardable attributes that its pattern neither names, keeps nor drops.
+    pub has_loose_attrs: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Root,
+    /// Reached through operands.
+    Inner,
+    /// Matched whole by a guard, or in a region: the match looks at it but does not take it.
+    Seen,
+}
+
+/// How much of the engine's stacks to keep when backtracking.
+#[derive(Clone, Copy)]
+struct Mark {
+    trail: usize,
+    matched: usize,
+    waiting: usize,
+}
+
+pub struct Engine<'a> {
+    pub library: &'a Library,
+    pub module: &'a mut Module,
+    /// Set by the e-graph driver. Without it, a value has one definition.
+    pub classes: Option<&'a dyn Classes>,
+    /// Set it to learn why arms do not match.
+    pub probe: Option<Probe>,
+    /// The arm being matched.
+    pub arm: Option<ArmId>,
+    /// The op from which symbols are looked up.
+    pub scope: Op,
+    pub matched: Vec<Matched>,
+    /// The frames of the arm and of the functions that it is in. The innermost starts at `base`.
+    slots: Vec<Val>,
+    base: usize,
+    /// What to put back in which slot when backtracking.
+    trail: Vec<(usize, Val)>,
+    /// Guards of `pat`s that wait for the whole pattern, and how many of them have been checked.
+    waiting: Vec<Arc<[Clause]>>,
+    checked: usize,
+    /// The role of the ops that the pattern at hand reaches.
+    role: Role,
+    /// While a declaration's verifier runs, unknown sizes pass.
+    lenient: bool,
+    steps: u64,
+    depth: usize,
+    draft: Option<plan::Draft>,
+    functions: effects::Summaries,
+    outlined: outline::Outlined,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(library: &'a Library, module: &'a mut Module) -> Engine<'a> {
+        Engine {
+            library,
+            scope: module.root(),
+            module,
+            classes: None,
+            probe: None,
+            arm: None,
+            matched: Vec::new(),
+            slots: Vec::new(),
+            base: 0,
+            trail: Vec::new(),
+            waiting: Vec::new(),
+            checked: 0,
+            role: Role::Seen,
+            lenient: false,
+            steps: 0,
+            depth: 0,
+            draft: None,
+            functions: effects::Summaries::default(),
+            outlined: outline::Outlined::default(),
+        }
+    }
+
+    /// The first replacement that `arm` gives with `op` as its first root. Commit or abandon it
+    /// before doing anything else.
+    pub fn rewrite(&mut self, arm: ArmId, op: Op) -> Result<Option<Plan>, Box<Fault>> {
+        let mut plan = None;
+        self.each_match(arm, op, &mut |engine| {
+            plan = engine.plan()?;
+            Ok(plan.is_some())
+        })?;
+        Ok(plan)
+    }
+
+    /// Calls `found` for each way in which the pattern and guard of `arm` hold with `op` as its first
+    /// root, until it accepts one. It may read [`Engine::slot`]s and ask for a [`Engine::plan`].
+    pub fn each_match(&mut self, id: ArmId, op: Op, found: Next<'_, 'a>) -> Search {
+        self.arm = Some(id);
+        let accepted =
+            self.match_arm(self.library.arm(id), op, &mut |engine| Ok(engine.is_admissible() && found(engine)?));
+        self.arm = None;
+        accepted
+    }
+
+    /// As [`Engine::each_match`], for any arm, and without the guarantees that only rewriting needs.
+    pub fn match_arm(&mut self, arm: &super::library::Arm, op: Op, found: Next<'_, 'a>) -> Search {
+        (self.scope, self.steps) = (op, 0);
+        let searched = self.in_frame(arm.slots.len(), [], |engine| {
+            engine.bind_roots(arm, 0, op, &mut |engine| {
+                engine.check_waiting(&mut |engine| engine.solve(&arm.guard, &mut |engine| found(engine)))
+            })
+        });
+        searched.map_err(|mut fault| {
+            fault.spans.push(arm.span);
+            if fault.ops.is_empty() {
+                fault.ops.push(op);
+            }
+            fault
+        })
+    }
+
+    /// Runs `run` with `count` fresh slots, of which the first hold `arguments`.
+    pub fn in_frame<T>(
+        &mut self,
+        count: usize,
+        arguments: impl IntoIterator<Item = Val>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (mark, base) = (self.mark(), self.slots.len());
+        self.slots.extend(arguments);
+        self.slots.resize(base + count, Val::Unset);
+        let outer = (std::mem::replace(&mut self.base, base), std::mem::replace(&mut self.checked, mark.waiting));
+        let result = run(self);
+        self.undo(mark);
+        self.slots.truncate(base);
+        (self.base, self.checked) = outer;
+        result
+    }
+
+    pub fn slot(&self, slot: Slot) -> &Val {
+        &self.slots[self.base + slot]
+    }
+
+    /// Sets a slot until the search backtracks past here.
+    pub fn set_slot(&mut self, slot: Slot, value: Val) {
+        let old = std::mem::replace(&mut self.slots[self.base + slot], value);
+        self.trail.push((self.base + slot, old));
+    }
+
+    fn mark(&self) -> Mark {
+        Mark { trail: self.trail.len(), matched: self.matched.len(), waiting: self.waiting.len() }
+    }
+
+    fn undo(&mut self, mark: Mark) {
+        while self.trail.len() > mark.trail {
+            let (slot, old) = self.trail.pop().expect("the trail is not empty");
+            self.slots[slot] = old;
+        }
+        self.matched.truncate(mark.matched);
+        self.waiting.truncate(mark.waiting);
+    }
+
+    /// Runs `run`, and then unbinds whatever it bound.
+    fn briefly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.mark();
+        let result = run(self);
+        self.undo(mark);
+        result
+    }
+
+    /// Counts work against the limit for one arm on one op.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Box<Fault>> {
+        self.steps = self.steps.saturating_add(steps as u64);
+        if self.steps <= MOST_STEPS {
+            return Ok(());
+        }
+        let message = format!("takes over {MOST_STEPS} steps on one op");
+        Err(Box::new(Fault { kind: FaultKind::Limit, message, spans: Vec::new(), ops: Vec::new() }))
+    }
+
+    /// The values whose definitions `value` may be matched against.
+    #[inline]
+    pub fn definitions(&self, value: Value) -> SmallVec<[Value; 4]> {
+        match self.classes {
+            None => smallvec::smallvec![value],
+            Some(classes) => classes.members(value).into(),
+        }
+    }
+
+    #[inline]
+    pub fn same_value(&self, a: Value, b: Value) -> bool {
+        a == b || self.classes.is_some_and(|classes| classes.find(a) == classes.find(b))
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Op> + Clone + '_ {
+        self.matched.iter().filter(|matched| matched.role == Role::Root).map(|matched| matched.op)
+    }
+}

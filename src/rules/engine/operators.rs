@@ -1,0 +1,204 @@
+//! Arithmetic, comparison and equality.
+
+use std::cmp::Ordering;
+
+use super::constants::{number_as, same_bits};
+use super::fields::Fields;
+use super::{Engine, Eval, Stop};
+use crate::edit;
+use crate::interp;
+use crate::ir::{Attr, Dict, Elem, Name, Type, name};
+use crate::rules::tree::{BinaryOp, Expr};
+use crate::rules::val::{Rest, Val};
+use crate::tensor::{Scalar, Tensor};
+
+/// The op that an operator stands for on tensors.
+pub fn arithmetic_op(operator: BinaryOp) -> Option<Name> {
+    Some(match operator {
+        BinaryOp::Add => name!("stablehlo.add"),
+        BinaryOp::Subtract => name!("stablehlo.subtract"),
+        BinaryOp::Multiply => name!("stablehlo.multiply"),
+        BinaryOp::Divide => name!("stablehlo.divide"),
+        BinaryOp::Remainder => name!("stablehlo.remainder"),
+        _ => return None,
+    })
+}
+
+fn is_tensor(val: &Val) -> bool {
+    matches!(val, Val::Value(_) | Val::Op(_) | Val::List(_))
+}
+
+/// An integer of any type, exactly.
+fn whole(val: &Val) -> Option<i128> {
+    match *val {
+        Val::Bool(value) => Some(value.into()),
+        Val::Scalar(elem, Scalar::Int(value)) if elem.is_unsigned() => Some((value as u64).into()),
+        Val::Int(value) | Val::Scalar(_, Scalar::Int(value)) => Some(value.into()),
+        _ => None,
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn eval_binary(&mut self, operator: BinaryOp, lhs: &Expr, rhs: &Expr) -> Eval {
+        let left = self.eval(lhs)?;
+        if operator == BinaryOp::Or && self.bool(&left)? {
+            return Ok(left);
+        }
+        let right = self.eval(rhs)?;
+        let ordered =
+            |engine: &Self, test: fn(Ordering) -> bool| Ok(engine.order(&left, &right)?.is_some_and(test).into());
+        match operator {
+            BinaryOp::Or | BinaryOp::And => Ok(self.bool(&right)?.into()),
+            BinaryOp::Equal => Ok(self.equal(&left, &right).into()),
+            BinaryOp::NotEqual => Ok((!self.equal(&left, &right)).into()),
+            BinaryOp::Less => ordered(self, Ordering::is_lt),
+            BinaryOp::LessEqual => ordered(self, Ordering::is_le),
+            BinaryOp::Greater => ordered(self, Ordering::is_gt),
+            BinaryOp::GreaterEqual => ordered(self, Ordering::is_ge),
+            BinaryOp::Range => {
+                let (start, end) = (self.int(&left)?, self.int(&right)?);
+                self.reserve(end.saturating_sub(start).max(0))?;
+                Ok(Val::list(start..end))
+            }
+            BinaryOp::Concat => self.concat(&left, &right),
+            _ => self.arithmetic(operator, &left, &right),
+        }
+    }
+
+    fn concat(&mut self, left: &Val, right: &Val) -> Eval {
+        if [left, right].iter().any(|side| matches!(side, Val::Attr(Attr::Str(_)))) {
+            let bytes = |side| self.bytes(side).map_or_else(|_| side.to_string().into_bytes(), <[u8]>::to_vec);
+            let joined = [bytes(left), bytes(right)].concat();
+            self.spend(joined.len() / 8)?;
+            return Ok(Val::Attr(Attr::Str(joined.into())));
+        }
+        let (left, right) = (self.list(left)?, self.list(right)?);
+        self.reserve((left.len() + right.len()) as i64)?;
+        Ok(Val::list(left.iter().chain(right.iter()).cloned()))
+    }
+
+    /// Plain integers never wrap, scalars compute as their element type does, and tensors build an op.
+    pub fn arithmetic(&mut self, operator: BinaryOp, left: &Val, right: &Val) -> Eval {
+        let op = arithmetic_op(operator).expect("an arithmetic operator");
+        match (left, right) {
+            _ if is_tensor(left) || is_tensor(right) => {
+                self.build(op, &[left.clone(), right.clone()], Fields::new(), Dict::EMPTY, None)
+            }
+            (Val::Scalar(elem, _), _) | (_, Val::Scalar(elem, _)) => self.on_scalars(op, *elem, &[left, right]),
+            (Val::Float(_), _) | (_, Val::Float(_)) => {
+                let (a, b) = (self.float(left)?, self.float(right)?);
+                Ok(Val::Float(match operator {
+                    BinaryOp::Add => a + b,
+                    BinaryOp::Subtract => a - b,
+                    BinaryOp::Multiply => a * b,
+                    BinaryOp::Divide => a / b,
+                    _ => a % b,
+                }))
+            }
+            _ => {
+                let (a, b) = (self.int(left)?, self.int(right)?);
+                let result = match operator {
+                    BinaryOp::Add => a.checked_add(b),
+                    BinaryOp::Subtract => a.checked_sub(b),
+                    BinaryOp::Multiply => a.checked_mul(b),
+                    BinaryOp::Divide => a.checked_div(b),
+                    _ => a.checked_rem(b),
+                };
+                result.map(Val::Int).ok_or(Stop::Undefined("an integer overflows or is divided by zero"))
+            }
+        }
+    }
+
+    pub(super) fn negate(&mut self, operand: &Val) -> Eval {
+        match operand {
+            Val::Float(value) => Ok(Val::Float(-value)),
+            Val::Scalar(elem, _) => self.on_scalars(name!("stablehlo.negate"), *elem, &[operand]),
+            _ if is_tensor(operand) => {
+                self.build(name!("stablehlo.negate"), std::slice::from_ref(operand), Fields::new(), Dict::EMPTY, None)
+            }
+            _ => self.arithmetic(BinaryOp::Subtract, &Val::Int(0), operand),
+        }
+    }
+
+    /// Evaluates an elementwise op on numbers of one type, with the interpreter's own arithmetic.
+    pub fn on_scalars(&self, op: Name, elem: Elem, operands: &[&Val]) -> Eval {
+        let tensor = |operand: &&Val| number_as(operand, elem).map(|scalar| Tensor::scalar(elem, scalar));
+        let operands: Option<Vec<Tensor>> = operands.iter().map(tensor).collect();
+        let operands = operands.ok_or(Stop::Undefined("a number does not fit the element type"))?;
+        let result = interp::apply(op, &Dict::EMPTY, &operands, Type::tensor(&[], elem));
+        result
+            .map(|result| Val::Scalar(result.elem(), result.get(0)))
+            .ok_or(Stop::Undefined("scalar arithmetic has no defined result"))
+    }
+
+    /// Numbers by value, with a literal rounded to the other side's type; strings and lists in lexical order.
+    pub fn order(&self, left: &Val, right: &Val) -> Eval<Option<Ordering>> {
+        if let (Some(a), Some(b)) = (whole(left), whole(right)) {
+            return Ok(Some(a.cmp(&b)));
+        }
+        match (left, right) {
+            (Val::Attr(Attr::Str(a)), Val::Attr(Attr::Str(b))) => Ok(Some(a.cmp(b))),
+            (Val::List(a), Val::List(b)) => {
+                let mut orders = a.iter().zip(b.iter()).map(|(a, b)| self.order(a, b));
+                orders
+                    .find(|order| !matches!(order, Ok(Some(Ordering::Equal))))
+                    .unwrap_or(Ok(Some(a.len().cmp(&b.len()))))
+            }
+            (Val::Scalar(Elem::Float(kind), Scalar::Float(a)), Val::Float(b))
+                if kind.round(*b).is_finite() && b.is_finite() =>
+            {
+                Ok(a.partial_cmp(&kind.round(*b)))
+            }
+            (Val::Float(_), Val::Scalar(..)) if whole(right).is_none() => {
+                Ok(self.order(right, left)?.map(Ordering::reverse))
+            }
+            _ => Ok(self.float(left)?.partial_cmp(&self.float(right)?)),
+        }
+    }
+
+    /// Two scalars are equal by their bits, so that `-0` is never taken for `0`. Against a literal,
+    /// a scalar compares as a number. Sizes that are not known are never equal.
+    pub fn equal(&mut self, left: &Val, right: &Val) -> bool {
+        match (left, right) {
+            (Val::Int(a), Val::Int(b)) => a == b,
+            (Val::Value(a), Val::Value(b)) => self.same_value(*a, *b),
+            (Val::List(a), Val::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.equal(a, b)),
+            (Val::Dynamic, _) | (_, Val::Dynamic) => self.lenient,
+            (Val::Scalar(a, x), Val::Scalar(b, y)) if a == b => same_bits(*x, *y),
+            (Val::Scalar(_, Scalar::Complex(z)), real) | (real, Val::Scalar(_, Scalar::Complex(z))) => {
+                z.im == 0.0 && self.float(real).is_ok_and(|real| real == z.re)
+            }
+            _ if left.is_number() && right.is_number() => matches!(self.order(left, right), Ok(Some(Ordering::Equal))),
+            (Val::Type(a), Val::Type(b)) if self.lenient => crate::ops::constraints::compatible(*a, *b),
+            (Val::Type(a), Val::Type(b)) => a == b && (!a.is_tensor() || a.static_shape().is_some()),
+            (Val::Op(a), Val::Op(b)) => a == b,
+            (Val::Op(_), Val::Symbol(symbol)) | (Val::Symbol(symbol), Val::Op(_)) => {
+                [left, right].iter().all(|side| self.name(side).is_ok_and(|name| name == *symbol))
+            }
+            _ if is_tensor(left) && is_tensor(right) => match (self.values(left), self.values(right)) {
+                (Ok(a), Ok(b)) => a.len() == b.len() && a.iter().zip(b).all(|(&a, b)| self.same_value(a, b)),
+                _ => false,
+            },
+            (Val::Region(a), Val::Region(b)) => edit::same_region(self.module, *a, *b),
+            (Val::Rest(a), Val::Rest(b)) => self.same_rest(a, b),
+            (Val::Attr(a), Val::Attr(b)) => a == b,
+            (attr @ Val::Attr(_), list @ Val::List(_)) | (list @ Val::List(_), attr @ Val::Attr(_)) => {
+                self.list(attr).is_ok_and(|items| self.equal(&Val::List(items), list))
+            }
+            (Val::Attr(Attr::Enum { case, .. }), other) | (other, Val::Attr(Attr::Enum { case, .. })) => {
+                self.equal(&Val::Case(*case), other)
+            }
+            (Val::None, Val::None) => true,
+            _ => matches!((self.bytes(left), self.bytes(right)), (Ok(a), Ok(b)) if a == b),
+        }
+    }
+
+    fn same_rest(&mut self, a: &Rest, b: &Rest) -> bool {
+        let ((ours, our_attrs), (theirs, their_attrs)) = (self.rest_contents(a), self.rest_contents(b));
+        our_attrs == their_attrs
+            && ours.len() == theirs.len()
+            && ours
+                .iter()
+                .all(|(name, value)| theirs.iter().any(|(other, same)| name == other && self.equal(value, same)))
+    }
+}

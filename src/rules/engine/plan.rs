@@ -1,0 +1,367 @@
+//! A replacement that has been built and verified, but not yet committed.
+
+use smallvec::SmallVec;
+
+use super::coerce::Values;
+use super::{Engine, Eval, Fault, FaultKind, Reason, Role, Stop};
+use crate::edit;
+use crate::ir::{Block, Checkpoint, Dict, Location, Op, Point, Type, Value};
+use crate::rules::library::ArmId;
+use crate::rules::tree::Span;
+use crate::rules::val::Val;
+use crate::verify;
+
+/// A change to what already exists, which waits for the commit. It must not fail, so check first.
+pub type Edit = Box<dyn FnOnce(&mut Engine<'_>)>;
+
+/// An op that goes, and what stands for each of its results. An op stays if one stands for itself.
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub op: Op,
+    /// Nothing when the op is erased.
+    pub values: Option<Values>,
+}
+
+/// The blocks of a `blocks { … }`, which split the root's block at the root.
+pub(super) struct Branching {
+    pub root: Op,
+    pub blocks: Vec<Block>,
+    pub reached: Vec<Block>,
+    pub exit: Option<Block>,
+}
+
+/// A plan in the making.
+pub(super) struct Draft {
+    point: Point,
+    pub location: Location,
+    pub offset: Option<u32>,
+    pub branching: Option<Branching>,
+    replacements: Vec<Replacement>,
+    edits: Vec<Edit>,
+}
+
+pub struct Plan {
+    /// Nothing when no arm made it.
+    pub arm: Option<ArmId>,
+    /// The ops that the pattern took, roots among them.
+    pub matched: SmallVec<[Op; 4]>,
+    pub replacements: Vec<Replacement>,
+    /// All that the plan built was created since.
+    pub checkpoint: Checkpoint,
+    /// Pure ops that must move up to the first root, in order, before it is replaced.
+    pub(super) hoisted: (Op, Vec<Op>),
+    pub(super) branching: Option<Branching>,
+    pub(super) edits: Vec<Edit>,
+}
+
+impl<'a> Engine<'a> {
+    pub(super) fn draft(&mut self) -> Eval<&mut Draft> {
+        self.draft.as_mut().ok_or_else(|| Stop::mistake("builds or changes ops in a guard"))
+    }
+
+    /// Where new ops go.
+    pub fn point(&mut self) -> Eval<Point> {
+        Ok(self.draft()?.point)
+    }
+
+    /// Runs `build` with new ops going to `point`, which must be before an op or at the end of a block.
+    pub fn at<T>(&mut self, point: Point, build: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        let outer = std::mem::replace(&mut self.draft()?.point, point);
+        let built = build(self);
+        self.draft()?.point = outer;
+        built
+    }
+
+    /// Adds a change to existing IR to the plan. Edits run in order, after the replacements.
+    pub fn defer(&mut self, edit: impl FnOnce(&mut Engine<'_>) + 'static) -> Eval<()> {
+        self.draft()?.edits.push(Box::new(edit));
+        Ok(())
+    }
+
+    /// Adds to the plan that `ops` are replaced by `with`: `erase`, `none` to leave them, or a value
+    /// or number for each result.
+    pub fn replace(&mut self, ops: &[Op], with: &Val) -> Eval<()> {
+        let mut leaves = SmallVec::new();
+        match with {
+            Val::None => return Ok(()),
+            Val::Erase => {
+                self.draft()?.replacements.extend(ops.iter().map(|&op| Replacement { op, values: None }));
+                return Ok(());
+            }
+            _ => self.flatten(with, &mut leaves),
+        }
+        let wanted: usize = ops.iter().map(|&op| self.module.results(op).len()).sum();
+        if leaves.len() != wanted {
+            return Err(Stop::mistake(format!("gives {} values for {wanted} results", leaves.len())));
+        }
+        let mut leaves = leaves.into_iter();
+        for &op in ops {
+            let results = self.module.results(op);
+            let value = |(result, leaf): (Value, Val)| {
+                if leaf.is_number() { self.build_splat(self.module.ty(result), &leaf) } else { self.value(&leaf) }
+            };
+            let values = results.zip(&mut leaves).map(value).collect::<Eval<_>>()?;
+            self.draft()?.replacements.push(Replacement { op, values: Some(values) });
+        }
+        Ok(())
+    }
+
+    /// Builds the replacement of the current match, or gives nothing if that turns out to be no match.
+    pub fn plan(&mut self) -> Result<Option<Plan>, Box<Fault>> {
+        let body = &self.library.arm(self.arm.expect("an arm has matched")).body;
+        self.plan_roots(body.span, |engine| engine.eval(body))
+    }
+
+    /// Plans to replace `op` by what `build` gives, outside any rule.
+    pub fn plan_with(
+        &mut self,
+        op: Op,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Eval,
+    ) -> Result<Option<Plan>, Box<Fault>> {
+        (self.scope, self.steps) = (op, 0);
+        self.briefly(|engine| {
+            engine.matched.push(super::Matched { op, role: Role::Root, has_loose_attrs: false, span });
+            engine.plan_roots(span, build)
+        })
+    }
+
+    /// Runs `build` with new ops going to `point`, and keeps them. It serves to make whole programs.
+    pub fn build_at<T>(&mut self, point: Point, build: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        let outer = self.draft.replace(Draft::new(point, Location::UNKNOWN, None));
+        self.steps = 0;
+        let built = build(self);
+        self.draft = outer;
+        built
+    }
+
+    pub fn abandon(&mut self, plan: Plan) {
+        self.module.roll_back(plan.checkpoint);
+    }
+
+    fn plan_roots(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Eval) -> Result<Option<Plan>, Box<Fault>> {
+        let roots: SmallVec<[Op; 2]> = self.roots().collect();
+        let first = roots
+            .iter()
+            .copied()
+            .reduce(|a, b| if self.module.is_before(a, b) { a } else { b })
+            .expect("a match has a root");
+        if self.module.block(first).is_none() {
+            return Ok(None);
+        }
+        let matched: SmallVec<[Op; 4]> =
+            self.matched.iter().filter(|matched| matched.role != Role::Seen).map(|matched| matched.op).collect();
+        let location = Location::fuse(matched.iter().map(|&op| self.module.location(op)));
+        let checkpoint = self.module.checkpoint();
+        self.draft = Some(Draft::new(Point::Before(first), location, self.module.offset(roots[0])));
+        let built = build(self).and_then(|value| self.replace(&roots, &value));
+        let Draft { replacements, edits, branching, .. } = self.draft.take().expect("the draft is still there");
+        let mut plan =
+            Plan { arm: self.arm, matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits };
+        let checked = built.and_then(|()| self.check(&mut plan, roots.len() > 1));
+        if checked.is_ok() {
+            return Ok(Some(plan));
+        }
+        // Types that are not fully known can rule a replacement out through no fault of the rule's.
+        let excused = self.involves_partial_types(&plan.matched);
+        self.abandon(plan);
+        match checked {
+            Err(Stop::Fault(fault)) if excused && fault.kind == FaultKind::Mistake => {
+                self.miss(span, || Reason::Refused("it cannot be typed while sizes are unknown")).map(|_| None)
+            }
+            _ => self.defined(checked, span).map(|_| None),
+        }
+    }
+
+    fn involves_partial_types(&self, ops: &[Op]) -> bool {
+        let is_partial = |ty: Type| {
+            ty.is_tensor() && (ty.static_shape().is_none() || ty.encoding().is_some() || ty.quantized().is_some())
+        };
+        let in_table = ops.iter().filter(|&&op| matches!(self.module.name(op).dialect(), "stablehlo" | "chlo"));
+        in_table
+            .flat_map(|&op| self.module.operand_types(op).into_iter().chain(self.module.result_types(op)))
+            .any(is_partial)
+    }
+
+    fn check(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
+        // All roots become ops at the first one's place, which would reorder their effects.
+        if several_roots
+            && self
+                .roots()
+                .filter(|&root| root != plan.hoisted.0)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .any(|root| !self.is_pure(root))
+        {
+            return Err(Stop::Undefined("a root with effects would have to move"));
+        }
+        for replacement in &plan.replacements {
+            self.check_replacement(replacement, plan)?;
+        }
+        let changes = |replacement: &Replacement| {
+            let is_moved = |(old, &new): (Value, &Value)| old != new && self.module.use_count(old) > 0;
+            !replacement.keeps_op(self.module)
+                || self.module.results(replacement.op).zip(replacement.values.iter().flatten()).any(is_moved)
+        };
+        let is_pure_rewrite = plan.edits.is_empty() && !plan.replacements.is_empty();
+        if plan.edits.is_empty()
+            && !plan.replacements.iter().any(changes)
+            && (is_pure_rewrite || !self.adds_effects(plan))
+        {
+            return Err(Stop::Undefined("the replacement changes nothing"));
+        }
+        self.pass_on_attrs(plan)?;
+        for op in self.module.ops_since(plan.checkpoint) {
+            // Edits may yet mend an op, as when a call is built for a function whose signature is to change.
+            if self.module.is_erased(op)
+                || !plan.edits.is_empty()
+                || self.is_terminator(op) && self.module.parent(op).is_none()
+            {
+                continue;
+            }
+            verify::verify_op(self.module, op).map_err(|reason| {
+                super::build::ill_typed(self.module.name(op), &self.module.operand_types(op), reason)
+            })?;
+        }
+        if self.classes.is_none() && plan.edits.is_empty() {
+            self.check_order(plan, several_roots)?;
+        }
+        Ok(())
+    }
+
+    fn adds_effects(&mut self, plan: &Plan) -> bool {
+        self.module
+            .ops_since(plan.checkpoint)
+            .any(|op| self.module.parent(op).is_some() && !self.is_terminator(op) && !self.is_pure(op))
+    }
+
+    fn check_replacement(&self, Replacement { op, values }: &Replacement, plan: &Plan) -> Eval<()> {
+        let module = &*self.module;
+        let Some(values) = values else {
+            let goes =
+                |user: Op| module.ancestors(user).any(|outer| plan.replacements.iter().any(|other| other.op == outer));
+            let is_used = module.results(*op).flat_map(|result| module.users(result)).any(|user| !goes(user));
+            return if is_used {
+                Err(Stop::mistake(format!("erases a `{}` that is still used", module.name(*op))))
+            } else {
+                Ok(())
+            };
+        };
+        for (old, &new) in module.results(*op).zip(values) {
+            let (wanted, found) = (module.ty(old), module.ty(new));
+            if !found.refines(wanted) {
+                let vaguer = Stop::Undefined("less would be known of the replacement's type");
+                return Err(if wanted.refines(found) {
+                    vaguer
+                } else {
+                    Stop::mistake(format!("gives {found} in place of {wanted}"))
+                });
+            }
+            if found != wanted
+                && edit::is_cast_of(module, *op, new)
+                && module.uses(old).all(|site| !edit::accepts(module, site, found))
+            {
+                return Err(Stop::Undefined("the cast is still needed"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A root's discardable attributes go to the new op that replaces it. With none, there is no match.
+    fn pass_on_attrs(&mut self, plan: &Plan) -> Eval<()> {
+        for root in
+            self.matched.clone().into_iter().filter(|matched| matched.role == Role::Root && matched.has_loose_attrs)
+        {
+            let replacement = plan
+                .replacements
+                .iter()
+                .find(|replacement| replacement.op == root.op && !replacement.keeps_op(self.module));
+            let Some(Replacement { values: Some(values), .. }) = replacement else { continue };
+            let named = self.named_attrs(root.span);
+            let attrs: Dict = self
+                .unhinted_attrs(root.op)
+                .filter(|(name, _)| !named.contains(name))
+                .map(|(name, attr)| (name, attr.clone()))
+                .collect();
+            let heir = if values.is_empty() {
+                self.module.previous(root.op)
+            } else {
+                self.op(&Val::list(values.iter().copied())).ok()
+            };
+            match (heir.filter(|&heir| plan.checkpoint.precedes(heir)), attrs.entries().first()) {
+                (_, None) => {}
+                (Some(heir), _) => self.module.set_attributes(
+                    heir,
+                    self.module.fields(heir).clone(),
+                    attrs.merged(self.module.attrs(heir)),
+                ),
+                (None, Some(&(name, _))) => {
+                    self.advance(|engine| engine.miss(root.span, || Reason::LosesAttribute(root.op, name)))?;
+                    return Err(Stop::Undefined("an attribute of the root would be lost"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The attributes that the op pattern at `span` names.
+    fn named_attrs(&self, span: Span) -> Vec<crate::ir::Name> {
+        let mut pending: Vec<_> = self.arm.iter().flat_map(|&arm| &self.library.arm(arm).roots).collect();
+        while let Some(pattern) = pending.pop() {
+            match &pattern.kind {
+                crate::rules::tree::PatternKind::Op(op) if pattern.span == span => {
+                    return op.attrs.iter().chain(&op.fields).map(|(name, _)| *name).collect();
+                }
+                _ => pending.extend(pattern.children()),
+            }
+        }
+        Vec::new()
+    }
+
+    /// Every value must be defined before its new uses. With several roots, pure ops may move up.
+    fn check_order(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
+        let (module, first) = (&*self.module, plan.hoisted.0);
+        let is_old = |value: &Value| module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op));
+        let new_uses = module
+            .ops_since(plan.checkpoint)
+            .flat_map(|op| module.operands(op).iter().map(move |&operand| (operand, op)));
+        let replaced = plan
+            .replacements
+            .iter()
+            .flat_map(|Replacement { op, values }| values.iter().flatten().map(|&value| (value, *op)));
+        let is_late = |&(value, user): &(Value, Op)| !edit::may_dominate(module, value, user);
+        let replaced = replaced.filter(|&(value, op)| module.definition(value) != Some(op));
+        let late: Vec<Value> =
+            new_uses.chain(replaced).filter(is_late).map(|(value, _)| value).filter(is_old).collect();
+        if late.is_empty() {
+            return Ok(());
+        }
+        if !several_roots {
+            return Err(Stop::mistake("uses a value that is not defined before the root, such as the root itself"));
+        }
+        let follows = |op: Op| module.block(op) == module.block(first) && !module.is_before(op, first);
+        let hoisted = edit::in_dependency_order(module, &late, follows);
+        if late.iter().any(|&value| !module.definition(value).is_some_and(follows))
+            || self.roots().any(|root| hoisted.contains(&root))
+        {
+            return Err(Stop::Undefined("the replacement depends on a root"));
+        }
+        if !hoisted.iter().all(|&op| self.is_pure(op)) {
+            return Err(Stop::Undefined("an op with effects would have to move"));
+        }
+        plan.hoisted.1 = hoisted;
+        Ok(())
+    }
+}
+
+impl Draft {
+    fn new(point: Point, location: Location, offset: Option<u32>) -> Draft {
+        Draft { point, location, offset, branching: None, replacements: Vec::new(), edits: Vec::new() }
+    }
+}
+
+impl Replacement {
+    pub(super) fn keeps_op(&self, module: &crate::ir::Module) -> bool {
+        self.values.iter().flatten().any(|&value| module.definition(value) == Some(self.op))
+    }
+}

@@ -1,0 +1,145 @@
+//! Regions as closures: calling one inlines it, and writing one builds it. Also `blocks { … }`.
+
+use smallvec::SmallVec;
+
+use super::coerce::Values;
+use super::plan::Branching;
+use super::{Engine, Eval, Stop};
+use crate::ir::{Block, Location, Mapping, Name, NewOp, Point, Region, Type, Value};
+use crate::rules::declaration::Schema;
+use crate::rules::tree::{Closure, Expr, ExprKind, Slot};
+use crate::rules::val::Val;
+
+/// How a closure takes a block's arguments: as one list, one by one, or not at all.
+fn spread_arguments(closure: &Closure, arguments: &[Value]) -> SmallVec<[Val; 4]> {
+    match closure.parameters.len() {
+        0 => SmallVec::new(),
+        1 => smallvec::smallvec![Val::list(arguments.iter().copied())],
+        _ => arguments.iter().copied().map(Val::Value).collect(),
+    }
+}
+
+impl Engine<'_> {
+    /// Copies the ops of a region to the insertion point, and gives what it yields.
+    pub fn inline(&mut self, region: Region, arguments: &Val) -> Eval {
+        let (point, arguments) = (self.point()?, self.values(arguments)?);
+        let block = self
+            .module
+            .only_block(region)
+            .ok_or(Stop::Undefined("a region to inline does not have exactly one block"))?;
+        let parameters = self.module.arguments(block);
+        if parameters.len() != arguments.len() {
+            return Err(Stop::mistake(format!(
+                "calls a region of {} arguments with {}",
+                parameters.len(),
+                arguments.len()
+            )));
+        }
+        let mut mapping = Mapping::default();
+        mapping.extend(parameters.iter().copied().zip(arguments));
+        let mut ops: Vec<_> = self.module.ops(block).collect();
+        ops.pop();
+        for op in ops {
+            let copy = self.module.clone_op(op, &mut mapping);
+            self.module.insert(point, copy);
+        }
+        Ok(Val::list(self.module.yields(block).iter().map(|&yielded| mapping.get(yielded))))
+    }
+
+    pub fn copy_region(&mut self, source: Region) -> Region {
+        let copy = self.module.create_region();
+        self.module.clone_region(source, copy, &mut Mapping::default());
+        copy
+    }
+
+    /// A region without an owner that does what `source` does: a closure, a region or a function.
+    pub fn build_region(&mut self, source: &Val, arguments: &[Type], terminator: Option<Name>) -> Eval<Region> {
+        if let Val::Region(region) = *source {
+            let module = &*self.module;
+            let fits = |block: Block| {
+                module.types(module.arguments(block))[..] == *arguments
+                    && terminator
+                        .is_none_or(|wanted| module.last_op(block).is_some_and(|last| module.name(last) == wanted))
+            };
+            if module.only_block(region).is_none_or(fits) {
+                return Ok(self.copy_region(region));
+            }
+        }
+        let (region, block) = (self.module.create_region(), self.module.create_block(arguments));
+        self.module.append_block(region, block);
+        self.at(Point::End(block), |engine| {
+            let parameters = engine.module.arguments(block).to_vec();
+            let yielded = match source {
+                Val::Closure(closure, _) => engine.call(source, &spread_arguments(closure, &parameters))?,
+                _ => engine.call(source, &[Val::list(parameters)])?,
+            };
+            let yielded = if let Val::None = yielded { Values::new() } else { engine.values(&yielded)? };
+            if let Some(terminator) = terminator {
+                engine.create(NewOp::new(terminator, &yielded, &[]))?;
+            }
+            Ok(region)
+        })
+    }
+
+    /// The first jump to a label gives the types of its block's arguments.
+    pub(super) fn successor(&mut self, label: Slot, arguments: &Val) -> Eval {
+        let (&Val::Label(block), arguments) = (self.slot(label), self.values(arguments)?) else {
+            return Err(Stop::mistake("jumps to a block outside its `blocks`"));
+        };
+        let branching =
+            self.draft()?.branching.as_mut().ok_or_else(|| Stop::mistake("jumps to a block outside its `blocks`"))?;
+        if !branching.reached.contains(&block) {
+            branching.reached.push(block);
+            for &argument in &arguments {
+                self.module.add_argument(block, self.module.ty(argument), Location::UNKNOWN);
+            }
+        }
+        Ok(Val::Successor(block, arguments.as_slice().into()))
+    }
+
+    /// Builds the entry before the root and each labelled block apart. The one that gives values
+    /// is the exit, and takes over what follows the root when the plan is committed.
+    pub(super) fn eval_blocks(&mut self, entry: &Expr, labelled: &[(Slot, Closure)]) -> Eval {
+        let ExprKind::Block(statements, _) = &entry.kind else { unreachable!("the entry is a block") };
+        let Point::Before(root) = self.point()? else {
+            return Err(Stop::mistake("has `blocks` inside a region that it builds"));
+        };
+        if self.draft()?.branching.is_some() {
+            return Err(Stop::mistake("has `blocks` twice"));
+        }
+        if !self.accepts_many_blocks(root) {
+            return Err(Stop::Undefined("the region around the root takes only one block"));
+        }
+        let blocks: Vec<Block> = labelled.iter().map(|_| self.module.create_block(&[])).collect();
+        self.draft()?.branching = Some(Branching { root, blocks: blocks.clone(), reached: Vec::new(), exit: None });
+        self.briefly(|engine| {
+            labelled.iter().zip(&blocks).for_each(|((slot, _), &block)| engine.set_slot(*slot, Val::Label(block)));
+            engine.run_statements(statements, &mut |engine| {
+                let mut exits = Vec::new();
+                for ((_, body), &block) in labelled.iter().zip(&blocks) {
+                    let arguments = spread_arguments(body, engine.module.arguments(block));
+                    let value = engine.at(Point::End(block), |engine| engine.enter(body, &arguments))?;
+                    if !engine.module.last_op(block).is_some_and(|last| engine.is_terminator(last)) {
+                        exits.push((block, value));
+                    }
+                }
+                let jumps = engine.module.previous(root).is_some_and(|last| engine.is_terminator(last));
+                let (Ok([(exit, value)]), true) = (<[_; 1]>::try_from(exits), jumps) else {
+                    return Err(Stop::mistake("must end its entry and all blocks but one with a branch"));
+                };
+                engine.draft()?.branching.iter_mut().for_each(|branching| branching.exit = Some(exit));
+                Ok(if let Val::None = value { Val::List([].into()) } else { value })
+            })
+        })
+    }
+
+    fn accepts_many_blocks(&self, op: crate::ir::Op) -> bool {
+        let Some(region) = self.module.block(op).and_then(|block| self.module.block_region(block)) else {
+            return false;
+        };
+        let Some(owner) = self.module.region_owner(region) else { return false };
+        let Schema::Table(def) = self.library.schema(self.module.name(owner)) else { return false };
+        let index = self.module.regions(owner).position(|other| other == region).unwrap_or(0);
+        def.regions.get(index).or(def.regions.last()).is_some_and(|region| region.many_blocks)
+    }
+}

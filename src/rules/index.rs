@@ -1,0 +1,246 @@
+//! The decision tree that a set's patterns share.
+//!
+//! Each pattern is lowered to tests of the form "the op at this position has this name". Arms with
+//! the same tests share nodes, so an op pays once for each position, however many rules look there.
+//! The tree only narrows the arms down: binding names, fields and guards is the matcher's work.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Engine;
+use super::library::{ArmId, Library, RuleId};
+use super::tree::{ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
+use crate::ir::{Name, Op, Value};
+use crate::ops::Traits;
+
+/// How far below the root the tree looks.
+const MOST_DEPTH: usize = 4;
+
+/// Alternatives and operand orders multiply. Past this many forms a part is left to the matcher.
+const MOST_FORMS: usize = 64;
+
+/// Operand indices, from the root down.
+type Position = SmallVec<[u8; MOST_DEPTH]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Op(Name),
+    Splat,
+    /// There is no such operand, which an empty list pattern allows.
+    Absent,
+}
+
+/// Tests that must all hold.
+type Form = Vec<(Position, Key)>;
+
+#[derive(Default)]
+struct Node {
+    /// The priorities of the arms whose tests end here.
+    accepted: Vec<usize>,
+    /// Every switch is taken, since arms that test different positions don't exclude one another.
+    switches: Vec<Switch>,
+}
+
+struct Switch {
+    position: Position,
+    cases: FxHashMap<Key, usize>,
+    tests_splat: bool,
+}
+
+pub struct Index {
+    nodes: Vec<Node>,
+    /// In order of priority. A rule without arms stands here once, and is offered every op.
+    arms: Vec<ArmId>,
+}
+
+impl Index {
+    pub fn new(library: &Library, rules: &[RuleId]) -> Index {
+        let mut index = Index { nodes: vec![Node::default()], arms: Vec::new() };
+        for &rule in rules {
+            if !matches!(library.rules[rule].kind, super::RuleKind::Arms(_)) {
+                index.insert(ArmId { rule, arm: 0 }, untested());
+            }
+            for (arm, definition) in library.rules[rule].arms().iter().enumerate() {
+                index.insert(ArmId { rule, arm }, forms(library, &definition.roots[0], &Position::new()));
+            }
+        }
+        index
+    }
+
+    fn insert(&mut self, arm: ArmId, forms: Vec<Form>) {
+        for mut form in forms {
+            form.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
+            let node = form.into_iter().fold(0, |node, (position, key)| self.child(node, position, key));
+            if self.nodes[node].accepted.last() != Some(&self.arms.len()) {
+                self.nodes[node].accepted.push(self.arms.len());
+            }
+        }
+        self.arms.push(arm);
+    }
+
+    fn child(&mut self, node: usize, position: Position, key: Key) -> usize {
+        let fresh = self.nodes.len();
+        let switches = &mut self.nodes[node].switches;
+        let at = switches.iter().position(|switch| switch.position == position).unwrap_or_else(|| {
+            switches.push(Switch { position, cases: FxHashMap::default(), tests_splat: false });
+            switches.len() - 1
+        });
+        switches[at].tests_splat |= key == Key::Splat;
+        let child = *switches[at].cases.entry(key).or_insert(fresh);
+        if child == fresh {
+            self.nodes.push(Node::default());
+        }
+        child
+    }
+
+    /// The arms that may match with `op` as their first root, in order of priority.
+    pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> SmallVec<[ArmId; 16]> {
+        let mut priorities = SmallVec::<[usize; 16]>::new();
+        let mut pending = SmallVec::<[usize; 16]>::from_elem(0, 1);
+        let mut keys = SmallVec::new();
+        while let Some(node) = pending.pop() {
+            priorities.extend_from_slice(&self.nodes[node].accepted);
+            for switch in &self.nodes[node].switches {
+                switch.keys_at(engine, op, &switch.position, &mut keys);
+                pending.extend(keys.drain(..).filter_map(|key| switch.cases.get(&key).copied()));
+            }
+        }
+        priorities.sort_unstable();
+        priorities.dedup();
+        priorities.into_iter().map(|priority| self.arms[priority]).collect()
+    }
+}
+
+impl Switch {
+    fn keys_at(&self, engine: &Engine<'_>, op: Op, position: &[u8], keys: &mut SmallVec<[Key; 8]>) {
+        let mut add = |key| {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        };
+        let Some((&first, below)) = position.split_first() else { return add(Key::Op(engine.module.name(op))) };
+        let Some(&operand): Option<&Value> = engine.module.operands(op).get(usize::from(first)) else {
+            return add(Key::Absent);
+        };
+        if below.is_empty() && self.tests_splat && engine.may_be_splat(operand) {
+            add(Key::Splat);
+        }
+        for definition in engine.definitions(operand).into_iter().filter_map(|value| engine.module.definition(value)) {
+            self.keys_at(engine, definition, below, keys);
+        }
+    }
+}
+
+fn untested() -> Vec<Form> {
+    vec![Form::new()]
+}
+
+/// Forms of which one holds wherever `pattern` matches at `position`.
+fn forms(library: &Library, pattern: &Pattern, position: &Position) -> Vec<Form> {
+    let found = match &pattern.kind {
+        PatternKind::Named(_, inner)
+        | PatternKind::Guarded { pattern: inner, .. }
+        | PatternKind::Result { op: inner, .. } => forms(library, inner, position),
+        PatternKind::Either(alternatives) => {
+            alternatives.iter().flat_map(|one| forms(library, one, position)).collect()
+        }
+        PatternKind::Op(op) => op_forms(library, op, position),
+        _ if is_splat(pattern) && !position.is_empty() => vec![vec![(position.clone(), Key::Splat)]],
+        _ => untested(),
+    };
+    let too_many = found.len() > MOST_FORMS && !position.is_empty();
+    if too_many || found.iter().any(Form::is_empty) { untested() } else { found }
+}
+
+fn is_splat(pattern: &Pattern) -> bool {
+    match &pattern.kind {
+        PatternKind::Splat(_) | PatternKind::Near(_) => true,
+        PatternKind::Equal(expr) => {
+            matches!(expr.kind, ExprKind::Literal(Literal::Int(_) | Literal::Float(_) | Literal::Bool(_)))
+        }
+        _ => false,
+    }
+}
+
+fn op_forms(library: &Library, op: &OpPattern, position: &Position) -> Vec<Form> {
+    let names = match &op.head {
+        Head::Named(name) => std::slice::from_ref(name),
+        Head::Class { members: Some(members), .. } => members,
+        Head::Class { members: None, .. } => return untested(),
+    };
+    let leading = leading_operands(library, op);
+    // For each of the orders in which operands may match, computed once for a whole class.
+    let mut by_order: [Option<Vec<Form>>; 2] = [None, None];
+    let mut found = Vec::new();
+    for &name in names {
+        let orders = if library.schema(name).traits().contains(Traits::COMMUTATIVE) { 2 } else { 1 };
+        for (swapped, below) in by_order.iter_mut().enumerate().take(orders) {
+            let below = below.get_or_insert_with(|| operand_forms(library, &leading, position, swapped));
+            found.extend(below.iter().map(|form| [&[(position.clone(), Key::Op(name))], form.as_slice()].concat()));
+        }
+    }
+    found
+}
+
+/// An operand's pattern, and whether the operand may be missing.
+type Leading<'a> = (&'a Pattern, bool);
+
+fn operand_forms(library: &Library, leading: &[Leading<'_>], position: &Position, swapped: usize) -> Vec<Form> {
+    let mut product = untested();
+    for (index, &(pattern, optional)) in
+        leading.iter().enumerate().take(if position.len() < MOST_DEPTH { 8 } else { 0 })
+    {
+        let below: Position = position.iter().copied().chain([(index ^ swapped) as u8]).collect();
+        let mut choices = forms(library, pattern, &below);
+        if optional && choices != untested() {
+            choices.push(vec![(below, Key::Absent)]);
+        }
+        if product.len() * choices.len() <= MOST_FORMS / 2 {
+            product = itertools::iproduct!(&product, &choices)
+                .map(|(first, second)| [first.as_slice(), second].concat())
+                .collect();
+        }
+    }
+    product
+}
+
+/// The patterns of the first operands, as far as their positions are fixed.
+fn leading_operands<'a>(library: &Library, op: &'a OpPattern) -> Vec<Leading<'a>> {
+    let mut leading = Vec::new();
+    match (&op.operands, &op.head) {
+        (Operands::Flat(items), _) => drop(push_items(items, true, &mut leading)),
+        (Operands::Grouped(patterns), Head::Named(name)) => {
+            let groups = library.schema(*name).operands();
+            for (group, pattern) in groups.iter().zip(patterns) {
+                if !group.variadic {
+                    leading.push((pattern, false));
+                } else if !push_list(pattern, std::ptr::eq(group, &groups[groups.len() - 1]), &mut leading) {
+                    break;
+                }
+            }
+        }
+        (Operands::Grouped(_), Head::Class { .. }) => {}
+    }
+    leading
+}
+
+/// Says whether the list's length is fixed, so that what follows it has a position too.
+fn push_list<'a>(list: &'a Pattern, is_last: bool, leading: &mut Vec<Leading<'a>>) -> bool {
+    match &list.kind {
+        PatternKind::List(items) => return push_items(items, is_last, leading),
+        // If the list is empty and something follows it, that takes the position.
+        PatternKind::Each(each) if is_last => leading.push((&each.element, true)),
+        _ => {}
+    }
+    false
+}
+
+fn push_items<'a>(items: &'a [Item<Pattern>], is_last: bool, leading: &mut Vec<Leading<'a>>) -> bool {
+    items.iter().enumerate().all(|(index, item)| match item {
+        Item::One(pattern) => {
+            leading.push((pattern, false));
+            true
+        }
+        Item::Spread(list) => push_list(list, is_last && index + 1 == items.len(), leading),
+    })
+}

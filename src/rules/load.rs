@@ -1,0 +1,197 @@
+//! Finds and parses rule files, and those that they import.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use indexmap::IndexSet;
+use rewright_dsl::ast::{self, ItemKind};
+
+use super::library::{FileId, Library};
+use crate::diagnostic::{Diagnostic, Source};
+
+static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
+
+const MOST_IMPORT_DEPTH: usize = 100;
+
+/// The names of all bundled files, sorted: their paths under `rules/` without the extension.
+pub fn bundled_names() -> Vec<&'static str> {
+    let (mut names, mut folders) = (Vec::new(), vec![&BUNDLED]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        names.extend(folder.files().filter_map(|file| file.path().to_str()?.strip_suffix(".rw")));
+    }
+    names.sort_unstable();
+    names
+}
+
+/// Gives the text of a rule file, or says why it can't.
+pub type Read<'a> = &'a dyn Fn(&Path) -> std::io::Result<String>;
+
+#[derive(Clone, PartialEq)]
+enum Place {
+    Bundled(PathBuf),
+    Disk(PathBuf),
+}
+
+pub(super) struct Parsed {
+    place: Place,
+    pub source: Arc<Source>,
+    pub tree: ast::File,
+    /// Directly or not, nearest first.
+    pub imports: Vec<FileId>,
+}
+
+impl Parsed {
+    pub fn bundled_name(&self) -> Option<String> {
+        let Place::Bundled(path) = &self.place else { return None };
+        Some(path.with_extension("").to_string_lossy().replace('\\', "/"))
+    }
+}
+
+/// Collects rule files, to be checked together into one [`Library`].
+pub struct Loader<'a> {
+    read: Read<'a>,
+    files: Vec<Parsed>,
+    /// The files whose imports are being loaded.
+    open: Vec<FileId>,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(read: Read<'a>) -> Loader<'a> {
+        Loader { read, files: Vec::new(), open: Vec::new(), errors: Vec::new() }
+    }
+
+    /// Loads a path ending in `.rw`, or a bundled name.
+    pub fn load(&mut self, name: &str) -> Result<FileId, Box<Diagnostic>> {
+        if name.ends_with(".rw") {
+            let loaded = self.load_place(Place::Disk(normalize(Path::new(name))));
+            return loaded.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")).into());
+        }
+        self.load_place(Place::Bundled(format!("{}.rw", name.replace('_', "-")).into()))
+            .or_else(|_| self.load_place(Place::Bundled(format!("{name}.rw").into())))
+            .map_err(|_| {
+                let report = Diagnostic::error(format!("there are no bundled rules called `{name}`"));
+                let report = report.note("`rewright list` shows them, and the path of a rule file ends in .rw");
+                report.suggest(name, bundled_names()).into()
+            })
+    }
+
+    /// Loads text that stands for the file at `path`.
+    pub fn load_text(&mut self, path: &Path, text: String) -> FileId {
+        self.parse(Place::Disk(normalize(path)), Source::new(path.display().to_string(), text))
+    }
+
+    /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
+    /// whatever could be checked, and must not be run if there are errors.
+    pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
+        let (library, mut errors) = super::lower::lower(&self.files, settings);
+        // Names that a syntax error hid would only add noise.
+        if !self.errors.is_empty() {
+            errors.retain(|error| !error.message.starts_with("unknown"));
+        }
+        errors.splice(0..0, self.errors);
+        errors.sort_by_cached_key(|error| {
+            error.labels.first().map(|label| (label.source.name.clone(), label.range.start))
+        });
+        errors.dedup_by(|a, b| {
+            a.message == b.message && a.labels.first().map(|l| &l.range) == b.labels.first().map(|l| &l.range)
+        });
+        (library, errors)
+    }
+
+    fn load_place(&mut self, place: Place) -> std::io::Result<FileId> {
+        if let Some(known) = self.files.iter().position(|file| file.place == place) {
+            return Ok(known);
+        }
+        let source = match &place {
+            Place::Disk(path) => Source::new(path.display().to_string(), (self.read)(path)?),
+            Place::Bundled(path) => {
+                let text = BUNDLED.get_file(path).and_then(|file| file.contents_utf8());
+                Source::new(format!("<bundled>/{}", path.display()), text.ok_or(std::io::ErrorKind::NotFound)?)
+            }
+        };
+        Ok(self.parse(place, source))
+    }
+
+    fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
+        let (tree, errors) = rewright_dsl::parse(&source.text);
+        self.errors.extend(errors.into_iter().map(|error| {
+            let report = Diagnostic::error(error.message).label(&source, error.span.start..error.span.end, "here");
+            Diagnostic { help: error.help, ..report }
+        }));
+        let is_use = |kind: &&ItemKind| matches!(kind, ItemKind::UseFile(_) | ItemKind::UseDialect(_));
+        let uses: Vec<ItemKind> = tree.items.iter().map(|item| &item.kind).filter(is_use).cloned().collect();
+        let file = self.files.len();
+        self.files.push(Parsed { place, source, tree, imports: Vec::new() });
+        self.open.push(file);
+        let mut imports: IndexSet<FileId> = uses.iter().filter_map(|item| self.import(file, item)).collect();
+        self.open.pop();
+        for direct in imports.clone() {
+            imports.extend(&self.files[direct].imports);
+        }
+        self.files[file].imports = imports.into_iter().collect();
+        file
+    }
+
+    /// Opening a dialect imports its declarations, if there are any: `use tf;` reads `tf/ops.rw`.
+    fn import(&mut self, importer: FileId, item: &ItemKind) -> Option<FileId> {
+        let name = match item {
+            ItemKind::UseFile(name) => name,
+            ItemKind::UseDialect(dialect) => {
+                let path = Path::new(&dialect.text).join("ops.rw");
+                return self.find(importer, &path).ok().filter(|file| !self.open.contains(file));
+            }
+            _ => return None,
+        };
+        let problem = if self.open.len() > MOST_IMPORT_DEPTH {
+            Diagnostic::error(format!("imports nest more than {MOST_IMPORT_DEPTH} deep"))
+        } else {
+            match self.find(importer, Path::new(&name.text)) {
+                Ok(file) if !self.open.contains(&file) => return Some(file),
+                Ok(file) => {
+                    let cycle = self.open.iter().skip_while(|&&open| open != file).chain([&file]);
+                    let names: Vec<&str> = cycle.map(|&file| self.files[file].source.name.as_str()).collect();
+                    Diagnostic::error(format!("imports form a cycle: {}", names.join(" -> ")))
+                }
+                Err(error) => Diagnostic::error(format!("cannot import {}: {error}", name.text))
+                    .suggest(&name.text, bundled_names().iter().map(|name| format!("{name}.rw"))),
+            }
+        };
+        self.errors.push(problem.label(&self.files[importer].source, name.span.start..name.span.end, "imported here"));
+        None
+    }
+
+    /// Looks beside the importing file, and then among the bundled ones.
+    fn find(&mut self, importer: FileId, path: &Path) -> std::io::Result<FileId> {
+        let beside = |file: &Path| normalize(&file.parent().unwrap_or(file).join(path));
+        let own = self.files[importer].place.clone();
+        let near = match &own {
+            Place::Bundled(file) => Place::Bundled(beside(file)),
+            Place::Disk(file) => Place::Disk(beside(file)),
+        };
+        let bundled = Place::Bundled(normalize(path));
+        // A file may build on the bundled one of its own name.
+        if near == own && BUNDLED.contains(path) {
+            return self.load_place(bundled);
+        }
+        match self.load_place(near) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => self.load_place(bundled).map_err(|_| error),
+            loaded => loaded,
+        }
+    }
+}
+
+/// Removes `.` and `..`, so that two spellings of a path load one file.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}
