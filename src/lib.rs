@@ -4,13 +4,17 @@
 mod bytecode;
 pub mod cli;
 mod diagnostic;
+mod edit;
 mod encoding;
 mod error;
+mod greedy;
 mod interp;
 mod ir;
 mod numerics;
 mod ops;
+mod pipeline;
 mod program;
+mod rules;
 mod tensor;
 mod text;
 mod verify;

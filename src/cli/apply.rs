@@ -5,8 +5,13 @@ use std::time::Instant;
 
 use super::format::Format;
 use super::input::Input;
+use super::rules::Settings;
 use super::terminal;
 use crate::error::Error;
+use crate::ir::name;
+use crate::numerics::Numerics;
+use crate::pipeline::{Progress, Rules, Selection};
+use crate::program::Program;
 
 /// Rewrite a module and print it
 #[derive(clap::Args)]
@@ -18,12 +23,35 @@ pub struct Args {
     #[arg(short, long, value_name = "RULES", default_value = "optimize")]
     rules: Vec<String>,
 
+    /// Add these rules to the pipeline's own fixed points, at top priority
+    #[arg(long, value_name = "RULES")]
+    with: Vec<String>,
+
+    /// Leave out a rule or a set
+    #[arg(long, value_name = "RULE")]
+    skip: Vec<String>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// The loosest rules that may run
+    #[arg(long, value_name = "LEVEL", default_value_t)]
+    numerics: Numerics,
+
+    /// Stop after this many rewrites, to bisect
+    #[arg(long, value_name = "N")]
+    max_rewrites: Option<usize>,
+
     /// Write to this file, whole or not at all; it may be the input
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     #[command(flatten)]
     format: Format,
+
+    /// Show the rewrites and the time of each rule
+    #[arg(long)]
+    stats: bool,
 
     /// Leave out the closing summary
     #[arg(short, long)]
@@ -33,12 +61,61 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let started = Instant::now();
-        let programs = self.input.programs()?;
+        let selection = Selection {
+            rules: self.rules,
+            with: self.with,
+            skip: self.skip,
+            settings: self.settings.values,
+            numerics: self.numerics,
+        };
+        let rules = selection.compile()?;
+        terminal::report(&rules.remarks);
+        let mut programs = self.input.programs()?;
+        let before = count(&programs);
+        let mut progress = Progress {
+            most_rewrites: self.max_rewrites.unwrap_or(usize::MAX),
+            timed: self.stats,
+            ..Progress::new(&rules.library)
+        };
+        programs.iter_mut().try_for_each(|program| rules.apply_with(program, &mut progress))?;
         self.format.write(&programs, self.output.as_deref())?;
+        if self.stats {
+            show_stats(&rules, &progress);
+        }
         if !self.quiet {
-            let ops: usize = programs.iter().map(|program| program.module.walk(program.module.root()).count()).sum();
-            terminal::say(format_args!("{ops} ops in {:.1?}", started.elapsed()));
+            let (after, rewrites) = (count(&programs), progress.rewrites);
+            let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
+            terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
         Ok(())
+    }
+}
+
+/// Ops with results, and transposes.
+fn count(programs: &[Program]) -> (usize, usize) {
+    let names = programs.iter().flat_map(|Program { module, .. }| {
+        module.walk(module.root()).filter(|&op| module.results(op).len() > 0).map(|op| module.name(op))
+    });
+    names.fold((0, 0), |(ops, transposes), op| (ops + 1, transposes + usize::from(op == name!("stablehlo.transpose"))))
+}
+
+fn show_stats(rules: &Rules, progress: &Progress<'_>) {
+    let mut rows: Vec<_> = rules
+        .library
+        .rules
+        .iter()
+        .zip(&progress.rules)
+        .filter(|(_, stats)| !stats.time.is_zero() || stats.rewrites > 0)
+        .collect();
+    rows.sort_by_key(|(_, stats)| std::cmp::Reverse(stats.rewrites));
+    let width = rows.iter().map(|(rule, _)| rule.name.len()).max().unwrap_or(0).max(4);
+    terminal::say(format_args!("{:width$}  rewrites        ms", "rule"));
+    for (rule, stats) in rows {
+        terminal::say(format_args!(
+            "{:width$}  {:8}  {:8.2}",
+            rule.name,
+            stats.rewrites,
+            stats.time.as_secs_f64() * 1e3
+        ));
     }
 }

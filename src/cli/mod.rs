@@ -1,7 +1,10 @@
 //! The command line. All I/O happens here.
 
 mod apply;
+mod check;
 mod compare;
+mod list;
+mod rules;
 mod execution;
 mod completions;
 mod fmt;
@@ -35,6 +38,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Apply(apply::Args),
+    Check(check::Args),
+    List(list::Args),
     Run(run::Args),
     Compare(compare::Args),
     Fmt(fmt::Args),
@@ -45,6 +50,8 @@ impl Command {
     fn run(self) -> Result<(), Error> {
         match self {
             Command::Apply(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::List(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),

@@ -1,0 +1,63 @@
+//! `rewright check`
+
+use serde_json::json;
+
+use super::rules::Settings;
+use super::{output, terminal};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::error::Error;
+use crate::pipeline;
+
+/// Parse and type-check rules
+///
+/// Reports every error at once, and warns of unused names and of arms that an earlier arm hides.
+#[derive(clap::Args)]
+pub struct Args {
+    /// .rw files or bundled names
+    #[arg(required = true, value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    rules: Vec<String>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// Fail if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// Print one JSON object for each error and warning
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let loaded = pipeline::load(&self.rules, &self.settings.values);
+        if self.json {
+            let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, |(library, _)| &library.warnings);
+            output::write(None, |out| {
+                diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}", to_json(diagnostic)))
+            })?;
+        }
+        let (library, selected) = loaded?;
+        terminal::report(&library.warnings);
+        let rules: usize = itertools::Itertools::unique(
+            selected.iter().flat_map(|(_, stages)| stages).flat_map(|stage| stage.rules()),
+        )
+        .count();
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        let warnings = library.warnings.len();
+        terminal::say(format_args!("{rules} rule{}, no errors, {warnings} warning{}", plural(rules), plural(warnings)));
+        if self.deny_warnings && warnings > 0 { Err(Error::failed_check([])) } else { Ok(()) }
+    }
+}
+
+fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
+    let label = diagnostic.labels.first();
+    json!({
+        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "file": label.map(|label| &label.source.name),
+        "line": label.map(|label| label.source.text[..label.range.start].matches('\n').count() + 1),
+    })
+}

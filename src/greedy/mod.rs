@@ -1,0 +1,168 @@
+//! The greedy driver: applies rules in order of priority until none applies.
+//!
+//! A worklist follows each change to the ops next to it. Guards can look further than that, so a
+//! round that changed anything is followed by another over all ops; the last round finds nothing.
+
+mod duplicates;
+mod fold;
+mod symbols;
+mod worklist;
+
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
+pub use fold::fold;
+pub use symbols::is_decomposition;
+
+use crate::ir::Op;
+use crate::pipeline::{Halt, Progress};
+use crate::rules::{ArmId, Engine, Index, Plan, RuleId, RuleKind};
+use duplicates::Duplicates;
+use worklist::Worklist;
+
+/// Real inputs settle in a handful of rounds.
+const MOST_ROUNDS: usize = 100;
+
+/// How many of the latest rewrites are named when rules loop.
+const REMEMBERED: usize = 64;
+
+/// Applies `rules` until none applies. `index` must be theirs.
+pub fn saturate(
+    engine: &mut Engine<'_>,
+    rules: &[RuleId],
+    index: &Index,
+    progress: &mut Progress<'_>,
+) -> Result<(), Halt> {
+    let mut driver = Driver::new(engine, rules, index, progress);
+    driver.engine.module.keep_journal(true);
+    let settled = driver.settle();
+    driver.engine.module.keep_journal(false);
+    settled
+}
+
+/// Tries `rules` once on each op there is now, in order.
+pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: &mut Progress<'_>) -> Result<(), Halt> {
+    let mut driver = Driver::new(engine, rules, index, progress);
+    for op in symbols::rewritable_ops(driver.engine.module) {
+        if !driver.engine.module.is_erased(op) {
+            driver.visit(op)?;
+        }
+    }
+    driver.apply_to_module().map(drop)
+}
+
+struct Driver<'d, 'e, 'p> {
+    engine: &'d mut Engine<'e>,
+    rules: &'d [RuleId],
+    index: &'d Index,
+    progress: &'d mut Progress<'p>,
+    duplicates: Duplicates,
+    budget: Budget,
+}
+
+/// Tells rules that loop from rules that have much to do.
+struct Budget {
+    /// For each op, how many rewrites in a row, each of the last one's output, led to it. A loop
+    /// shows here long before it would use up a budget for the whole module.
+    generations: Vec<u32>,
+    most_generations: u32,
+    /// Rewrites and new ops left, for loops that spread.
+    fuel: usize,
+    latest: VecDeque<ArmId>,
+}
+
+impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
+    fn new(engine: &'d mut Engine<'e>, rules: &'d [RuleId], index: &'d Index, progress: &'d mut Progress<'p>) -> Self {
+        let size = engine.module.op_bound();
+        let budget = Budget {
+            generations: Vec::new(),
+            most_generations: (1000 + 2 * size).try_into().unwrap_or(u32::MAX),
+            fuel: 2_000_000 + 50 * size,
+            latest: VecDeque::new(),
+        };
+        Driver { engine, rules, index, progress, duplicates: Duplicates::default(), budget }
+    }
+
+    fn settle(&mut self) -> Result<(), Halt> {
+        for _ in 0..MOST_ROUNDS {
+            self.engine.forget_functions();
+            let mut changed = self.apply_to_module()?;
+            let mut worklist = Worklist::of(self.engine.module);
+            while let Some(op) = worklist.pop(self.engine.module) {
+                if self.visit(op)? {
+                    changed = true;
+                    worklist.follow_changes(self.engine.module);
+                }
+            }
+            if !changed {
+                return Ok(());
+            }
+        }
+        Err(self.budget.exhausted(None))
+    }
+
+    /// Runs the rules that work on a whole module, and says whether one changed it.
+    fn apply_to_module(&mut self) -> Result<bool, Halt> {
+        let before = self.progress.rewrites;
+        for &rule in self.rules {
+            if let RuleKind::EraseUnusedSymbols = self.engine.library.rules[rule].kind {
+                for symbol in symbols::unreachable(self.engine.module) {
+                    let plan = self.engine.plan_with(symbol, Default::default(), |_| Ok(crate::rules::Val::Erase))?;
+                    plan.map_or(Ok(()), |plan| self.commit(ArmId { rule, arm: 0 }, symbol, plan))?;
+                }
+            }
+        }
+        Ok(self.progress.rewrites > before)
+    }
+
+    /// Applies the first arm that matches at `op`, and says whether there was one.
+    fn visit(&mut self, op: Op) -> Result<bool, Halt> {
+        for arm in self.index.candidates(self.engine, op) {
+            let started = self.progress.start_clock();
+            let plan = match self.engine.library.rules[arm.rule].kind {
+                RuleKind::Arms(_) => self.engine.rewrite(arm, op),
+                RuleKind::FoldConstants => fold(self.engine, op),
+                RuleKind::MergeDuplicates => self.duplicates.merge(self.engine, op),
+                RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) => continue,
+            };
+            let applied = plan.map_err(|fault| Halt::Fault(Some(arm), fault))?.map(|plan| self.commit(arm, op, plan));
+            self.progress.stop_clock(arm.rule, started);
+            if let Some(committed) = applied {
+                return committed.map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn commit(&mut self, arm: ArmId, root: Op, plan: Plan) -> Result<(), Halt> {
+        let built = self.engine.module.ops_since(plan.checkpoint).count();
+        if !self.budget.pay(arm, root, built, self.engine.module.op_bound()) {
+            self.engine.abandon(plan);
+            return Err(self.budget.exhausted(Some(root)));
+        }
+        self.progress.commit(self.engine, arm, plan)?;
+        self.budget.generations.resize(self.engine.module.op_bound(), 0);
+        Ok(())
+    }
+}
+
+impl Budget {
+    /// The `built` ops are the last of the module's `op_bound`.
+    fn pay(&mut self, arm: ArmId, root: Op, built: usize, op_bound: usize) -> bool {
+        self.generations.resize(op_bound - built, 0);
+        let generation = self.generations[root.index()] + 1;
+        self.generations[root.index()] = generation;
+        self.generations.resize(op_bound, generation);
+        if self.latest.len() == REMEMBERED {
+            self.latest.pop_front();
+        }
+        self.latest.push_back(arm);
+        self.fuel = self.fuel.saturating_sub(1 + built);
+        self.fuel > 0 && generation <= self.most_generations
+    }
+
+    fn exhausted(&self, at: Option<Op>) -> Halt {
+        Halt::Loop(self.latest.iter().copied().sorted().dedup().collect(), at)
+    }
+}

@@ -1,0 +1,83 @@
+//! Rules that are ready to run, and running them stage by stage.
+
+mod progress;
+mod report;
+mod select;
+
+pub use progress::{Halt, Observer, Progress, RuleStats};
+pub use select::{Selection, load};
+
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::greedy;
+use crate::ir::Module;
+use crate::program::Program;
+use crate::rules::{Engine, Index, Library, Stage};
+use crate::verify::{self, Violation};
+
+/// Compiled rules. They can be applied to any number of programs, from any thread.
+pub struct Rules {
+    pub(crate) library: Arc<Library>,
+    /// Each with the decision tree of its rules.
+    pub(crate) stages: Vec<(Stage, Index)>,
+    /// What the user should hear of, such as rules that were left out.
+    pub(crate) remarks: Vec<Diagnostic>,
+}
+
+impl Rules {
+    pub(crate) fn from_stages(library: Arc<Library>, stages: Vec<Stage>) -> Rules {
+        let compile = |stage: Stage| {
+            let index = Index::new(&library, stage.rules());
+            (stage, index)
+        };
+        Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new() }
+    }
+
+    /// Runs every stage, and neither verifies nor reports.
+    pub(crate) fn run(&self, module: &mut Module, progress: &mut Progress<'_>) -> Result<(), Halt> {
+        let engine = &mut Engine::new(&self.library, module);
+        for (stage, index) in &self.stages {
+            match stage {
+                Stage::Greedy(rules) | Stage::Egraph(rules, _) if rules.is_empty() => {}
+                Stage::Greedy(rules) | Stage::Egraph(rules, _) => greedy::saturate(engine, rules, index, progress)?,
+                Stage::Once(rules) => greedy::once(engine, rules, index, progress)?,
+                Stage::Forbid(names, span) => {
+                    let module = &*engine.module;
+                    let left: Vec<_> =
+                        module.walk(module.root()).filter(|&op| names.contains(&module.name(op))).collect();
+                    if !left.is_empty() {
+                        return Err(Halt::Forbidden(left, *span));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Rewrites `program`, and verifies the result.
+    pub(crate) fn apply_with(&self, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
+        self.verify_declared(&mut program.module).map_err(|violation| program.report(&violation))?;
+        let before = progress.rewrites;
+        match self.run(&mut program.module, progress) {
+            Ok(()) | Err(Halt::Enough) if progress.rewrites == before => Ok(()),
+            Ok(()) | Err(Halt::Enough) => verify::verify(&program.module).map_err(|violation| {
+                let report = program.report(&violation).note("the input was valid, so a rule broke it");
+                Error::failed_check([report.help("`--max-rewrites N` stops early, to find which")])
+            }),
+            Err(halt) => Err(report::halted(&self.library, program, halt)),
+        }
+    }
+
+    /// Checks the ops that rule files declare.
+    pub(crate) fn verify_declared(&self, module: &mut Module) -> Result<(), Violation> {
+        if self.library.declarations.is_empty() {
+            return Ok(());
+        }
+        let declared: Vec<_> =
+            module.walk(module.root()).filter(|&op| self.library.declarations.contains_key(&module.name(op))).collect();
+        let mut engine = Engine::new(&self.library, module);
+        declared.into_iter().try_for_each(|op| engine.verify_declared(op).map_err(|reason| Violation { op, reason }))
+    }
+}

@@ -1,0 +1,116 @@
+//! From the names on a command line to compiled rules.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Rules;
+use crate::diagnostic::{Diagnostic, Severity, Source};
+use crate::error::Error;
+use crate::numerics::Numerics;
+use crate::rules::{FileId, Library, Loader, RuleId, Stage};
+
+/// Which rules to run. Each name is a `.rw` path or a bundled name, with an optional `:ITEM`.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// They run in this order.
+    pub rules: Vec<String>,
+    /// Added to every fixed point, at top priority.
+    pub with: Vec<String>,
+    /// Rules or sets to leave out, by their own names.
+    pub skip: Vec<String>,
+    /// Values for `param`s.
+    pub settings: Vec<(String, String)>,
+    /// The loosest rules that may run.
+    pub numerics: Numerics,
+}
+
+/// Splits off `:ITEM`. A colon elsewhere belongs to the path.
+fn split_item(name: &str) -> (&str, Option<&str>) {
+    let is_item = |(_, item): &(&str, &str)| item.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    name.rsplit_once(':').filter(is_item).map_or((name, None), |(file, item)| (file, Some(item)))
+}
+
+fn read(path: &Path) -> std::io::Result<String> {
+    let source = Source::decode(path.display().to_string(), std::fs::read(path)?);
+    source.map(|source| source.text.clone()).map_err(|error| std::io::Error::other(error.message))
+}
+
+/// Loads and checks some rules together. Gives the file that each name means, and the stages that it runs.
+pub fn load(names: &[String], settings: &[(String, String)]) -> Result<(Library, Vec<(FileId, Vec<Stage>)>), Error> {
+    let mut loader = Loader::new(&read);
+    let files = Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
+    let (library, errors) = loader.check(settings);
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    let select = |(file, name): (FileId, &String)| Ok((file, library.select(file, split_item(name).1)?));
+    let selected = Error::gather(files.into_iter().zip(names).map(select))?;
+    Ok((library, selected))
+}
+
+impl Selection {
+    pub fn compile(&self) -> Result<Rules, Error> {
+        let names = [self.rules.as_slice(), &self.with].concat();
+        let (library, mut selected) = load(&names, &self.settings)?;
+        for (name, (_, stages)) in names.iter().zip(&mut selected) {
+            // A rule that changes results runs only when an item that holds it is asked for.
+            if split_item(name).1.is_none() {
+                retain(stages, |rule| library.rules[rule].changes_results.is_none());
+            }
+        }
+        let added: Vec<Stage> = selected.drain(self.rules.len()..).flat_map(|(_, stages)| stages).collect();
+        let added: Vec<RuleId> = added.iter().flat_map(Stage::rules).copied().collect();
+        let mut stages: Vec<Stage> = selected.into_iter().flat_map(|(_, stages)| stages).collect();
+        for stage in &mut stages {
+            if let Stage::Greedy(rules) = stage {
+                *rules = added.iter().chain(&*rules).copied().unique().collect();
+            }
+        }
+        let skipped = Error::gather(self.skip.iter().map(|name| named_rules(&library, name)))?.concat();
+        retain(&mut stages, |rule| !skipped.contains(&rule));
+        let is_too_loose = |rule: RuleId| {
+            library.rules[rule].numerics > self.numerics && library.rules[rule].changes_results.is_none()
+        };
+        let too_loose = stages.iter().flat_map(Stage::rules).copied().filter(|&rule| is_too_loose(rule)).unique();
+        let remarks = too_loose.filter_map(|rule| left_out(&library, rule)).collect();
+        retain(&mut stages, |rule| !is_too_loose(rule));
+        Ok(Rules { remarks, ..Rules::from_stages(Arc::new(library), stages) })
+    }
+}
+
+fn retain(stages: &mut [Stage], keep: impl Fn(RuleId) -> bool) {
+    stages.iter_mut().filter_map(Stage::rules_mut).for_each(|rules| rules.retain(|&rule| keep(rule)));
+}
+
+/// Every loaded rule with this name, or in a set or a bundled file with this name.
+fn named_rules(library: &Library, written: &str) -> Result<Vec<RuleId>, Error> {
+    let name = written.rsplit(':').next().unwrap_or(written).replace('-', "_");
+    let rules = library.rules.iter().enumerate().map(|(id, rule)| (rule.name.clone(), vec![id]));
+    let groups = library
+        .groups
+        .iter()
+        .map(|group| (group.name.clone(), group.stages.iter().flat_map(Stage::rules).copied().collect()));
+    let files = library
+        .files
+        .iter()
+        .enumerate()
+        .filter_map(|(id, file)| Some((file.bundled.as_ref()?.replace('-', "_"), library.rules_of(id))));
+    let known: Vec<(String, Vec<RuleId>)> = rules.chain(groups).chain(files).collect();
+    if known.iter().all(|(other, _)| *other != name) {
+        let report = Diagnostic::error(format!("there is no rule or set `{written}` to skip"));
+        return Err(report.suggest(&name, known.iter().map(|(name, _)| name)).into());
+    }
+    Ok(known.into_iter().filter(|(other, _)| *other == name).flat_map(|(_, rules)| rules).collect())
+}
+
+/// Says that a rule of the user's own does not run.
+fn left_out(library: &Library, rule: RuleId) -> Option<Diagnostic> {
+    let rule = &library.rules[rule];
+    rule.span.filter(|span| library.files[span.file].bundled.is_none())?;
+    Some(Diagnostic::new(
+        Severity::Note,
+        format!("`{}` is skipped; it needs `--numerics {}`", rule.name, rule.numerics),
+    ))
+}
