@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod bytecode;
+mod check;
 pub mod cli;
 mod diagnostic;
 mod edit;

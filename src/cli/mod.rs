@@ -14,6 +14,7 @@ mod npy;
 mod output;
 mod run;
 mod terminal;
+mod test;
 
 use std::process::ExitCode;
 
@@ -39,6 +40,7 @@ struct Cli {
 enum Command {
     Apply(apply::Args),
     Check(check::Args),
+    Test(test::Args),
     List(list::Args),
     Run(run::Args),
     Compare(compare::Args),
@@ -51,6 +53,7 @@ impl Command {
         match self {
             Command::Apply(args) => args.run(),
             Command::Check(args) => args.run(),
+            Command::Test(args) => args.run(),
             Command::List(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),

@@ -5,7 +5,7 @@ mod report;
 mod select;
 
 pub use progress::{Halt, Observer, Progress, RuleStats};
-pub use select::{Selection, load};
+pub use select::{Selection, load, split_item};
 
 use std::sync::Arc;
 

@@ -27,7 +27,7 @@ pub struct Selection {
 }
 
 /// Splits off `:ITEM`. A colon elsewhere belongs to the path.
-fn split_item(name: &str) -> (&str, Option<&str>) {
+pub fn split_item(name: &str) -> (&str, Option<&str>) {
     let is_item = |(_, item): &(&str, &str)| item.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
     name.rsplit_once(':').filter(is_item).map_or((name, None), |(file, item)| (file, Some(item)))
 }

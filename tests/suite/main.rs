@@ -6,6 +6,7 @@ mod files;
 mod fmt;
 mod portable;
 mod run;
+mod test_items;
 mod text;
 mod usage;
 mod verify;

@@ -83,7 +83,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn is_default(&mut self, op: Op, schema: Schema<'a>, field: FieldInfo) -> bool {
+    pub fn is_default(&mut self, op: Op, schema: Schema<'a>, field: FieldInfo) -> bool {
         let is_written = field.kind.is_none_or(FieldKind::is_in_results) || self.module.attr(op, field.name).is_some();
         if !is_written || !field.optional {
             return !is_written;

@@ -1,0 +1,3 @@
+//! Checks of rules: their `test` items, and fuzzing.
+
+pub mod tests;

@@ -1,0 +1,125 @@
+//! `test` items: an example, and what some rules must make of it.
+
+mod canonical;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use similar::TextDiff;
+use smallvec::SmallVec;
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::error::Error;
+use crate::ir::{Attr, Dict, Module, NewOp, Op, Point, Type, Value, name};
+use crate::pipeline::{Progress, Rules};
+use crate::program::Program;
+use crate::rules::engine::{Eval, Stop};
+use crate::rules::library::Test;
+use crate::rules::tree::Expr;
+use crate::rules::{Engine, FileId, Library, Stage, Val};
+
+/// The tests of a file and of its topic folder. With `only`, those that run some of these stages' rules.
+pub fn selected<'l>(library: &'l Library, file: FileId, only: Option<&[Stage]>) -> impl Iterator<Item = &'l Test> {
+    let folder = Path::new(&library.files[file].source.name).with_extension("");
+    let is_ours =
+        move |other: FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
+    let is_wanted = move |test: &Test| {
+        let runs = |rule| test.stages.iter().any(|stage| stage.rules().contains(rule));
+        only.is_none_or(|stages| stages.iter().flat_map(Stage::rules).any(runs))
+    };
+    library.tests.iter().filter(move |test| is_ours(test.span.file) && is_wanted(test))
+}
+
+/// The program that a test starts from: a public `@main` of the test's parameters.
+pub fn input(library: &Library, test: &Test) -> Result<Program, Error> {
+    build(library, test, &test.input, &[])
+}
+
+/// Runs the rules of `test`, whatever their numerics, and compares the result with what it expects.
+pub fn run(library: &Arc<Library>, test: &Test) -> Result<(), Error> {
+    let mut program = input(library, test)?;
+    let expected = match &test.expected {
+        Some(expected) => build(library, test, expected, &result_types(&program.module))?,
+        None => program.clone(),
+    };
+    let mut progress = Progress::new(library);
+    let applied = Rules::from_stages(Arc::clone(library), test.stages.clone()).apply_with(&mut program, &mut progress);
+    applied.map_err(|error| failure(library, test, "cannot be rewritten", error.diagnostics()))?;
+    let [expected, found] = [expected, program].map(|program| canonical::text(library, program));
+    if expected == found {
+        return Ok(());
+    }
+    let diff = TextDiff::from_lines(&expected, &found)
+        .unified_diff()
+        .context_radius(8)
+        .header("expected", "found")
+        .to_string();
+    let problem = match (&test.expected, progress.rewrites) {
+        (None, _) => "is changed",
+        (Some(_), 0) => "is not rewritten: no rule matches",
+        (Some(_), _) => "gives another result",
+    };
+    Err(failure(library, test, problem, &[Diagnostic::error(format!("the programs differ\n{}", diff.trim_end()))]))
+}
+
+fn failure(library: &Library, test: &Test, problem: &str, causes: &[Diagnostic]) -> Error {
+    let report = Diagnostic::error(format!("the test `{}` {problem}", test.name));
+    Error::failed_check([library.label(report, test.span, "this test")].into_iter().chain(causes.iter().cloned()))
+}
+
+fn result_types(module: &Module) -> Vec<Type> {
+    let main = module.lookup_in(module.body(), name!("main"));
+    let signature = main.and_then(|main| module.attr(main, "function_type")?.as_type()?.signature());
+    signature.map_or_else(Vec::new, |(_, results)| results.to_vec())
+}
+
+/// A number among the values of `body` becomes a splat of the type at its position in `like`.
+fn build(library: &Library, test: &Test, body: &Expr, like: &[Type]) -> Result<Program, Error> {
+    let mut module = Module::default();
+    let main = module.create_op(NewOp {
+        fields: signature(test, &[]),
+        regions: 1,
+        ..NewOp::new(name!("func.func"), &[], &[])
+    });
+    let block = module.create_block(&test.parameters);
+    module.append_block(module.region(main, 0), block);
+    module.insert(Point::End(module.body()), main);
+    let arguments: Vec<Val> = module.arguments(block).iter().copied().map(Val::Value).collect();
+    let mut engine = Engine::new(library, &mut module);
+    engine.scope = main;
+    let built = engine.in_frame(test.slots, arguments, |engine| {
+        engine.build_at(Point::End(block), |engine| {
+            let value = engine.eval(body)?;
+            give_back(engine, &value, like)
+        })
+    });
+    let terminator = built.map_err(|stop| {
+        let (message, span) = match stop {
+            Stop::Undefined(why) => (format!("has no value: {why}"), None),
+            Stop::Fault(fault) => (fault.message, fault.spans.first().copied()),
+        };
+        let report = Diagnostic::error(format!("the test `{}` {message}", test.name));
+        Error::failed_check([library.label(report, span.unwrap_or(body.span), "here")])
+    })?;
+    module.set_attributes(main, signature(test, &module.operand_types(terminator)), Dict::default());
+    Program::verified(module, Source::new(&test.name, ""))
+        .map_err(|error| failure(library, test, "builds an invalid program", error.diagnostics()))
+}
+
+fn give_back(engine: &mut Engine<'_>, value: &Val, like: &[Type]) -> Eval<Op> {
+    let mut leaves = SmallVec::new();
+    if !matches!(value, Val::None | Val::Erase) {
+        engine.flatten(value, &mut leaves);
+    }
+    let result = |(position, leaf): (usize, &Val)| match like.get(position) {
+        Some(&ty) if leaf.is_number() => engine.build_splat(ty, leaf),
+        _ => engine.value(leaf),
+    };
+    let results: Vec<Value> = leaves.iter().enumerate().map(result).collect::<Eval<_>>()?;
+    engine.create(NewOp::new(name!("func.return"), &results, &[]))
+}
+
+fn signature(test: &Test, results: &[Type]) -> Dict {
+    let ty = Type::function(&test.parameters, results);
+    Dict::from_iter([("sym_name", Attr::string("main")), ("function_type", Attr::Type(ty))])
+}
