@@ -93,13 +93,17 @@ class Judge:
             raise Refused(complaint) if run.returncode == BAD_INPUT else Wrong(complaint)
         return run.stdout
 
+    def shown(self, stored: bytes) -> str:
+        """Through generic form, since that of `stablehlo.while` has no room for its arguments' locations."""
+        return parsed(self.run(stored, "--generic"))
+
     def bytecode(self, container: int) -> str:
         stored = bytecode(self.source, container)
-        expect_same(parsed(stored), parsed(self.run(stored)))
+        expect_same(parsed(stored), self.shown(stored))
         return "the same"
 
     def read(self, artifact: bytes) -> str:
-        expect_same(deserialized(artifact), parsed(self.run(artifact)))
+        expect_same(deserialized(artifact), self.shown(artifact))
         return "the same"
 
     def write(self, version: str, artifact: bytes | None) -> str:
