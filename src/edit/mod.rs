@@ -3,11 +3,21 @@
 mod blocks;
 mod equivalence;
 mod functions;
+mod liveness;
 mod order;
 mod refine;
+mod retype;
+mod signature;
+mod symbols;
 
 pub use blocks::split_block;
 pub use equivalence::{region_hash, same_op, same_region, significant_fields};
 pub use functions::{closed_copy, numbered_name, private_function};
+pub use liveness::live_carries;
 pub use order::{in_dependency_order, may_dominate};
 pub use refine::{accepts, is_cast_of, replace_value};
+pub use retype::{Crossing, Retyping, TypeMap, types_around};
+pub use signature::{
+    Caller, Port, Side, describe_ports, entry_block, port_attrs, ports, returns, set_attr, set_ports, signature,
+};
+pub use symbols::{clone_symbol, fresh_name, mentioned_symbols, redirect, rename_symbol, symbol_users};

@@ -49,6 +49,7 @@ pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: 
             driver.visit(op)?;
         }
     }
+    driver.retype()?;
     driver.apply_to_module().map(drop)
 }
 
@@ -85,6 +86,7 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
     }
 
     fn settle(&mut self) -> Result<(), Halt> {
+        self.retype()?;
         for _ in 0..MOST_ROUNDS {
             self.engine.forget_functions();
             let mut changed = self.apply_to_module()?;
@@ -100,6 +102,20 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             }
         }
         Err(self.budget.exhausted(None))
+    }
+
+    /// Runs each `retype` once: a second time, it could take its own casts for ops to change.
+    fn retype(&mut self) -> Result<(), Halt> {
+        let library = self.engine.library;
+        for &rule in self.rules {
+            let RuleKind::Retype(retype) = &library.rules[rule].kind else { continue };
+            let arm = ArmId { rule, arm: 0 };
+            let plan = self.engine.retype(retype, library.rules[rule].span.unwrap_or_default());
+            if let Some(plan) = plan.map_err(|fault| Halt::Fault(Some(arm), fault))? {
+                self.commit(arm, self.engine.module.root(), plan)?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs the rules that work on a whole module, and says whether one changed it.

@@ -303,6 +303,15 @@ impl Module {
         }
     }
 
+    /// Gives `op` new results. The uses of the old ones must be redirected.
+    pub fn renew_results(&mut self, op: Op, types: &[Type]) {
+        self.ops[op.index()].results = Run::new(self.values.len(), types.len());
+        for (index, &ty) in (0..).zip(types) {
+            self.create_value(ty, Origin::Result(op, index));
+        }
+        self.note_change(op);
+    }
+
     fn create_value(&mut self, ty: Type, origin: Origin) -> Value {
         self.values.push(ValueData { ty, origin, first_use: None, use_count: 0 });
         Value::from_index(self.values.len() - 1)

@@ -24,6 +24,10 @@ bitflags! {
         const CONSTANT = 1 << 6;
         /// Must stay as it is while used: it is never folded, nor merged with a duplicate.
         const BARRIER = 1 << 7;
+        /// Runs its last region while its first says so. Operands, arguments, that region's yields and results pair up.
+        const LOOP = 1 << 8;
+        /// Runs one of its regions, chosen by its operands, and gives what that yields.
+        const BRANCH = 1 << 9;
     }
 }
 

@@ -14,17 +14,19 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.while", &["..operand"], infer_while)
             .region(hlo_region("cond", operand_types))
             .region(hlo_region("body", operand_types))
-            .traits(Traits::MAY_TRAP)
+            .traits(Traits::MAY_TRAP | Traits::LOOP)
             .variadic_results()
             .custom_syntax()
             .eval_general(run_while),
         OpDef::new("stablehlo.if", &["pred"], |site| infer_branches(site, Elem::Bool))
             .region(hlo_region("true_branch", no_types))
             .region(hlo_region("false_branch", no_types))
+            .traits(Traits::BRANCH)
             .variadic_results()
             .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![])),
         OpDef::new("stablehlo.case", &["index"], |site| infer_branches(site, Elem::I32))
             .region(RegionDef { variadic: true, ..hlo_region("branches", no_types) })
+            .traits(Traits::BRANCH)
             .variadic_results()
             .eval_general(run_case),
         OpDef::new("stablehlo.optimization_barrier", &["..operand"], infer_barrier)

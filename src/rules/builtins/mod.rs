@@ -3,6 +3,8 @@
 //! A signature is both the checker's view of a built-in and its line in the reference.
 
 mod building;
+mod editing;
+mod functions;
 mod lists;
 mod numbers;
 mod ops;
@@ -57,6 +59,8 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Values and ops", ops::all()),
             ("Regions and functions", regions::all()),
             ("Building", building::all()),
+            ("Editing in place, and symbols", editing::all()),
+            ("Signatures", functions::all()),
         ]
     });
     &TOPICS

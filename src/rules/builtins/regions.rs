@@ -1,9 +1,11 @@
 //! Looking into regions and functions.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Builtin;
-use crate::ir::{Block, name};
+use crate::edit;
+use crate::ir::{Block, Op, name};
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
 
@@ -35,6 +37,11 @@ pub(super) fn all() -> Vec<Builtin> {
             "Region.feeds_only_itself(argument: int) -> bool",
             "Whether that argument reaches no other yield and no effect.",
             feeds_only_itself,
+        ),
+        Builtin::new(
+            "Region.live_carries(roots: [int]) -> [int]",
+            "The positions of a loop's body that are among the roots, or feed an effect or a live position.",
+            live_carries,
         ),
         Builtin::new("Region.is_call() -> bool", "Whether it only calls a function and yields the results.", |e, a| {
             let (block, module) = (block(e, &a[0])?, &*e.module);
@@ -88,4 +95,14 @@ fn feeds_only_itself(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
         }
     }
     Ok(true.into())
+}
+
+fn live_carries(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let (region, body) = (engine.region(&arguments[0])?, block(engine, &arguments[0])?);
+    let count = engine.module.arguments(body).len();
+    let roots =
+        engine.list(&arguments[1])?.iter().map(|root| engine.position(root, count)).collect::<Eval<Vec<_>>>()?;
+    let mut effects: Vec<Op> = engine.module.walk_region(region).collect();
+    effects.retain(|&op| !engine.is_terminator(op) && !engine.is_pure_with_callees(op));
+    Ok(Val::list(edit::live_carries(engine.module, body, &roots, &effects).into_iter().positions(|live| live)))
 }

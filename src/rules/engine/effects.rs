@@ -52,13 +52,15 @@ impl Engine<'_> {
         callees
     }
 
+    /// Whether `op` has no effect, leaving aside its regions.
+    pub fn is_pure_with_callees(&mut self, op: Op) -> bool {
+        self.is_pure_itself(op)
+            && self.callees(op).into_iter().all(|callee| callee.is_some_and(|callee| self.summary(callee).pure))
+    }
+
     /// Whether `op` can be erased, repeated or moved without changing any effect. No terminator can.
     pub fn is_pure(&mut self, op: Op) -> bool {
-        let is_leaf_pure = |engine: &mut Self, op| {
-            engine.is_pure_itself(op)
-                && engine.callees(op).into_iter().all(|callee| callee.is_some_and(|callee| engine.summary(callee).pure))
-        };
-        if self.is_terminator(op) || !is_leaf_pure(self, op) {
+        if self.is_terminator(op) || !self.is_pure_with_callees(op) {
             return false;
         }
         self.module.regions(op).len() == 0
@@ -68,7 +70,7 @@ impl Engine<'_> {
                 .skip(1)
                 .collect::<Vec<_>>()
                 .into_iter()
-                .all(|inner| self.is_terminator(inner) || is_leaf_pure(self, inner))
+                .all(|inner| self.is_terminator(inner) || self.is_pure_with_callees(inner))
     }
 
     /// Whether `op` may also run where it would not have: it is pure, ends, and is defined for all operands.

@@ -10,6 +10,7 @@ mod coerce;
 mod commit;
 mod constants;
 mod declared;
+mod deferred;
 mod effects;
 mod eval;
 mod fields;
@@ -18,6 +19,7 @@ mod operators;
 mod outline;
 mod plan;
 mod regions;
+mod retype;
 
 use std::sync::Arc;
 

@@ -57,15 +57,7 @@ impl Engine<'_> {
     /// A private function that does what `region` does, under a fresh name from `stem` unless one
     /// there already does. Captured constants are copied in; other captures become further parameters.
     pub fn outline(&mut self, stem: Name, region: Region) -> Eval {
-        self.point()?;
-        if self.module.only_block(region).is_none() {
-            return Err(Stop::Undefined("a region to outline does not have exactly one block"));
-        }
-        let captures = self.module.captures(region);
-        let is_copied =
-            |&value: &Value| self.module.definition(value).is_some_and(|op| self.constant_attr(op).is_some());
-        let (constants, captured): (Vec<Value>, Vec<Value>) = captures.into_iter().partition(is_copied);
-        let body = edit::closed_copy(self.module, region, &constants, &captured);
+        let (body, captured) = self.close(region)?;
         let table = self.module.symbol_table(self.scope);
         let fresh = self.catch_up(stem, table);
         let twins = self.outlined.by_body.get(&(stem, edit::region_hash(self.module, body)));
@@ -81,6 +73,19 @@ impl Engine<'_> {
             fresh
         });
         Ok(Val::Outlined(symbol, captured.into()))
+    }
+
+    /// A copy of `region` to be the body of a function, and the captures that became its last arguments.
+    pub fn close(&mut self, region: Region) -> Eval<(Region, Vec<Value>)> {
+        self.point()?;
+        if self.module.only_block(region).is_none() {
+            return Err(Stop::Undefined("a region to outline does not have exactly one block"));
+        }
+        let captures = self.module.captures(region);
+        let is_copied =
+            |&value: &Value| self.module.definition(value).is_some_and(|op| self.constant_attr(op).is_some());
+        let (constants, captured): (Vec<Value>, Vec<Value>) = captures.into_iter().partition(is_copied);
+        Ok((edit::closed_copy(self.module, region, &constants, &captured), captured))
     }
 
     /// Takes note of the functions named `stem`, `stem_1` and so on, and gives the first free name.

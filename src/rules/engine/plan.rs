@@ -78,6 +78,11 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
+    /// Whether an edit waits already, so that the module may not be as it now looks when the next one runs.
+    pub fn has_edits(&self) -> bool {
+        self.draft.as_ref().is_some_and(|draft| !draft.edits.is_empty())
+    }
+
     /// Adds to the plan that `ops` are replaced by `with`: `erase`, `none` to leave them, or a value
     /// or number for each result.
     pub fn replace(&mut self, ops: &[Op], with: &Val) -> Eval<()> {

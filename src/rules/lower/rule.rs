@@ -14,6 +14,8 @@ use crate::rules::ty::{Kind, Ty};
 
 const RULE_ATTRIBUTES: [&str; 5] = ["consume", "rounding", "fast_math", "changes_results", "sample"];
 
+const RETYPE_OPTIONS: [&str; 3] = ["cast", "keep", "force"];
+
 /// How deeply `fn`s, `pat`s, sets and pipelines may refer to one another.
 const MOST_ITEM_DEPTH: usize = 200;
 
@@ -102,6 +104,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn retype(&mut self, file: FileId, arms: &[ast::Arm], options: &[(ast::Ident, ast::Expr)]) -> RuleKind {
+        for (name, _) in options.iter().filter(|(name, _)| !RETYPE_OPTIONS.contains(&name.text.as_str())) {
+            let report =
+                self.report(span(file, name.span), format!("unknown option `{}`", name.text), "not one of a `retype`");
+            self.errors.push(report.suggest(&name.text, RETYPE_OPTIONS));
+        }
         let mut body = Body::new(self, file);
         let lower = |arm: &ast::Arm| {
             let (case, ty) = body.case(arm, Kind::Type.into());
