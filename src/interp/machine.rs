@@ -18,6 +18,9 @@ use crate::tensor::{Scalar, Tensor};
 const STEPS_PER_OP: u64 = 150;
 const STEPS_PER_BLOCK: u64 = 100;
 
+/// Roughly what a nested call takes of the native stack, in bytes.
+const STACK_PER_CALL: usize = 4096;
+
 /// Constants of at most this many elements are decoded only once.
 const MOST_KEPT_ELEMENTS: usize = 64;
 
@@ -71,9 +74,16 @@ impl<'m> Interpreter<'m> {
         }
         let plan = self.plans.entry(function).or_insert_with(|| Rc::new(Plan::of_function(self.module, function)));
         let plan = Rc::clone(plan);
+        // Only frames beyond the first count, so that the limit bounds recursion of any allowed depth.
+        let frame_bytes = if self.depth == 0 { 0 } else { STACK_PER_CALL + plan.slots * size_of::<Datum>() };
+        self.memory.used += frame_bytes as u64;
+        if self.memory.used > self.options.limits.memory {
+            return Err(EvalError::OutOfMemory);
+        }
         self.depth += 1;
         let results = self.run_plan(&plan, arguments);
         self.depth -= 1;
+        self.memory.used -= frame_bytes as u64;
         results
     }
 
@@ -151,13 +161,13 @@ impl<'m> Interpreter<'m> {
         check_types(&results, &step.result_types, lanes, "result")?;
         let stored = step.results.iter().zip(results).map(|(&slot, result)| self.store(frame, slot, result));
         let new_elements: u64 = stored.sum();
-        self.free(frame, &step.frees);
         if self.meters.unspecified.take() {
             self.outcome.unspecified.get_or_insert(step.op);
         }
         if self.memory.used > self.options.limits.memory {
             return Err(EvalError::OutOfMemory);
         }
+        self.free(frame, &step.frees);
         self.spend(STEPS_PER_OP + new_elements * step.steps_per_element)
     }
 
