@@ -87,10 +87,6 @@ impl<'a> Loader<'a> {
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
         let (library, mut errors) = super::lower::lower(&self.files, settings);
-        // Names that a syntax error hid would only add noise.
-        if !self.errors.is_empty() {
-            errors.retain(|error| !error.message.starts_with("unknown"));
-        }
         errors.splice(0..0, self.errors);
         errors.sort_by_cached_key(|error| {
             error.labels.first().map(|label| (label.source.name.clone(), label.range.start))

@@ -10,6 +10,8 @@ mod index;
 pub mod library;
 mod load;
 mod lower;
+#[cfg(test)]
+mod oracle;
 pub mod tree;
 pub mod ty;
 mod val;

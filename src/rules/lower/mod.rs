@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
             ItemKind::UseDialect(dialect) => self.check_dialect(file, dialect),
             ItemKind::Rule(_) | ItemKind::Cost(_) | ItemKind::Retype { .. } => self.lower_rule(file, item),
             ItemKind::Fn { name, .. } | ItemKind::Param { name, .. } => {
-                drop(self.function(Definition { file, item, name }))
+                self.function(Definition { file, item, name });
             }
             ItemKind::Pat { name, .. } => self.check_pat(Definition { file, item, name }),
             ItemKind::Op(op) => self.define_op(file, item, op),
