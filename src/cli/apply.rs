@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::execution::{Execution, mention_opaque};
 use super::format::Format;
 use super::input::Input;
 use super::rules::Settings;
 use super::terminal;
+use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::ir::name;
 use crate::numerics::Numerics;
-use crate::pipeline::{Progress, Rules, Selection};
+use crate::pipeline::{Audit, Progress, Rules, Selection};
 use crate::program::Program;
 
 /// Rewrite a module and print it
@@ -49,6 +51,10 @@ pub struct Args {
     #[command(flatten)]
     format: Format,
 
+    /// Also compare input and output on the interpreter; on a difference, name the rewrite that causes it
+    #[arg(long)]
+    verify: bool,
+
     /// Show the rewrites and the time of each rule
     #[arg(long)]
     stats: bool,
@@ -56,19 +62,15 @@ pub struct Args {
     /// Leave out the closing summary
     #[arg(short, long)]
     quiet: bool,
+
+    #[command(flatten)]
+    execution: Execution,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let started = Instant::now();
-        let selection = Selection {
-            rules: self.rules,
-            with: self.with,
-            skip: self.skip,
-            settings: self.settings.values,
-            numerics: self.numerics,
-        };
-        let rules = selection.compile()?;
+        let rules = self.selection().compile()?;
         terminal::report(&rules.remarks);
         let mut programs = self.input.programs()?;
         let before = count(&programs);
@@ -77,7 +79,7 @@ impl Args {
             timed: self.stats,
             ..Progress::new(&rules.library)
         };
-        programs.iter_mut().try_for_each(|program| rules.apply_with(program, &mut progress))?;
+        programs.iter_mut().try_for_each(|program| self.apply(&rules, program, &mut progress))?;
         self.format.write(&programs, self.output.as_deref())?;
         if self.stats {
             show_stats(&rules, &progress);
@@ -86,6 +88,40 @@ impl Args {
             let (after, rewrites) = (count(&programs), progress.rewrites);
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
+        }
+        Ok(())
+    }
+
+    fn selection(&self) -> Selection {
+        Selection {
+            rules: self.rules.clone(),
+            with: self.with.clone(),
+            skip: self.skip.clone(),
+            settings: self.settings.values.clone(),
+            numerics: self.numerics,
+        }
+    }
+
+    fn apply(&self, rules: &Rules, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
+        let (original, earlier) = (self.verify.then(|| program.clone()), progress.rewrites);
+        rules.apply_with(program, progress)?;
+        let Some(original) = &original else { return Ok(()) };
+        let (functions, arrays) =
+            (original.entry_points(self.execution.function.as_deref())?, self.execution.arrays()?);
+        if functions.is_empty() {
+            return Err(Diagnostic::error("there is no public function to verify")
+                .help("name one with `--function`")
+                .into());
+        }
+        let used = rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites > 0);
+        let numerics = used.map(|(rule, _)| rule.numerics).max().unwrap_or_default();
+        for function in functions {
+            let comparer = self.execution.comparer(original, function, &arrays, numerics)?;
+            let (function, rewrites) = (original.function_name(function), progress.rewrites - earlier);
+            mention_opaque(&Audit { rules, original, rewritten: program, rewrites, function, comparer }.run()?);
+            if !self.quiet {
+                terminal::say(format_args!("@{function} agrees with the input, under {numerics} numerics"));
+            }
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! Rules that are ready to run, and running them stage by stage.
 
+mod audit;
 mod progress;
 mod report;
 mod select;
 
+pub use audit::Audit;
 pub use progress::{Halt, Observer, Progress, RuleStats};
 pub use select::{Selection, load, split_item};
 

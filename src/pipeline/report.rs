@@ -55,7 +55,7 @@ fn faulted(library: &Library, program: &Program, arm: Option<ArmId>, fault: &Fau
     show_ops(program, report, &fault.ops, "matched")
 }
 
-fn show_ops(program: &Program, report: Diagnostic, ops: &[Op], label: &str) -> Diagnostic {
+pub(super) fn show_ops(program: &Program, report: Diagnostic, ops: &[Op], label: &str) -> Diagnostic {
     let present =
         ops.iter().copied().filter(|&op| op.index() < program.module.op_bound() && !program.module.is_erased(op));
     let places = present.unique_by(|&op| program.module.offset(op).ok_or(op));

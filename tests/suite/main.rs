@@ -1,5 +1,7 @@
 //! Every integration test, in one binary so that it is linked once.
 
+mod apply;
+mod check;
 mod command;
 mod compare;
 mod files;
