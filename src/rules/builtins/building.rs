@@ -1,7 +1,6 @@
 //! Building constants and functions, and changing ops other than the root.
 
 use super::Builtin;
-use crate::edit;
 use crate::ir::{Attr, Point, Type};
 use crate::rules::engine::{Engine, Eval, FaultKind, Stop, number_as, splat_attr};
 use crate::rules::val::Val;
@@ -59,9 +58,6 @@ pub(super) fn all() -> Vec<Builtin> {
         )
         .builds()
         .not_equality(),
-        Builtin::new("hoist(op: Op)", "Moves an op to just before its parent, if all that it uses is there.", hoist)
-            .builds()
-            .not_equality(),
         Builtin::new("fail(why: string)", "Refuses the whole input.", |e, a| {
             Err(Stop::fault(FaultKind::Refusal, e.text(&a[0])?))
         })
@@ -89,16 +85,4 @@ fn elements(engine: &Engine<'_>, elements: &Val, ty: Type) -> Eval<Attr> {
         scalars if is_single => Ok(splat_attr(ty, elem, scalars[0])),
         scalars => Ok(Attr::Dense(Tensor::from_scalars(elem, ty.shape().unwrap_or_default(), scalars).to_dense())),
     }
-}
-
-fn hoist(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
-    let (op, module) = (engine.op(&arguments[0])?, &*engine.module);
-    let parent =
-        module.parent(op).filter(|&parent| module.block(parent).is_some() && module.symbol_name(parent).is_none());
-    let parent = parent.ok_or(Stop::Undefined("an op cannot leave its function"))?;
-    let captures = module.regions(op).flat_map(|region| module.captures(region));
-    if !module.operands(op).iter().copied().chain(captures).all(|value| edit::may_dominate(module, value, parent)) {
-        return Err(Stop::Undefined("an op to hoist uses a value from inside its parent"));
-    }
-    engine.defer(move |engine| engine.module.insert(Point::Before(parent), op)).map(|()| Val::None)
 }

@@ -189,6 +189,9 @@ fn change_ports(
         let supply = |module: &Module, op| held.get(&op).map(|&holder| module.operands(holder)[0]);
         edit::set_ports(engine.module, function, &callers, side, &ports, supply);
         engine.sweep(suspects);
+        // Those that it calls may have lost a use of a result.
+        let callees: Vec<Op> = engine.module.walk(function).flat_map(|op| engine.callees(op)).flatten().collect();
+        callees.into_iter().for_each(|callee| engine.module.note_change(callee));
     })
 }
 

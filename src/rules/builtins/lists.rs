@@ -2,7 +2,11 @@
 
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::Builtin;
+use crate::ir::Value;
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::tree::BinaryOp;
 use crate::rules::val::Val;
@@ -54,6 +58,7 @@ pub(super) fn all() -> Vec<Builtin> {
             Ok(Val::list(e.list(&a[0])?.iter().rev().cloned()))
         }),
         Builtin::new("[T].unique() -> [T]", "Only the first of equal items.", unique),
+        Builtin::new("[T].firsts() -> [int]", "For each item, where the first equal one is.", firsts).not_equality(),
         Builtin::new("[T].flatten() -> [any]", "The items of each item.", |e, a| {
             let lists = e.list(&a[0])?.iter().map(|inner| e.list(inner)).collect::<Eval<Vec<_>>>()?;
             e.reserve(lists.iter().map(|list| list.len() as i64).sum())?;
@@ -149,6 +154,22 @@ fn unique(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
         }
     }
     Ok(Val::list(kept))
+}
+
+fn firsts(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let (items, mut firsts) = (engine.list(&arguments[0])?, Vec::new());
+    // Only items that hold the same values are compared, which keeps a list of them linear.
+    let mut distinct: FxHashMap<Vec<Value>, Vec<usize>> = FxHashMap::default();
+    for (position, item) in items.iter().enumerate() {
+        let mut leaves = SmallVec::new();
+        engine.flatten(item, &mut leaves);
+        let earlier = distinct.entry(leaves.iter().filter_map(|leaf| engine.value(leaf).ok()).collect()).or_default();
+        engine.spend(earlier.len() / 8)?;
+        let first = earlier.iter().copied().find(|&other| engine.equal(&items[other], item));
+        earlier.extend(first.is_none().then_some(position));
+        firsts.push(first.unwrap_or(position));
+    }
+    Ok(Val::list(firsts))
 }
 
 fn compare(engine: &Engine<'_>, a: &Val, b: &Val) -> Eval<Ordering> {

@@ -84,7 +84,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Adds to the plan that `ops` are replaced by `with`: `erase`, `none` to leave them, or a value
-    /// or number for each result.
+    /// or number for each result. An unused result can do with `none`.
     pub fn replace(&mut self, ops: &[Op], with: &Val) -> Eval<()> {
         let mut leaves = SmallVec::new();
         match with {
@@ -102,8 +102,10 @@ impl<'a> Engine<'a> {
         let mut leaves = leaves.into_iter();
         for &op in ops {
             let results = self.module.results(op);
-            let value = |(result, leaf): (Value, Val)| {
-                if leaf.is_number() { self.build_splat(self.module.ty(result), &leaf) } else { self.value(&leaf) }
+            let value = |(result, leaf): (Value, Val)| match leaf {
+                Val::None if self.module.use_count(result) == 0 => self.placeholder(self.module.ty(result)),
+                _ if leaf.is_number() => self.build_splat(self.module.ty(result), &leaf),
+                _ => self.value(&leaf),
             };
             let values = results.zip(&mut leaves).map(value).collect::<Eval<_>>()?;
             self.draft()?.replacements.push(Replacement { op, values: Some(values) });

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::coerce::Values;
 use super::plan::Branching;
 use super::{Engine, Eval, Stop};
-use crate::ir::{Block, Location, Mapping, Name, NewOp, Point, Region, Type, Value};
+use crate::ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Value, name};
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rules::val::Val;
@@ -23,6 +23,11 @@ impl Engine<'_> {
     /// Copies the ops of a region to the insertion point, and gives what it yields.
     pub fn inline(&mut self, region: Region, arguments: &Val) -> Eval {
         let (point, arguments) = (self.point()?, self.values(arguments)?);
+        if let Some(owner) = self.module.region_owner(region).filter(|&owner| point == Point::Before(owner))
+            && self.module.blocks(region).len() > 1
+        {
+            return self.inline_blocks(region, owner, &arguments);
+        }
         let block = self
             .module
             .only_block(region)
@@ -44,6 +49,33 @@ impl Engine<'_> {
             self.module.insert(point, copy);
         }
         Ok(Val::list(self.module.yields(block).iter().map(|&yielded| mapping.get(yielded))))
+    }
+
+    /// Splits the block of `root` as `blocks` does, around copies of the blocks of one of its regions.
+    fn inline_blocks(&mut self, region: Region, root: Op, arguments: &[Value]) -> Eval {
+        if self.draft()?.branching.is_some() || !self.accepts_many_blocks(root) {
+            return Err(Stop::Undefined("the region around the root takes only one block"));
+        }
+        let copy = self.copy_region(region);
+        let mut blocks = self.module.take_blocks(copy);
+        let leaves =
+            |&block: &Block| self.module.last_op(block).filter(|&last| self.module.successors(last).is_empty());
+        let exits: Vec<Op> = blocks.iter().filter_map(leaves).collect();
+        let types =
+            exits.first().map_or_else(|| self.module.result_types(root), |&exit| self.module.operand_types(exit));
+        let join = self.module.create_block(&types);
+        let jump = |engine: &mut Self, to: Block, operands: &[Value]| {
+            engine.create(NewOp { successors: &[to], ..NewOp::new(name!("cf.br"), operands, &[]) })
+        };
+        jump(self, blocks[0], arguments)?;
+        for exit in exits {
+            let yielded = self.module.operands(exit).to_vec();
+            self.at(Point::Before(exit), |engine| jump(engine, join, &yielded))?;
+            self.module.erase(exit);
+        }
+        blocks.push(join);
+        self.draft()?.branching = Some(Branching { root, blocks, reached: Vec::new(), exit: Some(join) });
+        Ok(Val::list(self.module.arguments(join).iter().copied()))
     }
 
     pub fn copy_region(&mut self, source: Region) -> Region {
@@ -133,7 +165,7 @@ impl Engine<'_> {
         })
     }
 
-    fn accepts_many_blocks(&self, op: crate::ir::Op) -> bool {
+    fn accepts_many_blocks(&self, op: Op) -> bool {
         let Some(region) = self.module.block(op).and_then(|block| self.module.block_region(block)) else {
             return false;
         };
