@@ -15,8 +15,8 @@ use crate::ops::{self, Call, Datum, Eval, EvalError, Invalid, Machine, Site, Tra
 use crate::tensor::{Scalar, Tensor};
 
 /// What it costs to run an op, or to enter a block, whatever their work.
-const STEPS_PER_OP: u64 = 150;
-const STEPS_PER_BLOCK: u64 = 100;
+const STEPS_PER_OP: u64 = 300;
+const STEPS_PER_BLOCK: u64 = 200;
 
 /// Roughly what a nested call takes of the native stack, in bytes.
 const STACK_PER_CALL: usize = 4096;
@@ -237,7 +237,7 @@ impl<'m> Interpreter<'m> {
         // The list doubles as it grows, and each operand has a header besides its elements.
         self.memory.used += (2 * size_of::<Effect>() + 2 * size_of_val(operands)) as u64;
         operands.iter().for_each(|operand| _ = self.memory.hold(operand));
-        self.spend(8 * STEPS_PER_OP + 4 * count_elements(operands))
+        self.spend(4 * STEPS_PER_OP + 4 * count_elements(operands))
     }
 
     fn opaque(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<Vec<Datum>, EvalError> {
