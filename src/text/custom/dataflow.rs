@@ -90,7 +90,9 @@ fn read_trigger(p: &mut Parser<'_>, op: &mut Draft) -> Read<()> {
 
 fn write_trigger(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     op.regions::<0>().filter(|_| op.result() == Some(control()) && has_operands(op, &[]))?;
-    p.text_if(!op.operands.is_empty(), " ").values(op.operands).attrs(op, &[]).done()
+    // Without operands, the results of the next op would be read as them.
+    op.operands.first()?;
+    p.text(" ").values(op.operands).attrs(op, &[]).done()
 }
 
 /// ` : type {…}`
