@@ -59,12 +59,14 @@ pub fn result_names(module: &Module, op: Op) -> ResultNames {
         return only(arith::constant_name(module, op));
     }
     match ops::lookup(name) {
-        Some(def) if def.result_names.len() == count => def.result_names.iter().map(|&stem| (stem.into(), 1)).collect(),
-        Some(_) => ResultNames::new(),
-        None => {
-            tensor::result_name(name).filter(|_| count == 1).map_or_else(|| tensorflow::result_names(name, count), only)
-        }
+        Some(def) => one_stem_each(def.result_names, count),
+        None if name.dialect() == "tensor" => one_stem_each(tensor::result_name(name).as_slice(), count),
+        None => tensorflow::result_names(name, count),
     }
+}
+
+fn one_stem_each(stems: &[&str], results: usize) -> ResultNames {
+    if stems.len() == results { stems.iter().map(|&stem| (stem.into(), 1)).collect() } else { ResultNames::new() }
 }
 
 /// What MLIR calls the arguments of an op's regions, where that is not `%arg`.

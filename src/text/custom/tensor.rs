@@ -16,8 +16,8 @@ pub const FORMS: Forms = &[
 const EXPAND: &str = "tensor.expand_shape";
 const INSERT_SLICE: &str = "tensor.insert_slice";
 
-pub fn result_name(op: Name) -> Option<Name> {
-    Some(Name::new(match op.as_str().strip_prefix("tensor.")? {
+pub fn result_name(op: Name) -> Option<&'static str> {
+    Some(match op.as_str().strip_prefix("tensor.")? {
         "insert" => "inserted",
         "reshape" => "reshape",
         "collapse_shape" => "collapsed",
@@ -25,7 +25,7 @@ pub fn result_name(op: Name) -> Option<Name> {
         "extract_slice" => "extracted_slice",
         "insert_slice" => "inserted_slice",
         _ => return None,
-    }))
+    })
 }
 
 /// `(%size, …) {…} : type`

@@ -1,7 +1,7 @@
 //! TensorFlow's executor graphs, and the other custom forms that occur around `tf` ops.
 
 use super::func::{read_symbol_name, read_visibility, write_visibility};
-use super::{Forms, read_return, write_return, write_typed_operands};
+use super::{Forms, one_stem_each, read_return, write_return, write_typed_operands};
 use crate::ir::{Attr, Block, Module, Name, NewOp, Op, Point, Region, Type, TypeKind, Types, Value};
 use crate::text::read::{Draft, Parser, Read};
 use crate::text::write::{Body, Printer, ResultNames, View};
@@ -24,11 +24,16 @@ pub fn control() -> Type {
 }
 
 pub fn result_names(op: Name, count: usize) -> ResultNames {
-    match count.checked_sub(1) {
-        Some(outputs) if op == "tf_executor.island" => [("outputs".into(), outputs), ("control".into(), 1)].into(),
-        Some(0) if op == "tf.Const" => ResultNames::from_slice(&[("cst".into(), 1)]),
-        _ => ResultNames::new(),
-    }
+    let stems: &[&str] = match op.as_str().strip_prefix("tf_executor.") {
+        Some("island") if count > 0 => return [("outputs".into(), count - 1), ("control".into(), 1)].into(),
+        Some("Switch") => &["falseOutput", "trueOutput", "control"],
+        Some("Merge") => &["output", "value_index", "control"],
+        Some("Enter" | "Exit" | "LoopCond") => &["output", "control"],
+        Some("NextIteration.Source") => &["output", "token", "control"],
+        _ if op == "tf.Const" => &["cst"],
+        _ => &[],
+    };
+    one_stem_each(stems, count)
 }
 
 /// The types that `region` yields, up to the first control token.
