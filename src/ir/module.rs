@@ -240,6 +240,14 @@ impl Module {
         self.values.len()
     }
 
+    /// Makes room for about this many more ops, so that the arenas need not be copied as they grow.
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.uses.reserve(2 * ops);
+    }
+
     /// Creates an op that is in no block yet, with empty regions.
     pub fn create_op(&mut self, new: NewOp<'_>) -> Op {
         let op = Op::from_index(self.ops.len());

@@ -4,9 +4,14 @@ use super::{Parser, Read};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Excerpt, Module, Name, Resource, name};
 
+/// Few ops are shorter than this. The size of a file with weights says little, hence the cap.
+const BYTES_PER_OP: usize = 64;
+const MOST_RESERVED_OPS: usize = 1 << 18;
+
 impl Parser<'_> {
     pub fn file(mut self) -> Read<Module> {
         self.refuse_other_languages()?;
+        self.module.reserve(MOST_RESERVED_OPS.min(self.rest().len() / BYTES_PER_OP));
         let body = self.module.body();
         while !self.at_end() {
             match self.peek() {

@@ -24,6 +24,12 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
+/// Whether `byte` may be in the name of a value, a block or an alias.
+#[inline]
+pub(super) fn is_name_byte(byte: u8) -> bool {
+    is_word_byte(byte) || byte == b'-'
+}
+
 impl<'a> Parser<'a> {
     pub fn position(&self) -> usize {
         self.position
@@ -106,7 +112,8 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn at(&self, token: &str) -> bool {
         let is_word = token.bytes().last().is_some_and(is_word_byte);
-        self.rest().starts_with(token.as_bytes())
+        // Tokens are so short that a loop beats a call to `memcmp`.
+        self.rest().get(..token.len()).is_some_and(|next| next.iter().zip(token.bytes()).all(|(&a, b)| a == b))
             && !(is_word && is_word_byte(self.byte_at(self.position + token.len())))
     }
 
@@ -166,7 +173,7 @@ impl<'a> Parser<'a> {
     /// The end of the name after the sigil at `offset`.
     #[inline]
     pub(super) fn name_end(&self, offset: usize) -> usize {
-        self.run_end(offset + 1, |byte| is_word_byte(byte) || byte == b'-')
+        self.run_end(offset + 1, is_name_byte)
     }
 
     /// A name with its sigil, such as `^bb1`.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::scan::is_name_byte;
 use super::{Parser, Read};
 use crate::ir::{Block, Elem, Location, Sign, Type, Value};
 
@@ -89,17 +90,34 @@ impl Parser<'_> {
     #[inline]
     pub fn value_name(&mut self) -> Read<ValueName> {
         let offset = self.position;
-        let name = &self.sigil_name(b'%', "a value such as `%0`")?[1..];
-        let (table, digits) = name.strip_prefix("arg").map_or((Table::Numbers, name), |rest| (Table::Arguments, rest));
-        let direct = |number: &u32| (*number as usize) < MOST_DIRECT_NAMES.min(self.text.len() - self.start);
-        let key = match digits.parse().ok().filter(direct) {
-            Some(index) if digits.len() == 1 || !digits.starts_with('0') => Key { table, index },
-            _ => {
-                let fresh = self.values.words.len() as u32;
-                Key { table: Table::Words, index: *self.values.words.entry(name).or_insert(fresh) }
-            }
+        if let Some(key) = self.numbered_name() {
+            return Ok(ValueName { key, offset });
+        }
+        let (name, fresh) = (self.sigil_name(b'%', "a value such as `%0`")?, self.values.words.len() as u32);
+        Ok(ValueName {
+            key: Key { table: Table::Words, index: *self.values.words.entry(name).or_insert(fresh) },
+            offset,
+        })
+    }
+
+    /// `%12` or `%arg12`, if that is next and the number can index a table.
+    #[inline]
+    fn numbered_name(&mut self) -> Option<Key> {
+        let (table, digits) = match self.rest() {
+            [b'%', b'a', b'r', b'g', digits @ ..] => (Table::Arguments, digits),
+            [b'%', digits @ ..] => (Table::Numbers, digits),
+            _ => return None,
         };
-        Ok(ValueName { key, offset })
+        let (mut index, mut length) = (0, 0);
+        for digit in digits.iter().take(8).take_while(|byte| byte.is_ascii_digit()) {
+            (index, length) = (10 * index + u32::from(digit - b'0'), length + 1);
+        }
+        let end = self.text.len() - digits.len() + length;
+        let is_plain = (length == 1 || length > 1 && digits[0] != b'0') && !is_name_byte(self.byte_at(end));
+        (is_plain && (index as usize) < MOST_DIRECT_NAMES.min(self.text.len() - self.start)).then(|| {
+            self.advance_to(end);
+            Key { table, index }
+        })
     }
 
     #[inline]
