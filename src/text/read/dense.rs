@@ -131,6 +131,7 @@ fn decode_hex(digits: &str) -> Option<Vec<u8>> {
     const PIECE: usize = 16 << 10;
     let mut bytes = vec![0; digits.len() / 2];
     let mut pieces = digits.as_bytes().chunks(2 * PIECE).zip(bytes.chunks_mut(PIECE));
-    let valid = digits.len() % 2 == 0 && pieces.all(|(digits, bytes)| faster_hex::hex_decode(digits, bytes).is_ok());
+    let valid =
+        digits.len().is_multiple_of(2) && pieces.all(|(digits, bytes)| faster_hex::hex_decode(digits, bytes).is_ok());
     valid.then_some(bytes)
 }

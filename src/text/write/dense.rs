@@ -42,7 +42,7 @@ impl Printer<'_> {
             *size = size.saturating_mul(length as usize);
             Some(*size)
         });
-        let rows_starting_at = |index: usize| row_sizes.clone().take_while(move |&size| index % size.max(1) == 0);
+        let rows_starting_at = |index: usize| row_sizes.clone().take_while(move |&size| index.is_multiple_of(size));
         for index in 0..count {
             self.text_if(index > 0, ", ").buffer.extend(rows_starting_at(index).map(|_| '['));
             element(self, index);
