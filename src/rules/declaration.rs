@@ -66,6 +66,8 @@ impl Sort {
 pub struct DeclaredField {
     pub name: Name,
     pub domain: Domain,
+    /// From `..name`, for the last region: it stands for all the regions that are left.
+    pub variadic: bool,
     /// `none` makes the field optional.
     pub default: Option<Expr>,
 }
@@ -104,6 +106,7 @@ impl DeclaredField {
             Domain::OneOf(_) => Kind::Any.into(),
             Domain::Axis(_) => Kind::Int.into(),
             Domain::Axes(_) | Domain::Permutation(_) => Ty::from(Kind::Int).list(),
+            Domain::Region(_) if self.variadic => Ty::from(Kind::Region).list(),
             Domain::Region(_) => Kind::Region.into(),
         }
     }

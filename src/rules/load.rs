@@ -136,8 +136,12 @@ impl<'a> Loader<'a> {
         let name = match item {
             ItemKind::UseFile(name) => name,
             ItemKind::UseDialect(dialect) => {
+                // A file in the dialect's own folder means the declarations there, even if they are a copy.
+                let (Place::Bundled(own) | Place::Disk(own)) = &self.files[importer].place;
+                let is_inside = own.parent().is_some_and(|folder| folder.ends_with(&dialect.text));
+                let beside = is_inside.then(|| self.find(importer, Path::new("ops.rw")).ok()).flatten();
                 let path = Path::new(&dialect.text).join("ops.rw");
-                return self.find(importer, &path).ok().filter(|file| !self.open.contains(file));
+                return beside.or_else(|| self.find(importer, &path).ok()).filter(|file| !self.open.contains(file));
             }
             _ => return None,
         };

@@ -1,10 +1,11 @@
 //! Types. What can be asked of a type can be asked of a value or a constant too.
 
 use super::Builtin;
-use crate::ir::{Elem, Type};
+use crate::ir::{Elem, Type, TypeKind};
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
 use crate::tensor::Scalar;
+use crate::text;
 
 const UNRANKED: Stop = Stop::Undefined("a rank is not known");
 
@@ -71,6 +72,11 @@ pub(super) fn all() -> Vec<Builtin> {
             "The width of an element.",
             |e, a| Ok(i64::from(e.elem(&a[0])?.bits()).into()),
         ),
+        Builtin::new(
+            "Type.inner_types -> [Type]",
+            "The types in a tuple, or those that are all the parameters of another dialect's type.",
+            |e, a| Ok(Val::list(inner_types(e.ty(&a[0])?))),
+        ),
         Builtin::new("Type.min -> Scalar", "The least finite element.", |e, a| limit(e.elem(&a[0])?, false)),
         Builtin::new("Type.max -> Scalar", "The greatest finite element.", |e, a| limit(e.elem(&a[0])?, true)),
         Builtin::new(
@@ -83,6 +89,12 @@ pub(super) fn all() -> Vec<Builtin> {
 
 fn elements_are(engine: &Engine<'_>, arguments: &[Val], test: fn(Elem) -> bool) -> Eval {
     Ok(engine.ty(&arguments[0])?.elem().is_some_and(test).into())
+}
+
+fn inner_types(ty: Type) -> Vec<Type> {
+    let as_tuple = |written: &str| text::parse_type(&format!("tuple<{}", written.split_once('<')?.1)).ok();
+    let tuple = if let TypeKind::Opaque(written) = ty.kind() { as_tuple(written) } else { Some(ty) };
+    if let Some(TypeKind::Tuple(items)) = tuple.map(Type::kind) { items.clone() } else { Vec::new() }
 }
 
 fn limit(elem: Elem, greatest: bool) -> Eval {

@@ -40,7 +40,11 @@ impl<'a> Engine<'a> {
                 }
                 other => return Err(Stop::expected("the rest of an op's fields", &other)),
             };
-            let (carried, carried_attrs) = self.rest_contents(&rest);
+            let (mut carried, carried_attrs) = self.rest_contents(&rest);
+            let is_same_op = op == self.module.name(rest.op);
+            if is_same_op {
+                carried.extend(self.spelled_fields(&rest));
+            }
             let (from, to) = (self.library.schema(self.module.name(rest.op)), self.library.schema(op));
             // Result types are no attribute, so an op that infers its own loses nothing without them.
             let applies =
@@ -51,7 +55,12 @@ impl<'a> Engine<'a> {
                 }
             }
             attrs = attrs.merged(&carried_attrs);
-            results = matches!(to, Schema::Unknown).then(|| self.module.result_types(rest.op));
+            // A declared op may state more or less of its results than can be inferred, and so does a copy of it.
+            let is_copy = is_same_op
+                && matches!(to, Schema::Declared(_))
+                && build.fields.is_empty()
+                && self.types(&Val::List(arguments.as_slice().into())).ok() == Some(self.module.operand_types(rest.op));
+            results = (is_copy || matches!(to, Schema::Unknown)).then(|| self.module.result_types(rest.op));
         }
         for (name, value) in &build.attrs {
             attrs = match self.eval(value)? {

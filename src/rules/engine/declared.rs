@@ -1,9 +1,10 @@
 //! Ops that rule files declare: their defaults, verifiers, result types and meanings.
 
 use super::build::{Parts, ill_typed};
-use super::fields::Fields;
+use super::fields::{Fields, results_field};
 use super::{Engine, Eval, Fault, Stop};
-use crate::ir::{Attr, Dict, Module, Name, Op, Types, Value, name};
+use crate::ir::{Attr, Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value, name};
+use crate::ops::constraints::{compatible, compatible_shapes};
 use crate::ops::{FieldKind, Invalid, Traits, operand_range};
 use crate::rules::declaration::{Declaration, Domain};
 use crate::rules::library::Library;
@@ -31,6 +32,12 @@ pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool)
         engine.module.walk(engine.module.root()).filter(lacks_meaning).map(|op| engine.module.name(op)),
     )
     .collect())
+}
+
+/// Only its dialect knows which elements of an opaque type stand for one another.
+fn may_be_same(a: Type, b: Type) -> bool {
+    let is_opaque = |ty: Type| ty.is_tensor() && matches!(ty.element().kind(), TypeKind::Opaque(_));
+    compatible(a, b) || (is_opaque(a) || is_opaque(b)) && compatible_shapes(a, b)
 }
 
 impl<'a> Engine<'a> {
@@ -154,8 +161,7 @@ impl<'a> Engine<'a> {
         let (Ok(wanted), found) = (self.declared_results(declaration, &slots), self.module.result_types(op)) else {
             return Ok(());
         };
-        let agree = wanted.len() == found.len()
-            && wanted.iter().zip(&found).all(|(&a, &b)| a == b || crate::ops::constraints::compatible(a, b));
+        let agree = wanted.len() == found.len() && wanted.iter().zip(&found).all(|(&a, &b)| may_be_same(a, b));
         crate::ops::ensure!(agree, "should give ({})", itertools::join(wanted, ", "));
         Ok(())
     }
@@ -227,7 +233,7 @@ impl<'a> Engine<'a> {
             let Some((_, value)) = given.iter().find(|(name, _)| *name == field.name) else {
                 return Ok(match (field.kind(), &results) {
                     (Some(FieldKind::Unit), _) => Some(false.into()),
-                    (Some(kind), Some(_)) if kind.is_in_results() => Some(Val::None),
+                    (Some(kind), Some(results)) => results_field(kind, results),
                     _ => None,
                 });
             };
@@ -236,8 +242,12 @@ impl<'a> Engine<'a> {
                     let arguments = engine
                         .eval_declared(declaration, slots, arguments)
                         .and_then(|arguments| engine.types(&arguments))?;
-                    regions.push(engine.build_region(value, &arguments, declaration.terminator)?);
-                    return Ok(regions.last().copied().map(Val::Region));
+                    let first = regions.len();
+                    for source in if field.variadic { engine.list(value)? } else { [value.clone()].into() }.iter() {
+                        regions.push(engine.declared_region(source, &arguments, declaration.terminator)?);
+                    }
+                    let mut built = regions[first..].iter().copied();
+                    return Ok(Some(if field.variadic { Val::list(built) } else { built.next().into() }));
                 }
                 (_, Some(kind)) if !kind.is_in_results() => {
                     fields = engine
@@ -253,5 +263,12 @@ impl<'a> Engine<'a> {
             .map_err(|reason| ill_typed(declaration.name, &self.module.types(operands), reason))?;
         let results = results.map_or_else(|| self.declared_results(declaration, &slots), Ok)?;
         Ok(Parts { fields, regions, results })
+    }
+
+    /// A closure takes the declared arguments. A region keeps its own, which a dialect may allow to differ.
+    fn declared_region(&mut self, source: &Val, declared: &[Type], terminator: Option<Name>) -> Eval<Region> {
+        let entry = if let Val::Region(region) = *source { self.module.entry(region) } else { None };
+        let own = entry.map(|entry| self.module.types(self.module.arguments(entry)));
+        self.build_region(source, own.as_deref().unwrap_or(declared), terminator)
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Attr, Dense, Dict, Name, Op};
+use crate::ir::{Attr, Dense, Dict, Name, Op, Type};
 use crate::ops::{Absent, FieldKind, Site};
 use crate::rules::declaration::{Declaration, FieldInfo, Schema};
 use crate::rules::val::{Rest, Val};
@@ -32,6 +32,17 @@ fn from_field(kind: FieldKind, attr: &Attr) -> Val {
                 .into()
         }
         _ => Val::from_attr(attr),
+    }
+}
+
+/// What a field of this kind says of an op's results, if it speaks of them.
+pub(super) fn results_field(kind: FieldKind, results: &[Type]) -> Option<Val> {
+    let sizes = |shape: &[i64]| Val::list(shape.iter().copied().map(Val::size));
+    match kind {
+        FieldKind::ResultTypes => Some(Val::list(results.iter().copied())),
+        FieldKind::ResultElem => Some(results.first()?.element().into()),
+        FieldKind::ResultShape => Some(results.first()?.shape().map(sizes).into()),
+        _ => None,
     }
 }
 
@@ -71,13 +82,10 @@ impl<'a> Engine<'a> {
         match field.kind() {
             None => {
                 let earlier = declaration.fields[..index].iter().filter(|field| field.kind().is_none()).count();
-                self.module.regions(op).nth(earlier).map(Val::Region)
+                let mut regions = self.module.regions(op).skip(earlier);
+                if field.variadic { Some(Val::list(regions)) } else { regions.next().map(Val::Region) }
             }
-            Some(FieldKind::ResultTypes) => Some(Val::list(types)),
-            Some(FieldKind::ResultElem) => Some(types.first()?.element().into()),
-            Some(FieldKind::ResultShape) => {
-                Some(types.first()?.shape().map(|shape| Val::list(shape.iter().copied().map(Val::size))).into())
-            }
+            Some(kind) if kind.is_in_results() => results_field(kind, &types),
             Some(FieldKind::Unit) => Some(self.module.attr(op, field.name).is_some().into()),
             Some(kind) => self.module.attr(op, field.name).map(|attr| from_field(kind, attr)),
         }
@@ -149,6 +157,16 @@ impl<'a> Engine<'a> {
         }
         let attrs = self.discardable_attrs(op).filter(|(name, _)| !rest.named.contains(name));
         (fields, attrs.map(|(name, attr)| (name, attr.clone())).collect())
+    }
+
+    /// The fields in `rest` that a declared op spells out. Its dialect may print these even at their defaults.
+    pub(super) fn spelled_fields(&mut self, rest: &Rest) -> Fields {
+        let Schema::Declared(declaration) = self.library.schema(self.module.name(rest.op)) else {
+            return Fields::new();
+        };
+        let names = declaration.fields.iter().map(|field| field.name).filter(|name| !rest.named.contains(name));
+        let spelled: Vec<Name> = names.filter(|&name| self.module.attr(rest.op, name).is_some()).collect();
+        spelled.into_iter().filter_map(|name| Some((name, self.field(rest.op, name)?))).collect()
     }
 
     /// The attribute for a field of this kind, or nothing if the field is to be left out.

@@ -3,7 +3,7 @@
 use rewright_dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
 
 use super::body::Body;
-use super::{Lowerer, span};
+use super::{Lowerer, Namespace, span};
 use crate::ir::{Elem, FloatKind, Name};
 use crate::ops::{self, FieldKind, OperandDef, Traits};
 use crate::rules::declaration::{Declaration, DeclaredField, Domain, Sort};
@@ -37,12 +37,14 @@ const FIELD_KINDS: [(&str, FieldKind); 14] = [
     ("ResultTypes", FieldKind::ResultTypes),
 ];
 
-const TRAITS: [(&str, Traits); 5] = [
+const TRAITS: [(&str, Traits); 7] = [
     ("pure", Traits::PURE),
     ("commutative", Traits::COMMUTATIVE),
     ("terminator", Traits::TERMINATOR),
     ("isolated", Traits::ISOLATED),
     ("may_trap", Traits::MAY_TRAP),
+    ("loop", Traits::LOOP),
+    ("branch", Traits::BRANCH),
 ];
 
 impl<'a> Lowerer<'a> {
@@ -95,8 +97,12 @@ impl Body<'_, '_> {
             let declared = DeclaredField {
                 name: Name::new(&field.name.text),
                 domain: field.ty.as_ref().map_or(Domain::Plain(FieldKind::Any), |ty| self.domain(ty, whole)),
+                variadic: field.variadic,
                 default: field.default.as_ref().map(|default| self.deferred(default, whole)),
             };
+            if declared.variadic && declared.kind().is_some() {
+                self.error(field.name.span, "only a region can be repeated", "for a list, write `name: [int]`");
+            }
             self.slots[slot].ty = declared.ty();
             declared
         };
@@ -117,7 +123,7 @@ impl Body<'_, '_> {
                 .collect(),
             fields,
             results: None,
-            single_result: op.results.as_ref().is_some_and(is_one_type),
+            single_result: op.results.as_ref().is_some_and(|results| self.is_one_type(results)),
             terminator: op.terminator.as_ref().map(|terminator| Name::new(&terminator.text)),
             verifier: Vec::new(),
             meaning: None,
@@ -217,18 +223,22 @@ impl Body<'_, '_> {
             (name, ..) => self.error(attribute.span, format!("`{name}` takes no such arguments"), "here"),
         }
     }
-}
 
-/// Whether a declaration's `-> results` is plainly one type, before any name in it is resolved.
-fn is_one_type(results: &ast::Expr) -> bool {
-    match &results.kind {
-        Syntax::MlirType(_) | Syntax::Index { .. } => true,
-        Syntax::Member { name, .. } => name.text == "type",
-        Syntax::Call(call) => match &call.callee.kind {
-            Syntax::Name(name) => name == "tensor" || name == "unranked",
-            Syntax::Member { name, .. } => name.text.starts_with("with_"),
+    /// Whether a declaration's `-> results` is plainly one type, before any expression is lowered.
+    fn is_one_type(&self, results: &ast::Expr) -> bool {
+        let gives_type = |name: &str| {
+            let item = self.lowerer.peek(self.file, Namespace::Values, name).map(|found| &found.item.kind);
+            matches!(item, Some(ItemKind::Fn { result: Some(result), .. }) if result.kind == Syntax::Name("Type".into()))
+        };
+        match &results.kind {
+            Syntax::MlirType(_) | Syntax::Index { .. } => true,
+            Syntax::Member { name, .. } => name.text == "type",
+            Syntax::Call(call) => match &call.callee.kind {
+                Syntax::Name(name) => name == "tensor" || gives_type(name),
+                Syntax::Member { name, .. } => name.text.starts_with("with_") || gives_type(&name.text),
+                _ => false,
+            },
             _ => false,
-        },
-        _ => false,
+        }
     }
 }
