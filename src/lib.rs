@@ -1,6 +1,22 @@
-//! A rewrite-rule engine for ML compilers.
+//! A rewrite-rule engine for ML compilers: read a [`Program`], compile some [`Rules`], and apply them.
+//!
+//! ```
+//! use rewright::{Program, Rules};
+//!
+//! let program = Program::parse(
+//!     "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+//!        %0 = stablehlo.negate %x : tensor<4xf32>
+//!        %1 = stablehlo.negate %0 : tensor<4xf32>
+//!        return %1 : tensor<4xf32>
+//!      }",
+//! )?;
+//! let rules = Rules::parse("use stablehlo; rule cancel { negate(negate(x)) => x }")?;
+//! assert!(rules.apply(&program)?.program.to_string().contains("return %arg0"));
+//! # Ok::<(), rewright::Error>(())
+//! ```
 #![allow(dead_code, unused_imports)]
 
+mod api;
 mod bytecode;
 mod check;
 pub mod cli;
@@ -8,6 +24,7 @@ mod diagnostic;
 mod edit;
 mod encoding;
 mod error;
+mod explain;
 mod greedy;
 mod interp;
 mod ir;
@@ -23,5 +40,8 @@ mod verify;
 pub use bytecode::Version;
 pub use error::{Error, ErrorKind};
 pub use numerics::Numerics;
+pub use api::{Rewritten, RulesBuilder};
+pub use pipeline::Rules;
+pub use rules::Argument;
 pub use program::Program;
 pub use text::Form;

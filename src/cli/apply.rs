@@ -6,14 +6,15 @@ use std::time::Instant;
 use super::execution::{Execution, mention_opaque};
 use super::format::Format;
 use super::input::Input;
-use super::rules::Settings;
+use super::rules::Choice;
 use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
+use crate::explain::{self, Places};
 use crate::ir::name;
-use crate::numerics::Numerics;
-use crate::pipeline::{Audit, Progress, Rules, Selection};
+use crate::pipeline::{Audit, Progress, Rules};
 use crate::program::Program;
+use crate::rules::{ArmId, Engine, Plan};
 
 /// Rewrite a module and print it
 #[derive(clap::Args)]
@@ -21,24 +22,8 @@ pub struct Args {
     #[command(flatten)]
     input: Input,
 
-    /// A .rw file or a bundled name, with an optional `:ITEM`; repeat it to run several in order
-    #[arg(short, long, value_name = "RULES", default_value = "optimize")]
-    rules: Vec<String>,
-
-    /// Add these rules to the pipeline's own fixed points, at top priority
-    #[arg(long, value_name = "RULES")]
-    with: Vec<String>,
-
-    /// Leave out a rule or a set
-    #[arg(long, value_name = "RULE")]
-    skip: Vec<String>,
-
     #[command(flatten)]
-    settings: Settings,
-
-    /// The loosest rules that may run
-    #[arg(long, value_name = "LEVEL", default_value_t)]
-    numerics: Numerics,
+    choice: Choice,
 
     /// Stop after this many rewrites, to bisect
     #[arg(long, value_name = "N")]
@@ -59,6 +44,10 @@ pub struct Args {
     #[arg(long)]
     stats: bool,
 
+    /// Show each rewrite as a small diff
+    #[arg(long)]
+    trace: bool,
+
     /// Leave out the closing summary
     #[arg(short, long)]
     quiet: bool,
@@ -70,11 +59,20 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let started = Instant::now();
-        let rules = self.selection().compile()?;
+        let rules = self.choice.selection().compile()?;
         terminal::report(&rules.remarks);
         let mut programs = self.input.programs()?;
         let before = count(&programs);
+        let places = programs.first().filter(|_| self.trace).map(|program| Places::new(&program.source));
+        let mut number = 0;
+        let mut trace = |engine: &Engine<'_>, arm: ArmId, plan: &Plan| {
+            let Some(places) = &places else { return };
+            let (rule, place) = (&rules.library.rules[arm.rule].name, places.of(engine.module, plan.matched[0]));
+            number += 1;
+            terminal::say(format_args!("#{number} {rule} at {place}\n{}", explain::diff(engine.module, plan)));
+        };
         let mut progress = Progress {
+            observer: Some(&mut trace),
             most_rewrites: self.max_rewrites.unwrap_or(usize::MAX),
             timed: self.stats,
             ..Progress::new(&rules.library)
@@ -90,16 +88,6 @@ impl Args {
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
         Ok(())
-    }
-
-    fn selection(&self) -> Selection {
-        Selection {
-            rules: self.rules.clone(),
-            with: self.with.clone(),
-            skip: self.skip.clone(),
-            settings: self.settings.values.clone(),
-            numerics: self.numerics,
-        }
     }
 
     fn apply(&self, rules: &Rules, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {

@@ -51,11 +51,12 @@ impl Args {
     }
 }
 
-fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
+pub(super) fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
     let label = diagnostic.labels.first();
     json!({
-        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+        "severity": match diagnostic.severity { Severity::Error => "error", Severity::Warning => "warning", Severity::Note => "note" },
         "message": diagnostic.message,
+        "notes": diagnostic.notes,
         "help": diagnostic.help,
         "file": label.map(|label| &label.source.name),
         "line": label.map(|label| label.source.text[..label.range.start].matches('\n').count() + 1),

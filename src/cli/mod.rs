@@ -7,6 +7,8 @@ mod list;
 mod rules;
 mod execution;
 mod completions;
+mod explain;
+mod find;
 mod fmt;
 mod format;
 mod input;
@@ -41,6 +43,8 @@ enum Command {
     Apply(apply::Args),
     Check(check::Args),
     Test(test::Args),
+    Find(find::Args),
+    Explain(explain::Args),
     List(list::Args),
     Run(run::Args),
     Compare(compare::Args),
@@ -54,6 +58,8 @@ impl Command {
             Command::Apply(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
+            Command::Find(args) => args.run(),
+            Command::Explain(args) => args.run(),
             Command::List(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),

@@ -1,5 +1,8 @@
 //! Options that every command which loads rules shares.
 
+use crate::numerics::Numerics;
+use crate::pipeline::Selection;
+
 #[derive(clap::Args)]
 pub struct Settings {
     /// Override a `param` of the rules
@@ -9,4 +12,40 @@ pub struct Settings {
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Choice {
+    /// A .rw file or a bundled name, with an optional `:ITEM`; repeat it to run several in order
+    #[arg(short, long, value_name = "RULES", default_value = "optimize")]
+    rules: Vec<String>,
+
+    /// Add these rules to the pipeline's own fixed points, at top priority
+    #[arg(long, value_name = "RULES")]
+    with: Vec<String>,
+
+    /// Leave out a rule or a set
+    #[arg(long, value_name = "RULE")]
+    skip: Vec<String>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// The loosest rules that may run
+    #[arg(long, value_name = "LEVEL", default_value_t)]
+    numerics: Numerics,
+}
+
+impl Choice {
+    pub fn selection(&self) -> Selection {
+        Selection {
+            rules: self.rules.clone(),
+            with: self.with.clone(),
+            skip: self.skip.clone(),
+            settings: self.settings.values.clone(),
+            numerics: self.numerics,
+            ..Selection::default()
+        }
+    }
 }

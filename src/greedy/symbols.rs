@@ -17,7 +17,7 @@ pub fn is_decomposition(module: &Module, op: Op) -> bool {
 }
 
 /// Every op outside decompositions, each before its regions.
-pub(super) fn rewritable_ops(module: &Module) -> Vec<Op> {
+pub fn rewritable_ops(module: &Module) -> Vec<Op> {
     let (mut ops, mut pending) = (Vec::new(), vec![module.root()]);
     while let Some(op) = pending.pop() {
         if module.name(op) == name!("builtin.module") {

@@ -13,7 +13,7 @@ use crate::rules::{ArmId, Fault, Library};
 /// More labels than this only bury the first.
 const MOST_OPS_SHOWN: usize = 8;
 
-pub(super) fn halted(library: &Library, program: &Program, halt: Halt) -> Error {
+pub fn halted(library: &Library, program: &Program, halt: Halt) -> Error {
     match halt {
         Halt::Enough => Error::failed_check([]),
         Halt::Fault(arm, fault) => match fault.kind {

@@ -9,10 +9,10 @@ use super::Rules;
 use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::error::Error;
 use crate::numerics::Numerics;
-use crate::rules::{FileId, Library, Loader, RuleId, Stage};
+use crate::rules::{FileId, Library, Loader, Native, RuleId, Stage};
 
 /// Which rules to run. Each name is a `.rw` path or a bundled name, with an optional `:ITEM`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Selection {
     /// They run in this order.
     pub rules: Vec<String>,
@@ -24,6 +24,9 @@ pub struct Selection {
     pub settings: Vec<(String, String)>,
     /// The loosest rules that may run.
     pub numerics: Numerics,
+    /// Paths, with the text that stands for each.
+    pub texts: Vec<(String, String)>,
+    pub natives: Vec<Native>,
 }
 
 /// Splits off `:ITEM`. A colon elsewhere belongs to the path.
@@ -37,9 +40,15 @@ fn read(path: &Path) -> std::io::Result<String> {
     source.map(|source| source.text.clone()).map_err(|error| std::io::Error::other(error.message))
 }
 
-/// Loads and checks some rules together. Gives the file that each name means, and the stages that it runs.
-pub fn load(names: &[String], settings: &[(String, String)]) -> Result<(Library, Vec<(FileId, Vec<Stage>)>), Error> {
-    let mut loader = Loader::new(&read);
+/// A library, with the file that each name means and the stages that it runs.
+type Loaded = (Library, Vec<(FileId, Vec<Stage>)>);
+
+/// Loads and checks some rules together.
+pub fn load(names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
+    load_into(Loader::new(&read), names, settings)
+}
+
+fn load_into(mut loader: Loader<'_>, names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
     let files = Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
     let (library, errors) = loader.check(settings);
     if !errors.is_empty() {
@@ -53,7 +62,12 @@ pub fn load(names: &[String], settings: &[(String, String)]) -> Result<(Library,
 impl Selection {
     pub fn compile(&self) -> Result<Rules, Error> {
         let names = [self.rules.as_slice(), &self.with].concat();
-        let (library, mut selected) = load(&names, &self.settings)?;
+        let mut loader = Loader::new(&read);
+        loader.natives.clone_from(&self.natives);
+        for (path, text) in &self.texts {
+            loader.load_text(Path::new(path), text.clone());
+        }
+        let (library, mut selected) = load_into(loader, &names, &self.settings)?;
         for (name, (_, stages)) in names.iter().zip(&mut selected) {
             // A rule that changes results runs only when an item that holds it is asked for.
             if split_item(name).1.is_none() {

@@ -34,6 +34,7 @@ pub struct Library {
     pub tests: Vec<Test>,
     /// The `cost` items. Their arms give numbers.
     pub costs: Vec<Rule>,
+    pub natives: Vec<super::Native>,
     pub warnings: Vec<Diagnostic>,
     /// Each use of an item's name, with where the item is defined.
     pub references: Vec<(Span, Span)>,

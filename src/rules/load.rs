@@ -56,11 +56,13 @@ pub struct Loader<'a> {
     /// The files whose imports are being loaded.
     open: Vec<FileId>,
     errors: Vec<Diagnostic>,
+    /// Functions in Rust that the files may call.
+    pub natives: Vec<super::Native>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(read: Read<'a>) -> Loader<'a> {
-        Loader { read, files: Vec::new(), open: Vec::new(), errors: Vec::new() }
+        Loader { read, files: Vec::new(), open: Vec::new(), errors: Vec::new(), natives: Vec::new() }
     }
 
     /// Loads a path ending in `.rw`, or a bundled name.
@@ -86,7 +88,7 @@ impl<'a> Loader<'a> {
     /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
-        let (library, mut errors) = super::lower::lower(&self.files, settings);
+        let (library, mut errors) = super::lower::lower(&self.files, settings, self.natives);
         errors.splice(0..0, self.errors);
         errors.sort_by_cached_key(|error| {
             error.labels.first().map(|label| (label.source.name.clone(), label.range.start))

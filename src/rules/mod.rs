@@ -10,6 +10,7 @@ mod index;
 pub mod library;
 mod load;
 mod lower;
+mod native;
 #[cfg(test)]
 mod oracle;
 pub mod tree;
@@ -20,4 +21,5 @@ pub use engine::{Engine, Fault, Plan};
 pub use index::Index;
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
 pub use load::{Loader, bundled_names};
+pub use native::{Argument, Native};
 pub use val::Val;

@@ -4,6 +4,7 @@ mod apply;
 mod check;
 mod command;
 mod compare;
+mod explain;
 mod files;
 mod fmt;
 mod portable;

@@ -81,7 +81,7 @@ pub fn named(name: &str) -> impl Iterator<Item = &'static Builtin> + use<> {
 
 impl Builtin {
     /// Parameters may be named, as in `insert(at: int, item: T)`.
-    fn new(signature: &'static str, doc: &'static str, run: Run) -> Builtin {
+    pub(super) fn new(signature: &'static str, doc: &'static str, run: Run) -> Builtin {
         let ty = |text: &str| {
             Ty::parse(text.rsplit(": ").next().unwrap_or(text)).unwrap_or_else(|| panic!("bad type in {signature}"))
         };

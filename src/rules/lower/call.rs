@@ -58,6 +58,11 @@ impl<'a> Body<'_, 'a> {
             let arguments = arguments.iter().map(|argument| self.lower_argument(argument)).collect();
             return self.call_function(function, arguments, at);
         }
+        if let Some(position) = self.lowerer.library.natives.iter().position(|native| native.name == path) {
+            let position = self.literal(Literal::Int(position as i64), at);
+            let arguments = std::iter::once(position).chain(arguments.iter().map(|argument| self.expr(argument).0));
+            return (ExprKind::Builtin(vec![&crate::rules::native::CALL], arguments.collect()), Ty::ANY);
+        }
         let op = self.lowerer.op(name_span, path);
         let functions = builtins::named(path).filter(|builtin| builtin.form == Form::Function);
         let fitting =

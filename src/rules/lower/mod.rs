@@ -69,7 +69,7 @@ fn span(file: FileId, span: ast::Span) -> Span {
     Span { file, start: span.start, end: span.end }
 }
 
-pub(super) fn lower(files: &[Parsed], settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
+pub(super) fn lower(files: &[Parsed], settings: &[(String, String)], natives: Vec<super::Native>) -> (Library, Vec<Diagnostic>) {
     let file = |parsed: &Parsed| File {
         source: Arc::clone(&parsed.source),
         doc: parsed.tree.doc.clone(),
@@ -80,7 +80,7 @@ pub(super) fn lower(files: &[Parsed], settings: &[(String, String)]) -> (Library
     let mut lowerer = Lowerer {
         files,
         settings,
-        library: Library { files: files.iter().map(file).collect(), ..Library::default() },
+        library: Library { files: files.iter().map(file).collect(), natives, ..Library::default() },
         errors: Vec::new(),
         definitions: FxHashMap::default(),
         dialects: vec![Vec::new(); files.len()],

@@ -1,0 +1,123 @@
+//! The public way to compile and apply rules.
+
+use std::sync::Arc;
+
+use crate::error::Error;
+use crate::numerics::Numerics;
+use crate::pipeline::{Progress, Rules, Selection};
+use crate::program::Program;
+use crate::rules::{Argument, Native};
+
+/// Says which rules to compile. See [`Rules::builder`].
+#[derive(Clone, Default)]
+#[must_use]
+pub struct RulesBuilder(Selection);
+
+/// A program after rules have run on it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Rewritten {
+    pub program: Program,
+    /// The name of each rule that applied, and how often it did.
+    pub rewrites: Vec<(String, usize)>,
+}
+
+impl Rules {
+    /// Compiles bundled rules such as `optimize` or a `.rw` file, with an optional `:ITEM`.
+    pub fn load(name: &str) -> Result<Rules, Error> {
+        Rules::builder().load(name).compile()
+    }
+
+    /// Compiles the text of a rule file.
+    pub fn parse(text: &str) -> Result<Rules, Error> {
+        Rules::builder().text("rules.rw", text).compile()
+    }
+
+    /// For several files, options, or functions written in Rust.
+    pub fn builder() -> RulesBuilder {
+        RulesBuilder::default()
+    }
+
+    /// Rewrites a copy of `program`.
+    pub fn apply(&self, program: &Program) -> Result<Rewritten, Error> {
+        let (mut program, mut progress) = (program.clone(), Progress::new(&self.library));
+        self.apply_with(&mut program, &mut progress)?;
+        let applied = self.library.rules.iter().zip(progress.rules).filter(|(_, stats)| stats.rewrites > 0);
+        Ok(Rewritten { program, rewrites: applied.map(|(rule, stats)| (rule.name.clone(), stats.rewrites)).collect() })
+    }
+}
+
+impl RulesBuilder {
+    /// Runs these rules after those named so far, as `--rules` does.
+    pub fn load(mut self, name: &str) -> Self {
+        self.0.rules.push(name.into());
+        self
+    }
+
+    /// As [`load`](Self::load), with `text` standing for the file at `path`, which ends in `.rw`.
+    pub fn text(mut self, path: &str, text: &str) -> Self {
+        self.0.texts.push((path.into(), text.into()));
+        self.load(path)
+    }
+
+    /// Adds these rules to every fixed point at top priority, as `--with` does.
+    pub fn with(mut self, name: &str) -> Self {
+        self.0.with.push(name.into());
+        self
+    }
+
+    /// Leaves out a rule or a set.
+    pub fn skip(mut self, name: &str) -> Self {
+        self.0.skip.push(name.into());
+        self
+    }
+
+    /// Overrides a `param`.
+    pub fn set(mut self, name: &str, value: &str) -> Self {
+        self.0.settings.push((name.into(), value.into()));
+        self
+    }
+
+    /// Allows rules up to this level. Only exact ones run by default.
+    pub fn numerics(mut self, numerics: Numerics) -> Self {
+        self.0.numerics = numerics;
+        self
+    }
+
+    /// Lets rules call a function written in Rust. Giving `None` means that there is no match.
+    ///
+    /// ```
+    /// use rewright::{Argument, Program, Rules};
+    ///
+    /// let fits_cache = |arguments: &[Argument]| match arguments {
+    ///     [Argument::Int(size)] => Some(Argument::Bool(*size <= 1024)),
+    ///     _ => None,
+    /// };
+    /// let rules = Rules::builder()
+    ///     .function("fits_cache", fits_cache)
+    ///     .text("my.rw", "use stablehlo; rule square { power(x, 2) if fits_cache(x.size) => x * x }")
+    ///     .compile()?;
+    /// let program = Program::parse(
+    ///     "func.func @main(%x: tensor<8xi32>) -> tensor<8xi32> {
+    ///        %two = stablehlo.constant dense<2> : tensor<8xi32>
+    ///        %0 = stablehlo.power %x, %two : tensor<8xi32>
+    ///        return %0 : tensor<8xi32>
+    ///      }",
+    /// )?;
+    /// assert_eq!(rules.apply(&program)?.rewrites, [("square".to_string(), 1)]);
+    /// # Ok::<(), rewright::Error>(())
+    /// ```
+    pub fn function(
+        mut self,
+        name: &str,
+        run: impl Fn(&[Argument]) -> Option<Argument> + Send + Sync + 'static,
+    ) -> Self {
+        self.0.natives.push(Native { name: name.into(), run: Arc::new(run) });
+        self
+    }
+
+    /// Reads and checks the rules. The error holds every mistake in them.
+    pub fn compile(self) -> Result<Rules, Error> {
+        self.0.compile()
+    }
+}

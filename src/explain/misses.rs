@@ -1,0 +1,185 @@
+//! Why a rule does not fire.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{find, show};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::error::Error;
+use crate::ir::{Module, Op};
+use crate::numerics::Numerics;
+use crate::pipeline::{Halt, Progress, Rules, halted};
+use crate::program::Program;
+use crate::rules::engine::{Miss, Probe, Reason};
+use crate::rules::tree::{ClauseKind, ExprKind};
+use crate::rules::{ArmId, Engine, Index, Library, Plan, RuleId, Val};
+
+/// How many of the nearest misses are shown for one rule.
+const MOST_MISSES: usize = 3;
+
+/// For each of `subjects`, how often it fires when `rules` run on `program`, or else why it doesn't.
+pub fn explain(
+    rules: &Rules,
+    subjects: &[RuleId],
+    numerics: Numerics,
+    program: &Program,
+) -> Result<Vec<Diagnostic>, Error> {
+    let library = &*rules.library;
+    // Which arm first took each op of the input.
+    let mut takers: Vec<Option<ArmId>> = vec![None; program.module.op_bound()];
+    let mut observe = |_: &Engine<'_>, arm, plan: &Plan| {
+        for op in plan.matched.iter().filter(|op| op.index() < program.module.op_bound()) {
+            takers[op.index()].get_or_insert(arm);
+        }
+    };
+    let (mut rewritten, mut progress) =
+        (program.clone(), Progress { observer: Some(&mut observe), ..Progress::new(library) });
+    rules.apply_with(&mut rewritten, &mut progress)?;
+    let counts = progress.rules;
+
+    let mut reports = Vec::new();
+    for &rule in subjects {
+        let (definition, mut module) = (&library.rules[rule], program.module.clone());
+        let note = |message: String| Diagnostic::new(Severity::Note, format!("`{}` {message}", definition.name));
+        if let count @ 1.. = counts[rule].rewrites {
+            reports.push(note(format!("fires {count} time{}", if count == 1 { "" } else { "s" })));
+            continue;
+        }
+        let engine = &mut Engine::new(library, &mut module);
+        let matches = find(engine, &Index::new(library, &[rule]));
+        let matches = matches.map_err(|(arm, fault)| halted(library, program, Halt::Fault(Some(arm), fault)))?;
+        let Some(first) = matches.first() else {
+            let misses = nearest_misses(engine, rule);
+            if misses.is_empty() {
+                let report = note("does not fire: no op of the program is the root of its pattern".into());
+                reports.push(
+                    definition
+                        .arms()
+                        .iter()
+                        .fold(report, |report, arm| library.label(report, arm.roots[0].span, "never met")),
+                );
+            }
+            reports.extend(misses.into_iter().map(|(arm, op, miss)| report_miss(engine, program, arm, op, &miss)));
+            continue;
+        };
+        let taker = first.ops.iter().find_map(|op| takers[op.index()]);
+        let report = match taker {
+            _ if definition.numerics > numerics => note(format!("matches, but is skipped at `--numerics {numerics}`"))
+                .help(format!("pass `--numerics {}`", definition.numerics)),
+            _ if !rules.stages.iter().any(|(stage, _)| stage.rules().contains(&rule)) => {
+                note("matches, but is left out of this run".into())
+            }
+            Some(taker) => {
+                let report = note(format!("matches, but `{}` takes its ops first", library.rules[taker.rule].name));
+                let report = library.rules[taker.rule]
+                    .arms()
+                    .get(taker.arm)
+                    .into_iter()
+                    .fold(report, |report, arm| library.label(report, arm.span, "this applies first"));
+                report.help("put the rule earlier in its set, pass it with `--with`, or `--skip` the other")
+            }
+            None => note("matches the input, but other rules change or erase what it needs before its turn".into()),
+        };
+        reports.push(program.point_at(
+            library.label(report, library.arm(first.arm).span, "this arm"),
+            first.ops[0],
+            "matches here",
+        ));
+    }
+    Ok(reports)
+}
+
+/// The attempts that got furthest, one for each cause.
+fn nearest_misses(engine: &mut Engine<'_>, rule: RuleId) -> Vec<(ArmId, Op, Miss)> {
+    let mut misses: Vec<(ArmId, Op, Miss)> = Vec::new();
+    let arms = (0..engine.library.rules[rule].arms().len()).map(|arm| ArmId { rule, arm });
+    for (op, arm) in crate::greedy::rewritable_ops(engine.module).into_iter().cartesian_product(arms) {
+        engine.probe = Some(Probe::default());
+        if let Ok(Some(plan)) = engine.rewrite(arm, op) {
+            engine.abandon(plan);
+        }
+        let nearest = engine.probe.take().and_then(|probe| probe.nearest).filter(|miss| miss.progress > 0);
+        let is_new =
+            |miss: &Miss| misses.iter().all(|(_, _, seen)| (seen.span, seen.progress) != (miss.span, miss.progress));
+        misses.extend(nearest.filter(is_new).map(|miss| (arm, op, miss)));
+    }
+    misses.sort_by_key(|(_, _, miss)| Reverse(miss.progress));
+    misses.into_iter().unique_by(|(_, _, miss)| miss.span).take(MOST_MISSES).collect()
+}
+
+fn report_miss(engine: &mut Engine<'_>, program: &Program, arm: ArmId, root: Op, miss: &Miss) -> Diagnostic {
+    let library: &Library = engine.library;
+    let values = if matches!(miss.reason, Reason::Guard | Reason::Undefined(_)) {
+        guard_values(engine, arm, miss)
+    } else {
+        Vec::new()
+    };
+    let module: &Module = engine.module;
+    let (cause, culprit): (String, Option<(Op, &str)>) = match &miss.reason {
+        Reason::Differs(found) => {
+            let constant = engine.value(found).ok().and_then(|value| engine.splat(value));
+            let shown = constant.map_or_else(
+                || show(module, found),
+                |(elem, scalar)| format!("a splat of {}", Val::Scalar(elem, scalar)),
+            );
+            (format!("the pattern meets {shown}"), engine.op(found).ok().map(|op| (op, "this is there instead")))
+        }
+        Reason::Unequal(bound, found) => (
+            format!("a name stands for {} and also for {}", show(module, bound), show(module, found)),
+            engine.op(found).ok().map(|op| (op, "the second")),
+        ),
+        Reason::Field(op, field, value) => {
+            (format!("`{field}` is {}, which is not its default", show(module, value)), Some((*op, "has that field")))
+        }
+        Reason::Quantized(op) => ("the tensors are quantized".into(), Some((*op, "quantized"))),
+        Reason::Guard => ("a clause of the guard does not hold".into(), None),
+        Reason::Undefined(why) | Reason::Refused(why) => ((*why).into(), None),
+        Reason::Effects(op) => ("an op with effects can only be the root".into(), Some((*op, "has effects"))),
+        Reason::SecondUser(op, user) => {
+            (format!("`{}` has a second user", module.name(*op)), Some((*user, "uses it too")))
+        }
+        Reason::LosesAttribute(op, name) => {
+            (format!("the attribute `{name}` would be lost"), Some((*op, "has that attribute")))
+        }
+    };
+    let report = Diagnostic::new(Severity::Note, format!("`{}` does not fire: {cause}", library.rules[arm.rule].name));
+    let mut report = library.label(report, miss.span, "fails here");
+    if culprit.is_none_or(|(op, _)| op != root) {
+        report = program.point_at(report, root, "tried with this as its root");
+    }
+    let report = culprit.into_iter().fold(report, |report, (op, label)| program.point_at(report, op, label));
+    let report = values.into_iter().fold(report, Diagnostic::note);
+    match &miss.reason {
+        Reason::Field(..) => report.help("name the field, keep it with `..rest`, or drop it with `..`"),
+        Reason::SecondUser(..) => report.help("`#[consume]` refuses a match whose ops would have to stay"),
+        Reason::LosesAttribute(_, name) => report.help(format!("if it is only a hint, add `hint \"{name}\";`")),
+        _ => report,
+    }
+}
+
+/// What each side of a failed comparison was, and each name in the failed text.
+fn guard_values(engine: &mut Engine<'_>, arm: ArmId, miss: &Miss) -> Vec<String> {
+    let (library, arm) = (engine.library, engine.library.arm(arm));
+    let mut values = Vec::new();
+    if let Some(ClauseKind::Test(test)) =
+        arm.guard.iter().find(|clause| clause.span == miss.span).map(|clause| &clause.kind)
+        && let ExprKind::Binary(_, lhs, rhs) = &test.kind
+    {
+        for side in [lhs, rhs].into_iter().filter(|side| !matches!(side.kind, ExprKind::Literal(_))) {
+            let value = engine.in_frame(arm.slots.len(), miss.slots.iter().cloned(), |engine| engine.eval(side));
+            values.extend(value.ok().map(|value| (library.text(side.span), value)));
+        }
+    }
+    let words = library.text(miss.span).split(|c: char| !c.is_alphanumeric() && c != '_').collect_vec();
+    let named =
+        arm.slots.iter().zip(&miss.slots).filter(|(slot, value)| {
+            !slot.name.is_empty() && words.contains(&&*slot.name) && !matches!(value, Val::Unset)
+        });
+    values.extend(named.map(|(slot, value)| (slot.name.as_str(), value.clone())));
+    values
+        .into_iter()
+        .unique_by(|(text, _)| *text)
+        .map(|(text, value)| format!("`{text}` is {}", show(engine.module, &value)))
+        .collect()
+}

@@ -1,0 +1,41 @@
+//! Where ops are, as `file:line`.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Source;
+use crate::ir::{Location, LocationKind, Module, Op};
+
+pub struct Places {
+    source: Arc<Source>,
+    line_ends: Vec<usize>,
+}
+
+impl Places {
+    pub fn new(source: &Arc<Source>) -> Places {
+        Places { source: Arc::clone(source), line_ends: memchr::memchr_iter(b'\n', source.text.as_bytes()).collect() }
+    }
+
+    /// The line of the module's text that `op`, or the op that it was rewritten from, is on.
+    pub fn line(&self, module: &Module, op: Op) -> Option<usize> {
+        module.offset(op).map(|offset| self.line_ends.partition_point(|&end| end < offset as usize) + 1)
+    }
+
+    /// That line, and then the source line that the op's location names, if it has one.
+    pub fn of(&self, module: &Module, op: Op) -> String {
+        let place =
+            self.line(module, op).map_or(self.source.name.clone(), |line| format!("{}:{line}", self.source.name));
+        origin(module.location(op)).map_or(place.clone(), |origin| format!("{place}, from {origin}"))
+    }
+}
+
+/// The innermost file and line in a location.
+fn origin(mut location: &Location) -> Option<String> {
+    loop {
+        location = match location.kind()? {
+            LocationKind::File { file, line, .. } => return Some(format!("{}:{line}", String::from_utf8_lossy(file))),
+            LocationKind::Name { child, .. } => child,
+            LocationKind::CallSite { callee, .. } => callee,
+            LocationKind::Fused { parts, .. } => parts.first()?,
+        };
+    }
+}
