@@ -6,6 +6,7 @@ use super::coerce::Values;
 use super::plan::Branching;
 use super::{Engine, Eval, Stop};
 use crate::ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Value, name};
+use crate::ops::OperandDef;
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rules::val::Val;
@@ -22,6 +23,11 @@ fn spread_arguments(closure: &Closure, arguments: &[Value]) -> SmallVec<[Val; 4]
 impl Engine<'_> {
     /// Copies the ops of a region to the insertion point, and gives what it yields.
     pub fn inline(&mut self, region: Region, arguments: &Val) -> Eval {
+        self.inline_with(region, arguments, &[])
+    }
+
+    /// As [`Engine::inline`], with the second of each pair in place of the first, a result in the region's block.
+    pub fn inline_with(&mut self, region: Region, arguments: &Val, substitutes: &[(Value, Value)]) -> Eval {
         let (point, arguments) = (self.point()?, self.values(arguments)?);
         if let Some(owner) = self.module.region_owner(region).filter(|&owner| point == Point::Before(owner))
             && self.module.blocks(region).len() > 1
@@ -43,12 +49,25 @@ impl Engine<'_> {
         let mut mapping = Mapping::default();
         mapping.extend(parameters.iter().copied().zip(arguments));
         let mut ops: Vec<_> = self.module.ops(block).collect();
-        ops.pop();
+        let terminator = ops.pop();
         for op in ops {
             let copy = self.module.clone_op(op, &mut mapping);
             self.module.insert(point, copy);
+            mapping.extend(substitutes.iter().copied().filter(|&(old, _)| self.module.definition(old) == Some(op)));
         }
-        Ok(Val::list(self.module.yields(block).iter().map(|&yielded| mapping.get(yielded))))
+        let yields: Vec<Val> = self.module.yields(block).iter().map(|&yielded| mapping.get(yielded).into()).collect();
+        Ok(terminator.and_then(|terminator| self.grouped(terminator, &yields)).unwrap_or_else(|| Val::list(yields)))
+    }
+
+    /// What a terminator with several kinds of operand yields, as a tuple: `(go, carries)` for `scf.condition`.
+    fn grouped(&self, terminator: Op, yields: &[Val]) -> Option<Val> {
+        let schema = self.library.schema(self.module.name(terminator));
+        let groups = Some(schema.operands()).filter(|groups| groups.len() > 1)?;
+        let group = |(index, group): (usize, &OperandDef)| {
+            let run = &yields[schema.operand_range(yields.len(), index)?];
+            Some(if group.variadic { Val::List(run.into()) } else { run[0].clone() })
+        };
+        groups.iter().enumerate().map(group).collect::<Option<Vec<_>>>().map(Val::list)
     }
 
     /// Splits the block of `root` as `blocks` does, around copies of the blocks of one of its regions.
