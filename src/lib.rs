@@ -28,6 +28,7 @@ mod explain;
 mod greedy;
 mod interp;
 mod ir;
+mod lsp;
 mod numerics;
 mod ops;
 mod pipeline;

@@ -8,13 +8,13 @@ use super::format::Format;
 use super::input::Input;
 use super::rules::Choice;
 use super::terminal;
+use super::watch::Watch;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::explain::{self, Places};
 use crate::ir::name;
 use crate::pipeline::{Audit, Progress, Rules};
 use crate::program::Program;
-use crate::rules::{ArmId, Engine, Plan};
+use crate::rules::{Engine, Plan};
 
 /// Rewrite a module and print it
 #[derive(clap::Args)]
@@ -40,17 +40,12 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
 
-    /// Show the rewrites and the time of each rule
-    #[arg(long)]
-    stats: bool,
-
-    /// Show each rewrite as a small diff
-    #[arg(long)]
-    trace: bool,
-
     /// Leave out the closing summary
     #[arg(short, long)]
     quiet: bool,
+
+    #[command(flatten)]
+    watch: Watch,
 
     #[command(flatten)]
     execution: Execution,
@@ -63,27 +58,20 @@ impl Args {
         terminal::report(&rules.remarks);
         let mut programs = self.input.programs()?;
         let before = count(&programs);
-        let places = programs.first().filter(|_| self.trace).map(|program| Places::new(&program.source));
-        let mut number = 0;
-        let mut trace = |engine: &Engine<'_>, arm: ArmId, plan: &Plan| {
-            let Some(places) = &places else { return };
-            let (rule, place) = (&rules.library.rules[arm.rule].name, places.of(engine.module, plan.matched[0]));
-            number += 1;
-            terminal::say(format_args!("#{number} {rule} at {place}\n{}", explain::diff(engine.module, plan)));
-        };
+        let mut watcher = self.watch.start(&programs);
+        let mut observe = |engine: &Engine<'_>, arm, plan: &Plan| watcher.see(engine, arm, plan);
         let mut progress = Progress {
-            observer: Some(&mut trace),
+            observer: Some(&mut observe),
             most_rewrites: self.max_rewrites.unwrap_or(usize::MAX),
-            timed: self.stats,
+            timed: self.watch.stats,
             ..Progress::new(&rules.library)
         };
         programs.iter_mut().try_for_each(|program| self.apply(&rules, program, &mut progress))?;
         self.format.write(&programs, self.output.as_deref())?;
-        if self.stats {
-            show_stats(&rules, &progress);
-        }
+        let Progress { rewrites, rules: stats, .. } = progress;
+        watcher.finish(&programs, &rules.library, &stats)?;
         if !self.quiet {
-            let (after, rewrites) = (count(&programs), progress.rewrites);
+            let after = count(&programs);
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
@@ -121,25 +109,4 @@ fn count(programs: &[Program]) -> (usize, usize) {
         module.walk(module.root()).filter(|&op| module.results(op).len() > 0).map(|op| module.name(op))
     });
     names.fold((0, 0), |(ops, transposes), op| (ops + 1, transposes + usize::from(op == name!("stablehlo.transpose"))))
-}
-
-fn show_stats(rules: &Rules, progress: &Progress<'_>) {
-    let mut rows: Vec<_> = rules
-        .library
-        .rules
-        .iter()
-        .zip(&progress.rules)
-        .filter(|(_, stats)| !stats.time.is_zero() || stats.rewrites > 0)
-        .collect();
-    rows.sort_by_key(|(_, stats)| std::cmp::Reverse(stats.rewrites));
-    let width = rows.iter().map(|(rule, _)| rule.name.len()).max().unwrap_or(0).max(4);
-    terminal::say(format_args!("{:width$}  rewrites        ms", "rule"));
-    for (rule, stats) in rows {
-        terminal::say(format_args!(
-            "{:width$}  {:8}  {:8.2}",
-            rule.name,
-            stats.rewrites,
-            stats.time.as_secs_f64() * 1e3
-        ));
-    }
 }

@@ -4,6 +4,7 @@ mod apply;
 mod check;
 mod compare;
 mod list;
+mod lsp;
 mod rules;
 mod execution;
 mod completions;
@@ -16,6 +17,7 @@ mod npy;
 mod output;
 mod run;
 mod terminal;
+mod watch;
 mod test;
 
 use std::process::ExitCode;
@@ -49,6 +51,7 @@ enum Command {
     Run(run::Args),
     Compare(compare::Args),
     Fmt(fmt::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -64,6 +67,7 @@ impl Command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),
+            Command::Lsp(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

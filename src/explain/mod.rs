@@ -1,11 +1,14 @@
 //! Shows rule authors what the matcher sees: where rules match, why they don't, and what they do.
 
+mod graph;
 mod misses;
+mod page;
 mod places;
 
 use itertools::Itertools;
 
 pub use misses::explain;
+pub use page::Page;
 pub use places::Places;
 
 use crate::ir::{Module, Op};
@@ -67,7 +70,11 @@ fn show(module: &Module, val: &Val) -> String {
         }
         _ => val.to_string(),
     };
-    shown.char_indices().nth(MOST_CHARACTERS).map_or(shown.clone(), |(end, _)| format!("{}…", &shown[..end]))
+    shorten(&shown, MOST_CHARACTERS)
+}
+
+fn shorten(text: &str, most_characters: usize) -> String {
+    text.char_indices().nth(most_characters).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// The ops that a plan takes, and those that it builds, each in the order in which they run.
@@ -93,10 +100,7 @@ pub fn diff(module: &Module, plan: &Plan) -> String {
     const MOST_COLUMNS: usize = 200;
     let side = |sign: char, ops: &[Op]| {
         let described = text::describe(module, &ops[..ops.len().min(MOST_LINES + 1)]);
-        let shorten = |line: &str| {
-            line.char_indices().nth(MOST_COLUMNS).map_or(line.into(), |(end, _)| format!("{}…", &line[..end]))
-        };
-        let mut lines = described.lines().map(|line| format!("{sign} {}\n", shorten(line)));
+        let mut lines = described.lines().map(|line| format!("{sign} {}\n", shorten(line, MOST_COLUMNS)));
         let shown: String = lines.by_ref().take(MOST_LINES).collect();
         if lines.next().is_some() { format!("{shown}{sign} …\n") } else { shown }
     };

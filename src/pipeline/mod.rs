@@ -8,7 +8,7 @@ mod select;
 pub use audit::Audit;
 pub use progress::{Halt, Observer, Progress, RuleStats};
 pub use report::halted;
-pub use select::{Selection, load, split_item};
+pub use select::{Selection, load, read_rules, split_item};
 
 use std::sync::Arc;
 

@@ -35,7 +35,7 @@ pub fn split_item(name: &str) -> (&str, Option<&str>) {
     name.rsplit_once(':').filter(is_item).map_or((name, None), |(file, item)| (file, Some(item)))
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
+pub fn read_rules(path: &Path) -> std::io::Result<String> {
     let source = Source::decode(path.display().to_string(), std::fs::read(path)?);
     source.map(|source| source.text.clone()).map_err(|error| std::io::Error::other(error.message))
 }
@@ -45,7 +45,7 @@ type Loaded = (Library, Vec<(FileId, Vec<Stage>)>);
 
 /// Loads and checks some rules together.
 pub fn load(names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
-    load_into(Loader::new(&read), names, settings)
+    load_into(Loader::new(&read_rules), names, settings)
 }
 
 fn load_into(mut loader: Loader<'_>, names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
@@ -62,7 +62,7 @@ fn load_into(mut loader: Loader<'_>, names: &[String], settings: &[(String, Stri
 impl Selection {
     pub fn compile(&self) -> Result<Rules, Error> {
         let names = [self.rules.as_slice(), &self.with].concat();
-        let mut loader = Loader::new(&read);
+        let mut loader = Loader::new(&read_rules);
         loader.natives.clone_from(&self.natives);
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());

@@ -62,3 +62,18 @@ fn trace_shows_each_rewrite_with_its_rule_and_source() {
         "{trace}"
     );
 }
+
+#[test]
+fn the_report_draws_rewrites_and_keeps_text_as_text() {
+    let module = MODULE.replace("model.py", "<script>x</script>").replace("acme.mark", "acme.mark = \"</svg><b>\"");
+    let rules = "use stablehlo;\n/// Not <i>markup</i>.\nrule swap { sine(tanh(x){..}) => cosine(x) }";
+    let folder = Folder::with(&[("my.rw", rules), ("in.mlir", &module)]);
+    folder.rewright(&["apply", "in.mlir", "-r", "my.rw", "--report", "out.html"]).success();
+    let page = folder.read("out.html");
+    assert!(page.contains("<code>stablehlo.sine</code><td>1<td>0<td>-1") && page.contains(">cosine</text>"), "{page}");
+    assert!(
+        page.contains("&lt;script&gt;")
+            && !["<script", "<b>", "<i>", "http:", "https:"].iter().any(|part| page.contains(part)),
+        "{page}"
+    );
+}

@@ -8,6 +8,7 @@ mod explain;
 mod files;
 mod fmt;
 mod mechanisms;
+mod lsp;
 mod portable;
 mod regions;
 mod run;

@@ -1,0 +1,21 @@
+//! `rewright lsp`
+
+use std::io;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+
+/// Run the language server for rule files on standard input and output
+#[derive(clap::Args)]
+pub struct Args {
+    /// Accepted because clients pass it; there is no other transport
+    #[arg(long)]
+    stdio: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let served = crate::lsp::serve(&mut io::stdin().lock(), &mut io::stdout().lock());
+        served.map_err(|error| Diagnostic::error(format!("the connection to the editor failed: {error}")).into())
+    }
+}

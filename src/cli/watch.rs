@@ -1,0 +1,88 @@
+//! The options of `apply` that show what its rules did.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use super::{output, terminal};
+use crate::error::Error;
+use crate::explain::{self, Page, Places};
+use crate::pipeline::RuleStats;
+use crate::program::Program;
+use crate::rules::{ArmId, Engine, Library, Plan};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Watching")]
+pub struct Watch {
+    /// Show the rewrites and the time of each rule
+    #[arg(long)]
+    pub stats: bool,
+
+    /// Show each rewrite as a small diff
+    #[arg(long)]
+    trace: bool,
+
+    /// Write a page with op counts, and pictures of sample rewrites
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+/// Follows one run.
+pub struct Watcher<'a> {
+    options: &'a Watch,
+    /// There are none unless a rewrite is to be shown.
+    places: Option<Places>,
+    page: Page,
+    seen: usize,
+}
+
+impl Watch {
+    /// The programs must come from one file.
+    pub fn start(&self, programs: &[Program]) -> Watcher<'_> {
+        let places = programs
+            .first()
+            .filter(|_| self.trace || self.report.is_some())
+            .map(|program| Places::new(&program.source));
+        let mut page = Page::default();
+        programs.iter().filter(|_| self.report.is_some()).for_each(|program| page.count_before(&program.module));
+        Watcher { options: self, places, page, seen: 0 }
+    }
+}
+
+impl Watcher<'_> {
+    pub fn see(&mut self, engine: &Engine<'_>, arm: ArmId, plan: &Plan) {
+        let (Some(places), module) = (&self.places, &*engine.module) else { return };
+        self.seen += 1;
+        if self.options.trace {
+            let (rule, place) = (&engine.library.rules[arm.rule].name, places.of(module, plan.matched[0]));
+            terminal::say(format_args!("#{} {rule} at {place}\n{}", self.seen, explain::diff(module, plan)));
+        }
+        if self.options.report.is_some() {
+            self.page.record(module, places, arm, plan);
+        }
+    }
+
+    pub fn finish(mut self, programs: &[Program], library: &Library, stats: &[RuleStats]) -> Result<(), Error> {
+        if self.options.stats {
+            show_stats(library, stats);
+        }
+        let (Some(path), Some(first)) = (&self.options.report, programs.first()) else { return Ok(()) };
+        programs.iter().for_each(|program| self.page.count_after(&program.module));
+        output::write(Some(path), |out| self.page.write(out, &first.source.name, library, stats))
+    }
+}
+
+fn show_stats(library: &Library, stats: &[RuleStats]) {
+    let mut rows: Vec<_> =
+        library.rules.iter().zip(stats).filter(|(_, stats)| !stats.time.is_zero() || stats.rewrites > 0).collect();
+    rows.sort_by_key(|(_, stats)| Reverse(stats.rewrites));
+    let width = rows.iter().map(|(rule, _)| rule.name.len()).max().unwrap_or(0).max(4);
+    terminal::say(format_args!("{:width$}  rewrites        ms", "rule"));
+    for (rule, stats) in rows {
+        terminal::say(format_args!(
+            "{:width$}  {:8}  {:8.2}",
+            rule.name,
+            stats.rewrites,
+            stats.time.as_secs_f64() * 1e3
+        ));
+    }
+}

@@ -1,0 +1,102 @@
+//! `--report`: one HTML page, with no script and nothing to fetch. Its size follows the number of
+//! rules, not of ops.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::{Places, change, graph};
+use crate::ir::{Module, Name, Value};
+use crate::pipeline::RuleStats;
+use crate::rules::{ArmId, Library, Plan, RuleId};
+
+const SAMPLES_OF_A_RULE: usize = 3;
+
+/// Gathers what the page shows while rules run.
+#[derive(Default)]
+pub struct Page {
+    /// How often each op occurs, before and after.
+    ops: BTreeMap<Name, [usize; 2]>,
+    /// As HTML.
+    samples: BTreeMap<RuleId, Vec<String>>,
+}
+
+/// Makes text from a program or a rule safe in an element or a quoted attribute.
+pub(super) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+impl Page {
+    pub fn count_before(&mut self, module: &Module) {
+        self.count(module, 0);
+    }
+
+    pub fn count_after(&mut self, module: &Module) {
+        self.count(module, 1);
+    }
+
+    fn count(&mut self, module: &Module, column: usize) {
+        for (name, count) in module.walk(module.root()).skip(1).map(|op| module.name(op)).counts() {
+            self.ops.entry(name).or_default()[column] += count;
+        }
+    }
+
+    pub fn record(&mut self, module: &Module, places: &Places, arm: ArmId, plan: &Plan) {
+        let samples = self.samples.entry(arm.rule).or_default();
+        if samples.len() == SAMPLES_OF_A_RULE {
+            return;
+        }
+        let (old, new) = change(module, plan);
+        let results: Vec<Value> =
+            plan.replacements.iter().flat_map(|replacement| replacement.values.iter().flatten().copied()).collect();
+        let (before, after) = (graph::draw(module, &old, &[], "old"), graph::draw(module, &new, &results, "new"));
+        let place = escape(&places.of(module, plan.matched[0]));
+        samples.push(format!("<figure><figcaption>{place}</figcaption><div><h4>Before</h4>{before}</div><div><h4>After</h4>{after}</div></figure>"));
+    }
+
+    pub fn write(&self, out: &mut dyn Write, title: &str, library: &Library, stats: &[RuleStats]) -> io::Result<()> {
+        let (title, style) = (escape(title), include_str!("page.css"));
+        let total = |column: usize| self.ops.values().map(|counts| counts[column]).sum::<usize>();
+        let rules = (0..stats.len())
+            .filter(|&rule| stats[rule].rewrites > 0)
+            .sorted_by_key(|&rule| Reverse(stats[rule].rewrites))
+            .collect_vec();
+        let rewrites: usize = stats.iter().map(|stats| stats.rewrites).sum();
+        writeln!(
+            out,
+            r#"<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">"#
+        )?;
+        writeln!(
+            out,
+            r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"#
+        )?;
+        writeln!(out, "<title>rewright: {title}</title><style>{style}</style><h1>{title}</h1>")?;
+        writeln!(out, "<p>{} ops became {}, in {rewrites} rewrites by {} rules.</p>", total(0), total(1), rules.len())?;
+
+        writeln!(out, "<main><section><h2>Ops</h2><table><tr><th>Op<th>Before<th>After<th>Change")?;
+        for (name, &[before, after]) in
+            self.ops.iter().sorted_by_key(|(_, [before, after])| Reverse(*before.max(after)))
+        {
+            let change = if before == after { String::new() } else { format!("{:+}", after as i64 - before as i64) };
+            writeln!(out, "<tr><td><code>{}</code><td>{before}<td>{after}<td>{change}", escape(name.as_str()))?;
+        }
+        writeln!(out, "</table></section><section><h2>Rules</h2><table><tr><th>Rule<th>Numerics<th>Rewrites")?;
+        for &id in &rules {
+            let (name, numerics) = (escape(&library.rules[id].name), library.rules[id].numerics);
+            writeln!(
+                out,
+                r##"<tr><td><a href="#rule{id}"><code>{name}</code></a><td>{numerics}<td>{}"##,
+                stats[id].rewrites
+            )?;
+        }
+        writeln!(out, "</table></section></main><h2>Sample rewrites</h2>")?;
+        for &id in &rules {
+            let (name, doc) = (escape(&library.rules[id].name), escape(&library.rules[id].doc));
+            let samples = self.samples.get(&id).map(|samples| samples.join("\n")).unwrap_or_default();
+            writeln!(out, r#"<article id="rule{id}"><h3><code>{name}</code></h3><p>{doc}</p>{samples}</article>"#)?;
+        }
+        Ok(())
+    }
+}
