@@ -9,6 +9,7 @@ mod refine;
 mod retype;
 mod signature;
 mod symbols;
+mod thread;
 
 pub use blocks::split_block;
 pub use equivalence::{region_hash, same_op, same_region, significant_fields};
@@ -21,3 +22,4 @@ pub use signature::{
     Caller, Port, Side, describe_ports, entry_block, port_attrs, ports, returns, set_attr, set_ports, signature,
 };
 pub use symbols::{clone_symbol, fresh_name, mentioned_symbols, redirect, rename_symbol, symbol_users};
+pub use thread::{Passage, Route};

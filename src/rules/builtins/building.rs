@@ -1,6 +1,7 @@
 //! Building constants and functions, and changing ops other than the root.
 
 use super::Builtin;
+use crate::edit;
 use crate::ir::{Attr, Point, Type};
 use crate::rules::engine::{Engine, Eval, FaultKind, Stop, number_as, splat_attr};
 use crate::rules::val::Val;
@@ -54,6 +55,28 @@ pub(super) fn all() -> Vec<Builtin> {
                 let op = e.op(&a[0])?;
                 e.at(Point::Before(op), |e| e.call(&a[1], &[]).and_then(|with| e.replace(&[op], &with)))
                     .map(|()| Val::None)
+            },
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "keep(values: [Value])",
+            "Leaves the ops that define these in place, even if the rewrite leaves them unused.",
+            |e, a| {
+                let ops = e.values(&a[0])?.into_iter().filter_map(|value| e.module.definition(value)).collect();
+                e.keep(ops).map(|()| Val::None)
+            },
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "Region.taking(values: [Value]) -> Region",
+            "A copy that takes these values as further arguments, and so does not capture them.",
+            |e, a| {
+                let (region, values) = (e.region(&a[0])?, e.values(&a[1])?);
+                e.point()?;
+                e.module.only_block(region).ok_or(Stop::Undefined("a region does not have exactly one block"))?;
+                Ok(edit::closed_copy(e.module, region, &[], &values).into())
             },
         )
         .builds()

@@ -104,7 +104,7 @@ fn dictionary(attrs: &Val) -> Eval<Dict> {
 }
 
 /// A caller's arguments are its one run of operands.
-fn callers(engine: &Engine<'_>, function: Op) -> Eval<Vec<Caller>> {
+pub(super) fn callers(engine: &Engine<'_>, function: Op) -> Eval<Vec<Caller>> {
     let module = &*engine.module;
     let (inputs, results) = (signature(module, function, Arguments)?, signature(module, function, Results)?);
     let as_caller = |op: Op| {

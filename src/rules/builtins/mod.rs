@@ -10,6 +10,7 @@ mod numbers;
 mod ops;
 mod regions;
 mod strings;
+mod threading;
 mod types;
 
 use std::sync::LazyLock;
@@ -59,6 +60,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Values and ops", ops::all()),
             ("Regions and functions", regions::all()),
             ("Building", building::all()),
+            ("Threading", threading::all()),
             ("Editing in place, and symbols", editing::all()),
             ("Signatures", functions::all()),
         ]

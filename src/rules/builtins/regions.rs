@@ -18,6 +18,9 @@ pub(super) fn all() -> Vec<Builtin> {
             let entry = e.module.entry(e.region(&a[0])?).ok_or(Stop::Undefined("a region is empty"))?;
             Ok(Val::list(e.module.arguments(entry).iter().copied()))
         }),
+        Builtin::new("Region.block_count -> int", "How many blocks it has.", |e, a| {
+            Ok(e.module.blocks(e.region(&a[0])?).len().into())
+        }),
         Builtin::new("Region.yields -> [Value]", "What its one block yields.", |e, a| {
             Ok(Val::list(e.module.yields(block(e, &a[0])?).iter().copied()))
         }),

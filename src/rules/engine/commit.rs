@@ -9,7 +9,8 @@ use crate::ir::{Checkpoint, Op, Point, Value};
 
 impl Engine<'_> {
     pub fn commit(&mut self, plan: Plan) {
-        let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, .. } = plan;
+        let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = plan;
+        self.kept.extend(kept);
         let earliest =
             std::iter::successors(Some(first), |&op| self.module.previous(op).filter(|&op| checkpoint.precedes(op)));
         if let Some(earliest) = earliest.last().filter(|_| !hoisted.is_empty()) {
@@ -52,6 +53,7 @@ impl Engine<'_> {
             }
         }
         self.sweep(suspects);
+        self.kept.clear();
     }
 
     /// Whether effects appear where there were none, so that a function known to be pure may not be.
@@ -78,6 +80,7 @@ impl Engine<'_> {
         while let Some(op) = suspects.pop() {
             if !self.module.is_erased(op)
                 && self.module.is_unused(op)
+                && !self.kept.contains(&op)
                 && self.is_pure(op)
                 && self.module.symbol_name(op).is_none()
             {

@@ -160,6 +160,8 @@ pub struct Engine<'a> {
     steps: u64,
     depth: usize,
     draft: Option<plan::Draft>,
+    /// The ops that the commit in progress does not sweep.
+    kept: rustc_hash::FxHashSet<Op>,
     functions: effects::Summaries,
     outlined: outline::Outlined,
 }
@@ -184,6 +186,7 @@ impl<'a> Engine<'a> {
             steps: 0,
             depth: 0,
             draft: None,
+            kept: Default::default(),
             functions: effects::Summaries::default(),
             outlined: outline::Outlined::default(),
         }

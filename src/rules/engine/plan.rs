@@ -38,6 +38,7 @@ pub(super) struct Draft {
     pub branching: Option<Branching>,
     replacements: Vec<Replacement>,
     edits: Vec<Edit>,
+    kept: Vec<Op>,
 }
 
 pub struct Plan {
@@ -52,6 +53,7 @@ pub struct Plan {
     pub(super) hoisted: (Op, Vec<Op>),
     pub(super) branching: Option<Branching>,
     pub(super) edits: Vec<Edit>,
+    pub(super) kept: Vec<Op>,
 }
 
 impl<'a> Engine<'a> {
@@ -83,8 +85,14 @@ impl<'a> Engine<'a> {
         self.draft.as_ref().is_some_and(|draft| !draft.edits.is_empty())
     }
 
+    /// Has the commit leave these ops in place, even if they are pure and it leaves them unused.
+    pub fn keep(&mut self, ops: Vec<Op>) -> Eval<()> {
+        self.draft()?.kept.extend(ops);
+        Ok(())
+    }
+
     /// Adds to the plan that `ops` are replaced by `with`: `erase`, `none` to leave them, or a value
-    /// or number for each result. An unused result can do with `none`.
+    /// or number for each result. A result can do with `none` if only ops use it that the plan already erases.
     pub fn replace(&mut self, ops: &[Op], with: &Val) -> Eval<()> {
         let mut leaves = SmallVec::new();
         match with {
@@ -103,7 +111,7 @@ impl<'a> Engine<'a> {
         for &op in ops {
             let results = self.module.results(op);
             let value = |(result, leaf): (Value, Val)| match leaf {
-                Val::None if self.module.use_count(result) == 0 => self.placeholder(self.module.ty(result)),
+                Val::None if self.loses_its_users(result) => self.placeholder(self.module.ty(result)),
                 _ if leaf.is_number() => self.build_splat(self.module.ty(result), &leaf),
                 _ => self.value(&leaf),
             };
@@ -111,6 +119,11 @@ impl<'a> Engine<'a> {
             self.draft()?.replacements.push(Replacement { op, values: Some(values) });
         }
         Ok(())
+    }
+
+    fn loses_its_users(&self, value: Value) -> bool {
+        let planned = self.draft.iter().flat_map(|draft| &draft.replacements);
+        self.module.users(value).all(|user| planned.clone().any(|other| other.op == user && other.values.is_none()))
     }
 
     /// Builds the replacement of the current match, or gives nothing if that turns out to be no match.
@@ -162,9 +175,17 @@ impl<'a> Engine<'a> {
         let checkpoint = self.module.checkpoint();
         self.draft = Some(Draft::new(Point::Before(first), location, self.module.offset(roots[0])));
         let built = build(self).and_then(|value| self.replace(&roots, &value));
-        let Draft { replacements, edits, branching, .. } = self.draft.take().expect("the draft is still there");
-        let mut plan =
-            Plan { arm: self.arm, matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits };
+        let Draft { replacements, edits, kept, branching, .. } = self.draft.take().expect("the draft is still there");
+        let mut plan = Plan {
+            arm: self.arm,
+            matched,
+            replacements,
+            checkpoint,
+            hoisted: (first, Vec::new()),
+            branching,
+            edits,
+            kept,
+        };
         let checked = built.and_then(|()| self.check(&mut plan, roots.len() > 1));
         if checked.is_ok() {
             return Ok(Some(plan));
@@ -363,7 +384,15 @@ impl<'a> Engine<'a> {
 
 impl Draft {
     fn new(point: Point, location: Location, offset: Option<u32>) -> Draft {
-        Draft { point, location, offset, branching: None, replacements: Vec::new(), edits: Vec::new() }
+        Draft {
+            point,
+            location,
+            offset,
+            branching: None,
+            replacements: Vec::new(),
+            edits: Vec::new(),
+            kept: Vec::new(),
+        }
     }
 }
 
