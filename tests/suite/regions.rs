@@ -227,10 +227,7 @@ fn a_thousand_dead_carries_go_in_one_rewrite() {
 #[test]
 fn lowering_reaches_every_nesting() {
     let structured = bundled("lower:scf", NESTED);
-    assert_counts(
-        &structured,
-        &[("stablehlo.while", 0), ("scf.for", 2), ("scf.while", 1), ("scf.if", 2), ("scf.index_switch", 1)],
-    );
+    assert_counts(&structured, &[("stablehlo.while", 0), ("scf.for", 2), ("scf.while", 1), ("scf.if", 4)]);
     for program in [NESTED, &structured, SCF] {
         let output = bundled("lower:cf", program);
         assert_counts(&output, &[("scf.", 0), ("stablehlo.while", 0), ("stablehlo.if", 0), ("stablehlo.case", 0)]);

@@ -46,13 +46,6 @@ pub(super) fn all() -> Vec<Builtin> {
         .builds()
         .not_equality(),
         Builtin::new(
-            "Region.call_with(arguments: [Value], result: Value, substitute: Value) -> [Value]",
-            "Inlines it, with a substitute for the result of one of its ops.",
-            |e, a| e.inline_with(e.region(&a[0])?, &a[1], &[(e.value(&a[2])?, e.value(&a[3])?)]),
-        )
-        .builds()
-        .not_equality(),
-        Builtin::new(
             "Region.evaluate(arguments: [any]) -> [any]",
             "What it yields, where constants without axes decide that, and otherwise `none`.",
             evaluate,

@@ -23,11 +23,6 @@ fn spread_arguments(closure: &Closure, arguments: &[Value]) -> SmallVec<[Val; 4]
 impl Engine<'_> {
     /// Copies the ops of a region to the insertion point, and gives what it yields.
     pub fn inline(&mut self, region: Region, arguments: &Val) -> Eval {
-        self.inline_with(region, arguments, &[])
-    }
-
-    /// As [`Engine::inline`], with the second of each pair in place of the first, a result in the region's block.
-    pub fn inline_with(&mut self, region: Region, arguments: &Val, substitutes: &[(Value, Value)]) -> Eval {
         let (point, arguments) = (self.point()?, self.values(arguments)?);
         if let Some(owner) = self.module.region_owner(region).filter(|&owner| point == Point::Before(owner))
             && self.module.blocks(region).len() > 1
@@ -53,7 +48,6 @@ impl Engine<'_> {
         for op in ops {
             let copy = self.module.clone_op(op, &mut mapping);
             self.module.insert(point, copy);
-            mapping.extend(substitutes.iter().copied().filter(|&(old, _)| self.module.definition(old) == Some(op)));
         }
         let yields: Vec<Val> = self.module.yields(block).iter().map(|&yielded| mapping.get(yielded).into()).collect();
         Ok(terminator.and_then(|terminator| self.grouped(terminator, &yields)).unwrap_or_else(|| Val::list(yields)))

@@ -1,5 +1,5 @@
 // What lowering from StableHLO never makes: a counter that would overflow, an unsigned comparison,
-// an `if` without `else`, and a region of several blocks.
+// an `if` without `else`, a switch, and a region of several blocks.
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %start = arith.constant 100 : i8
   %end = arith.constant 127 : i8
@@ -25,5 +25,16 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
     }
     scf.yield %z : tensor<f32>
   }
-  return %b : tensor<f32>
+  %which = arith.index_cast %step : i8 to index
+  %c = scf.index_switch %which -> tensor<f32>
+  case 7 {
+    scf.yield %x : tensor<f32>
+  }
+  case 20 {
+    scf.yield %b : tensor<f32>
+  }
+  default {
+    scf.yield %a : tensor<f32>
+  }
+  return %c : tensor<f32>
 }
