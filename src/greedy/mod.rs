@@ -1,11 +1,12 @@
 //! The greedy driver: applies rules in order of priority until none applies.
 //!
 //! A worklist follows each change to the ops next to it. Guards can look further than that, so a
-//! round that changed anything is followed by another over all ops; the last round finds nothing.
+//! round that changed anything is followed by another; the last round finds nothing.
 
 mod duplicates;
 mod fold;
 mod symbols;
+mod varying;
 mod worklist;
 
 use std::collections::VecDeque;
@@ -17,8 +18,10 @@ pub use symbols::{is_decomposition, rewritable_ops};
 
 use crate::ir::Op;
 use crate::pipeline::{Halt, Progress};
+use crate::rules::library::Arm;
 use crate::rules::{ArmId, Engine, Index, Plan, RuleId, RuleKind};
 use duplicates::Duplicates;
+use varying::Varying;
 use worklist::Worklist;
 
 /// Real inputs settle in a handful of rounds.
@@ -46,7 +49,7 @@ pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: 
     let mut driver = Driver::new(engine, rules, index, progress);
     for op in symbols::rewritable_ops(driver.engine.module) {
         if !driver.engine.module.is_erased(op) {
-            driver.visit(op)?;
+            driver.visit(op, true)?;
         }
     }
     driver.retype()?;
@@ -59,6 +62,7 @@ struct Driver<'d, 'e, 'p> {
     index: &'d Index,
     progress: &'d mut Progress<'p>,
     duplicates: Duplicates,
+    varying: Varying,
     budget: Budget,
 }
 
@@ -82,17 +86,26 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             fuel: 2_000_000 + 50 * size,
             latest: VecDeque::new(),
         };
-        Driver { engine, rules, index, progress, duplicates: Duplicates::default(), budget }
+        Driver {
+            engine,
+            rules,
+            index,
+            progress,
+            duplicates: Duplicates::default(),
+            varying: Varying::default(),
+            budget,
+        }
     }
 
     fn settle(&mut self) -> Result<(), Halt> {
         self.retype()?;
+        let mut worklist = Worklist::default();
         for _ in 0..MOST_ROUNDS {
             self.engine.forget_functions();
             let mut changed = self.apply_to_module()?;
-            let mut worklist = Worklist::of(self.engine.module);
-            while let Some(op) = worklist.pop(self.engine.module) {
-                if self.visit(op)? {
+            worklist.start_round(self.engine.module);
+            while let Some((op, is_disturbed)) = worklist.pop(self.engine.module) {
+                if self.visit(op, is_disturbed)? {
                     changed = true;
                     worklist.follow_changes(self.engine.module);
                 }
@@ -132,12 +145,18 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         Ok(self.progress.rewrites > before)
     }
 
-    /// Applies the first arm that matches at `op`, and says whether there was one.
-    fn visit(&mut self, op: Op) -> Result<bool, Halt> {
+    /// Applies the first arm that matches at `op`, and says whether there was one. Unless `is_disturbed`,
+    /// nothing that feeds the op has changed since it was tried, so only arms that look elsewhere can match.
+    fn visit(&mut self, op: Op, is_disturbed: bool) -> Result<bool, Halt> {
         for arm in self.index.candidates(self.engine, op) {
+            let looks_elsewhere = |arm: &Arm| arm.not_equality.is_some() || arm.roots.len() > 1;
+            if !is_disturbed && !self.engine.library.rules[arm.rule].arms().get(arm.arm).is_some_and(looks_elsewhere) {
+                continue;
+            }
             let started = self.progress.start_clock();
             let plan = match self.engine.library.rules[arm.rule].kind {
                 RuleKind::Arms(_) => self.engine.rewrite(arm, op),
+                RuleKind::FoldConstants if self.varying.update(self.engine.module, op) => continue,
                 RuleKind::FoldConstants => fold(self.engine, op),
                 RuleKind::MergeDuplicates => self.duplicates.merge(self.engine, op),
                 RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) => continue,

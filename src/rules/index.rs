@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Engine;
-use super::library::{ArmId, Library, RuleId};
-use super::tree::{ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
-use crate::ir::{Name, Op, Value};
+use super::library::{Arm, ArmId, Library, RuleId};
+use super::tree::{ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
+use crate::ir::{Name, Op};
 use crate::ops::Traits;
+use crate::tensor::Scalar;
 
 /// How far below the root the tree looks.
 const MOST_DEPTH: usize = 4;
@@ -26,6 +27,12 @@ type Position = SmallVec<[u8; MOST_DEPTH]>;
 enum Key {
     Op(Name),
     Splat,
+    /// A splat of this small whole number.
+    Number(i8),
+    /// Its two operands are one value.
+    Twins,
+    /// Nothing uses the root.
+    Unused,
     /// There is no such operand, which an empty list pattern allows.
     Absent,
 }
@@ -45,6 +52,7 @@ struct Switch {
     position: Position,
     cases: FxHashMap<Key, usize>,
     tests_splat: bool,
+    tests_number: bool,
 }
 
 pub struct Index {
@@ -61,7 +69,11 @@ impl Index {
                 index.insert(ArmId { rule, arm: 0 }, untested());
             }
             for (arm, definition) in library.rules[rule].arms().iter().enumerate() {
-                index.insert(ArmId { rule, arm }, forms(library, &definition.roots[0], &Position::new()));
+                let mut forms = forms(library, &definition.roots[0], &Position::new());
+                if demands_unused_root(definition) {
+                    forms.iter_mut().for_each(|form| form.push((Position::new(), Key::Unused)));
+                }
+                index.insert(ArmId { rule, arm }, forms);
             }
         }
         index
@@ -82,10 +94,11 @@ impl Index {
         let fresh = self.nodes.len();
         let switches = &mut self.nodes[node].switches;
         let at = switches.iter().position(|switch| switch.position == position).unwrap_or_else(|| {
-            switches.push(Switch { position, cases: FxHashMap::default(), tests_splat: false });
+            switches.push(Switch { position, cases: FxHashMap::default(), tests_splat: false, tests_number: false });
             switches.len() - 1
         });
         switches[at].tests_splat |= key == Key::Splat;
+        switches[at].tests_number |= matches!(key, Key::Number(_));
         let child = *switches[at].cases.entry(key).or_insert(fresh);
         if child == fresh {
             self.nodes.push(Node::default());
@@ -97,12 +110,15 @@ impl Index {
     pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> SmallVec<[ArmId; 16]> {
         let mut priorities = SmallVec::<[usize; 16]>::new();
         let mut pending = SmallVec::<[usize; 16]>::from_elem(0, 1);
-        let mut keys = SmallVec::new();
         while let Some(node) = pending.pop() {
-            priorities.extend_from_slice(&self.nodes[node].accepted);
+            priorities.extend(self.nodes[node].accepted.iter().copied());
             for switch in &self.nodes[node].switches {
-                switch.keys_at(engine, op, &switch.position, &mut keys);
-                pending.extend(keys.drain(..).filter_map(|key| switch.cases.get(&key).copied()));
+                let known = pending.len();
+                switch.keys_at(engine, op, &switch.position, &mut |key| {
+                    if let Some(child) = switch.cases.get(&key).filter(|child| !pending[known..].contains(child)) {
+                        pending.push(*child);
+                    }
+                });
             }
         }
         priorities.sort_unstable();
@@ -112,23 +128,49 @@ impl Index {
 }
 
 impl Switch {
-    fn keys_at(&self, engine: &Engine<'_>, op: Op, position: &[u8], keys: &mut SmallVec<[Key; 8]>) {
-        let mut add = |key| {
-            if !keys.contains(&key) {
-                keys.push(key);
+    /// Tells `found` of each key that holds at `position` below `op`.
+    fn keys_at(&self, engine: &Engine<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
+        let module = &*engine.module;
+        let Some((&first, below)) = position.split_first() else {
+            if matches!(*module.operands(op), [a, b] if engine.same_value(a, b)) {
+                found(Key::Twins);
             }
+            if self.position.is_empty() && module.is_unused(op) {
+                found(Key::Unused);
+            }
+            return found(Key::Op(module.name(op)));
         };
-        let Some((&first, below)) = position.split_first() else { return add(Key::Op(engine.module.name(op))) };
-        let Some(&operand): Option<&Value> = engine.module.operands(op).get(usize::from(first)) else {
-            return add(Key::Absent);
-        };
-        if below.is_empty() && self.tests_splat && engine.may_be_splat(operand) {
-            add(Key::Splat);
+        let Some(operand) = module.operands(op).get(usize::from(first)) else { return found(Key::Absent) };
+        if below.is_empty() && (self.tests_splat || self.tests_number) && engine.may_be_splat(*operand) {
+            found(Key::Splat);
+            let splat = self.tests_number.then(|| engine.splat(*operand)).flatten();
+            splat.and_then(|(_, scalar)| number_key(scalar)).into_iter().for_each(&mut *found);
         }
-        for definition in engine.definitions(operand).into_iter().filter_map(|value| engine.module.definition(value)) {
-            self.keys_at(engine, definition, below, keys);
+        for definition in engine.definitions(operand).iter().filter_map(|&value| module.definition(value)) {
+            self.keys_at(engine, definition, below, found);
         }
     }
+}
+
+/// The key of the few numbers that no element type rounds to another.
+fn number_key(number: Scalar) -> Option<Key> {
+    let real = match number {
+        Scalar::Int(value) => value as f64,
+        Scalar::Float(value) => value,
+        Scalar::Complex(value) => value.re,
+    };
+    [-1, 0, 1, 2].into_iter().find(|&small| f64::from(small) == real).map(Key::Number)
+}
+
+/// Whether the guard starts with `root.is_unused()`.
+fn demands_unused_root(arm: &Arm) -> bool {
+    let (PatternKind::Named(root, _) | PatternKind::Bind(root)) = arm.roots[0].kind else { return false };
+    let Some(ClauseKind::Test(Expr { kind: ExprKind::Builtin(overloads, arguments), .. })) =
+        arm.guard.first().map(|clause| &clause.kind)
+    else {
+        return false;
+    };
+    overloads[0].name == "is_unused" && matches!(arguments[0].kind, ExprKind::Slot(slot) if slot == root)
 }
 
 fn untested() -> Vec<Form> {
@@ -145,21 +187,30 @@ fn forms(library: &Library, pattern: &Pattern, position: &Position) -> Vec<Form>
             alternatives.iter().flat_map(|one| forms(library, one, position)).collect()
         }
         PatternKind::Op(op) => op_forms(library, op, position),
-        _ if is_splat(pattern) && !position.is_empty() => vec![vec![(position.clone(), Key::Splat)]],
-        _ => untested(),
+        _ => vec![
+            splat_key(pattern)
+                .filter(|_| !position.is_empty())
+                .map(|key| (position.clone(), key))
+                .into_iter()
+                .collect(),
+        ],
     };
     let too_many = found.len() > MOST_FORMS && !position.is_empty();
     if too_many || found.iter().any(Form::is_empty) { untested() } else { found }
 }
 
-fn is_splat(pattern: &Pattern) -> bool {
-    match &pattern.kind {
-        PatternKind::Splat(_) | PatternKind::Near(_) => true,
-        PatternKind::Equal(expr) => {
-            matches!(expr.kind, ExprKind::Literal(Literal::Int(_) | Literal::Float(_) | Literal::Bool(_)))
-        }
-        _ => false,
-    }
+fn splat_key(pattern: &Pattern) -> Option<Key> {
+    let number = match &pattern.kind {
+        PatternKind::Splat(_) | PatternKind::Near(_) => return Some(Key::Splat),
+        PatternKind::Equal(Expr { kind: ExprKind::Literal(literal), .. }) => match *literal {
+            Literal::Int(value) => Scalar::Int(value),
+            Literal::Bool(value) => Scalar::Int(value.into()),
+            Literal::Float(value) => Scalar::Float(value),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    number_key(number).or(Some(Key::Splat))
 }
 
 fn op_forms(library: &Library, op: &OpPattern, position: &Position) -> Vec<Form> {
@@ -172,14 +223,30 @@ fn op_forms(library: &Library, op: &OpPattern, position: &Position) -> Vec<Form>
     // For each of the orders in which operands may match, computed once for a whole class.
     let mut by_order: [Option<Vec<Form>>; 2] = [None, None];
     let mut found = Vec::new();
+    let twins = has_twin_operands(library, op).then(|| (position.clone(), Key::Twins));
     for &name in names {
         let orders = if library.schema(name).traits().contains(Traits::COMMUTATIVE) { 2 } else { 1 };
         for (swapped, below) in by_order.iter_mut().enumerate().take(orders) {
             let below = below.get_or_insert_with(|| operand_forms(library, &leading, position, swapped));
-            found.extend(below.iter().map(|form| [&[(position.clone(), Key::Op(name))], form.as_slice()].concat()));
+            found.extend(
+                below.iter().map(|form| [&[(position.clone(), Key::Op(name))], twins.as_slice(), form].concat()),
+            );
         }
     }
     found
+}
+
+/// Whether the pattern is like `x - x`.
+fn has_twin_operands(library: &Library, op: &OpPattern) -> bool {
+    let is_plain = match (&op.operands, &op.head) {
+        (Operands::Flat(items), _) => items.iter().all(|item| matches!(item, Item::One(_))),
+        (Operands::Grouped(_), Head::Named(name)) => {
+            library.schema(*name).operands().iter().all(|group| !group.variadic)
+        }
+        (Operands::Grouped(_), Head::Class { .. }) => false,
+    };
+    is_plain
+        && matches!(op.operand_patterns()[..], [Pattern { kind: PatternKind::Bind(a), .. }, Pattern { kind: PatternKind::Bind(b), .. }] if a == b)
 }
 
 /// An operand's pattern, and whether the operand may be missing.

@@ -45,8 +45,8 @@ impl<'a> Engine<'a> {
             let mut values = self.values(self.slot(slot)).unwrap_or_default();
             let mut users = Vec::new();
             for _ in 0..depth {
-                let members = values.iter().flat_map(|&value| self.definitions(value));
-                users = members.flat_map(|value| self.module.users(value)).take(MOST_SIBLINGS).collect();
+                let members = values.iter().flat_map(|value| self.definitions(value));
+                users = members.flat_map(|&value| self.module.users(value)).take(MOST_SIBLINGS).collect();
                 values = users.iter().flat_map(|&user| self.module.results(user)).collect();
             }
             found.extend(users);
@@ -161,7 +161,7 @@ impl<'a> Engine<'a> {
                 })
             }
             PatternKind::Result { op, index } => {
-                self.any(self.definitions(or_differ!(self.value(subject).ok())), |engine, value| {
+                self.any(self.definitions(&or_differ!(self.value(subject).ok())), |engine, &value| {
                     match engine.module.origin(value) {
                         crate::ir::Origin::Result(owner, at) => {
                             engine.bind_all(&[(op, owner.into()), (index, Val::Int(at.into()))], next)

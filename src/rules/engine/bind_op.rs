@@ -22,12 +22,26 @@ const ADMIT_QUANTIZED: [&str; 7] = [
     "stablehlo.custom_call",
 ];
 
+/// An op's operands, in one of the orders in which they may match.
+struct Order<'a> {
+    op: Op,
+    schema: Schema<'a>,
+    /// 1 to swap two operands.
+    swapped: usize,
+}
+
+impl Order<'_> {
+    fn get(&self, engine: &Engine<'_>, index: usize) -> Val {
+        engine.module.operands(self.op)[index ^ self.swapped].into()
+    }
+}
+
 impl<'a> Engine<'a> {
     pub(super) fn bind_op(&mut self, pattern: &OpPattern, subject: &Val, at: Span, next: Next<'_, 'a>) -> Search {
         let sole_owner =
             |engine: &Self, value| engine.module.definition(value).filter(|&op| engine.module.results(op).len() == 1);
         match subject {
-            Val::Value(value) => self.any(self.definitions(*value), |engine, value| match sole_owner(engine, value) {
+            Val::Value(value) => self.any(self.definitions(value), |engine, &value| match sole_owner(engine, value) {
                 Some(op) => engine.bind_definition(pattern, op, at, next),
                 None => engine.miss(at, || Reason::Differs(value.into())),
             }),
@@ -97,30 +111,39 @@ impl<'a> Engine<'a> {
         at: Span,
         next: Next<'_, 'a>,
     ) -> Search {
-        let mut operands: SmallVec<[Val; 3]> = self.module.operands(op).iter().map(|&operand| operand.into()).collect();
+        let count = self.module.operands(op).len();
         let swaps =
             schema.traits().contains(Traits::COMMUTATIVE) && matches!(self.module.operands(op), [a, b] if a != b);
-        let mut attempt = |engine: &mut Self, operands: &[Val]| match &pattern.operands {
-            Operands::Flat(items) => engine.bind_items(items, operands, at, next),
-            Operands::Grouped(patterns) => {
-                let group = |(index, pattern)| {
-                    let run = &operands[schema.operand_range(operands.len(), index)?];
-                    Some((
-                        pattern,
-                        if schema.operands()[index].variadic { Val::List(run.into()) } else { run[0].clone() },
-                    ))
-                };
-                match patterns.iter().enumerate().map(group).collect::<Option<SmallVec<[(&Pattern, Val); 3]>>>() {
-                    Some(pairs) => engine.bind_all(&pairs, next),
-                    None => engine.miss(at, || Reason::Differs(op.into())),
+        for swapped in 0..=usize::from(swaps) {
+            let operands = Order { op, schema, swapped };
+            let accepted = match &pattern.operands {
+                Operands::Flat(items) => {
+                    let all: SmallVec<[Val; 3]> = (0..count).map(|index| operands.get(self, index)).collect();
+                    self.bind_items(items, &all, at, next)?
                 }
+                Operands::Grouped(patterns) if schema.operand_range(count, 0).is_some() => {
+                    self.bind_groups(patterns, 0, &operands, next)?
+                }
+                Operands::Grouped(_) => self.miss(at, || Reason::Differs(op.into()))?,
+            };
+            if accepted {
+                return Ok(true);
             }
-        };
-        if attempt(self, &operands)? {
-            return Ok(true);
         }
-        operands.reverse();
-        Ok(swaps && attempt(self, &operands)?)
+        Ok(false)
+    }
+
+    /// Matches the operands of the op's definition from `group` on.
+    fn bind_groups(&mut self, patterns: &[Pattern], group: usize, operands: &Order<'a>, next: Next<'_, 'a>) -> Search {
+        let Some(pattern) = patterns.get(group) else { return next(self) };
+        let subject = if operands.schema.operands()[..=group].iter().any(|group| group.variadic) {
+            let run = operands.schema.operand_range(self.module.operands(operands.op).len(), group).unwrap_or_default();
+            let is_list = operands.schema.operands()[group].variadic;
+            if is_list { Val::list(run.map(|index| operands.get(self, index))) } else { operands.get(self, run.start) }
+        } else {
+            operands.get(self, group)
+        };
+        self.bind(pattern, &subject, &mut |engine| engine.bind_groups(patterns, group + 1, operands, next))
     }
 
     fn bind_fields(&mut self, pattern: &OpPattern, op: Op, schema: Schema<'a>, at: Span, next: Next<'_, 'a>) -> Search {
@@ -130,6 +153,10 @@ impl<'a> Engine<'a> {
         {
             let value = if self.probe.is_some() { self.field(op, name).unwrap_or_default() } else { Val::None };
             return self.miss(at, || Reason::Field(op, name, value));
+        }
+        let names_nothing = pattern.fields.is_empty() && pattern.attrs.is_empty() && pattern.results.is_none();
+        if names_nothing && !matches!(pattern.others, Others::Bound(_)) {
+            return next(self);
         }
         let mut pairs: SmallVec<[(&Pattern, Val); 3]> = SmallVec::new();
         for (name, field) in &pattern.fields {

@@ -109,7 +109,8 @@ impl Engine<'_> {
     }
 
     fn defining_ops(&self, value: Value) -> impl Iterator<Item = Op> {
-        self.definitions(value).into_iter().filter_map(|value| self.module.definition(value))
+        let (alone, members) = self.classes.map_or((Some(value), &[][..]), |classes| (None, classes.members(value)));
+        alone.into_iter().chain(members.iter().copied()).filter_map(|value| self.module.definition(value))
     }
 
     /// The constant that `value` is a conversion or rearrangement of, and the conversions from last to first.

@@ -23,8 +23,6 @@ mod retype;
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 pub use coerce::Values;
 pub use constants::{number_as, splat_attr};
 pub use declared::expand_meanings;
@@ -292,11 +290,11 @@ impl<'a> Engine<'a> {
 
     /// The values whose definitions `value` may be matched against.
     #[inline]
-    pub fn definitions(&self, value: Value) -> SmallVec<[Value; 4]> {
-        match self.classes {
-            None => smallvec::smallvec![value],
-            Some(classes) => classes.members(value).into(),
-        }
+    pub fn definitions<'v>(&self, value: &'v Value) -> &'v [Value]
+    where
+        'a: 'v,
+    {
+        self.classes.map_or(std::slice::from_ref(value), |classes| classes.members(*value))
     }
 
     #[inline]
