@@ -1,3 +1,21 @@
 //! Checks of rules: their `test` items, and fuzzing.
+//!
+//! [`generate`] decodes [`choices`] into a program for an arm, [`search`] varies them until the arm fires,
+//! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
 
+mod choices;
+mod data;
+mod exhaustive;
+pub mod fuzz;
+mod generate;
+pub mod judge;
+mod loose;
+mod repair;
+pub mod report;
+mod retype;
+mod search;
+mod shrink;
+mod spell;
+mod subject;
+mod syntax;
 pub mod tests;

@@ -1,0 +1,277 @@
+//! Fuzzes rules one at a time.
+//!
+//! The cases of an arm come in batches, each with a seed of its own, and results are added up in batch
+//! order. So they do not depend on how many threads there are, nor on which other rules are fuzzed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::choices::{mix, mix_text};
+use super::generate::Elems;
+use super::judge::{Evidence, Pair, Wrong};
+use super::search::Search;
+use super::shrink::{Refutation, shrink};
+use super::subject::{Case, Obstacle, Recipe, Subject};
+use super::{exhaustive, tests};
+use crate::ir::{Elem, Module, Type};
+use crate::numerics::Numerics;
+use crate::rules::{Library, RuleId};
+
+pub const DEFAULT_CASES: u64 = 1000;
+
+const BATCH: u64 = 125;
+
+/// The share of its patience that an arm which fires gets for each case.
+const PATIENCE_PER_CASE: u64 = 400;
+
+/// How many cases an arm must pass before a hint says that it would hold.
+const HINT_CASES: u64 = 400;
+
+#[derive(Clone, Copy)]
+pub struct Fuzzer<'a> {
+    pub library: &'a Library,
+    pub seed: u64,
+    /// How many times each arm must fire.
+    pub cases: u64,
+    /// No batch starts after this, but for the first of each arm.
+    pub deadline: Option<Instant>,
+    /// Whether to shrink a counterexample and look for hints.
+    pub explains: bool,
+    /// How many programs an arm gets to fire once.
+    pub patience: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Ok,
+    /// It changes ops that have no meaning.
+    Unchecked,
+    NeverFired,
+    Counterexample,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Ok => "ok",
+            Verdict::Unchecked => "unchecked",
+            Verdict::NeverFired => "never_fired",
+            Verdict::Counterexample => "counterexample",
+        }
+    }
+}
+
+/// A narrower claim that the fuzzer could not refute.
+#[derive(Clone, Copy)]
+pub enum Hint {
+    Level(Numerics),
+    /// The element types in words, and as a guard.
+    Elements(&'static str, &'static str),
+}
+
+/// What came of one arm.
+#[derive(Default)]
+pub struct Tally {
+    pub generated: u64,
+    pub fired: u64,
+    /// The cases that fired and showed something.
+    pub checked: u64,
+    pub obstacles: BTreeMap<Obstacle, u64>,
+    /// The ops whose lack of a meaning kept a case from being checked.
+    pub meaningless: BTreeSet<String>,
+    pub refutation: Option<Refutation>,
+    pub hints: Vec<Hint>,
+}
+
+impl Tally {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Tally { refutation: Some(_), .. } => Verdict::Counterexample,
+            Tally { fired: 0, .. } => Verdict::NeverFired,
+            _ if self.checked == 0 || !self.meaningless.is_empty() => Verdict::Unchecked,
+            _ => Verdict::Ok,
+        }
+    }
+
+    fn add(&mut self, later: Tally) {
+        self.generated += later.generated;
+        self.fired += later.fired;
+        self.checked += later.checked;
+        later.obstacles.into_iter().for_each(|(obstacle, count)| *self.obstacles.entry(obstacle).or_default() += count);
+        self.meaningless.extend(later.meaningless);
+        (self.refutation, self.hints) = (later.refutation, later.hints);
+    }
+}
+
+pub struct Report {
+    pub rule: RuleId,
+    pub arms: Vec<Tally>,
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        self.arms.iter().map(Tally::verdict).max().unwrap_or(Verdict::Ok)
+    }
+}
+
+/// The inputs of the tests that run `rule`.
+pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
+    const MOST: usize = 24;
+    let size = |test: &&crate::rules::library::Test| test.stages.iter().map(|stage| stage.rules().len()).sum::<usize>();
+    let mut own: Vec<_> =
+        library.tests.iter().filter(|test| test.stages.iter().any(|stage| stage.rules().contains(&rule))).collect();
+    own.sort_by_key(size);
+    let is_specific =
+        |test: &&crate::rules::library::Test| own.first().is_some_and(|best| size(test) <= 4 * size(best));
+    own.iter()
+        .copied()
+        .filter(is_specific)
+        .take(MOST)
+        .filter_map(|test| tests::input(library, test).ok())
+        .map(|program| program.module)
+        .collect()
+}
+
+impl<'a> Fuzzer<'a> {
+    pub fn new(library: &'a Library) -> Fuzzer<'a> {
+        Fuzzer { library, seed: 0, cases: DEFAULT_CASES, deadline: None, explains: true, patience: 16_000 }
+    }
+
+    pub fn rule(&self, rule: RuleId) -> Report {
+        let examples = examples(self.library, rule);
+        let subjects = Subject::all_of(self.library, rule, &examples);
+        Report { rule, arms: subjects.par_iter().map(|subject| self.arm(subject)).collect() }
+    }
+
+    fn arm(&self, subject: &Subject<'_>) -> Tally {
+        let (mut tally, mut next) = (Tally::default(), 0);
+        let batches = self.cases.div_ceil(BATCH);
+        let is_open = |tally: &Tally| tally.refutation.is_none() && tally.fired > 0;
+        while next == 0
+            || next < batches && is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+        {
+            // Most wrong rules fail in the first batch, so that goes alone.
+            let end = batches.min(next + if next == 0 { 1 } else { rayon::current_num_threads() as u64 });
+            let found: Vec<Tally> = (next..end).into_par_iter().map(|batch| self.batch(subject, batch)).collect();
+            for later in found {
+                if tally.refutation.is_none() {
+                    tally.add(later);
+                }
+            }
+            next = end.max(1);
+        }
+        if self.explains && tally.refutation.is_some() {
+            tally.hints = self.hints(subject, &tally);
+        }
+        tally
+    }
+
+    fn batch(&self, subject: &Subject<'_>, batch: u64) -> Tally {
+        let seed = mix(mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64), batch);
+        let cases = BATCH.min(self.cases - batch * BATCH);
+        let (mut search, mut tally, mut exhausted) =
+            (Search::new(subject, seed), Tally::default(), FxHashSet::default());
+        let per_batch = cases * self.patience.div_ceil(PATIENCE_PER_CASE).max(4);
+        let mut allowance = if batch == 0 { self.patience } else { per_batch };
+        while let Some((recipe, case)) = search.next(allowance) {
+            if search.fired == 1 {
+                allowance = search.generated + per_batch;
+            }
+            // A case that took long to find is worth more inputs.
+            let rounds = (search.generated / search.fired).clamp(2, 6);
+            let seeds = (0..rounds).map(|round| mix(seed, search.fired) / 2 * 2 + round);
+            let may_exhaust = exhausted.len() as u64 <= cases / 32;
+            let is_new = |inputs: &[Type]| {
+                may_exhaust && exhausted.insert(inputs.iter().map(|ty| ty.element()).collect::<Vec<_>>())
+            };
+            if let Err(wrong) = judge(subject, &case, seeds, is_new, &mut tally) {
+                tally.refutation = Some(self.explain(subject, recipe, Refutation { case, wrong }));
+                break;
+            }
+            // Cases that show nothing do not count, up to a point.
+            if tally.checked >= cases || search.fired >= if tally.meaningless.is_empty() { 4 * cases } else { cases } {
+                break;
+            }
+        }
+        Tally { generated: search.generated, fired: search.fired, obstacles: search.obstacles, ..tally }
+    }
+
+    fn explain(&self, subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refutation {
+        if self.explains { shrink(subject, recipe, found) } else { found }
+    }
+
+    /// The strictest looser level, and the widest classes of element types, at which the arm passes.
+    fn hints(&self, subject: &Subject<'_>, tally: &Tally) -> Vec<Hint> {
+        let Some(Refutation { wrong: Wrong::Differs(shown), case }) = &tally.refutation else { return Vec::new() };
+        let quick = Fuzzer { cases: HINT_CASES, deadline: None, explains: false, patience: 150, ..*self };
+        let holds = |numerics, elems| {
+            let tally = quick.arm(&subject.narrowed(numerics, elems));
+            tally.verdict() == Verdict::Ok && tally.checked >= HINT_CASES / 4
+        };
+        let types =
+            || case.before.walk(case.before.root()).flat_map(|op| case.before.operand_types(op)).filter_map(Type::elem);
+        let has_floats = types().any(|elem| elem.is_float() || elem.is_complex());
+        let looser = [Numerics::Rounding, Numerics::FastMath]
+            .into_iter()
+            .filter(|&level| level > subject.numerics && has_floats && !shown.is_of_meaning);
+        let mut hints: Vec<Hint> =
+            looser.into_iter().find(|&level| holds(level, Elems::ALL)).map(Hint::Level).into_iter().collect();
+        let mut covered = Vec::new();
+        for (words, guard, test) in CLASSES {
+            let elems = Elems::such_that(test);
+            let is_covered = covered.iter().any(|&wider: &Elems| elems.iter().all(|elem| wider.contains(elem)));
+            if !is_covered && !case.inputs.iter().filter_map(|ty| ty.elem()).all(test) && holds(subject.numerics, elems)
+            {
+                covered.push(elems);
+                hints.push(Hint::Elements(words, guard));
+            }
+        }
+        hints
+    }
+}
+
+/// Classes of element types, each before those that it includes.
+type Class = (&'static str, &'static str, fn(Elem) -> bool);
+const CLASSES: [Class; 5] = [
+    ("all but complex numbers", "!x.is_complex()", |elem| !elem.is_complex()),
+    ("integers", "x.is_int()", |elem| elem.is_int()),
+    ("unsigned integers", "x.is_int() && x.is_unsigned()", |elem| elem.is_int() && elem.is_unsigned()),
+    ("booleans", "x.is_bool()", |elem| elem == Elem::Bool),
+    ("real floats", "x.is_float()", |elem| elem.is_float()),
+];
+
+/// Checks one case on the inputs of each seed, and on all inputs if they are few and of types that are `new`.
+fn judge(
+    subject: &Subject<'_>,
+    case: &Case,
+    seeds: impl Iterator<Item = u64>,
+    mut is_new: impl FnMut(&[Type]) -> bool,
+    tally: &mut Tally,
+) -> Result<(), Wrong> {
+    let Some(pair) = Pair::of(subject.library, subject.rule(), case, subject.numerics)? else {
+        tally.checked += u64::from(case.is_refused() || subject.rule().changes_results.is_some());
+        return Ok(());
+    };
+    let mut agrees = false;
+    let exhaustive = std::iter::once_with(|| {
+        (exhaustive::applies(&pair, &case.inputs) && is_new(&case.inputs))
+            .then(|| exhaustive::refute(&pair, &case.inputs))
+            .flatten()
+    });
+    for evidence in seeds
+        .map(|seed| pair.try_seed(&case.inputs, seed))
+        .chain(exhaustive.flatten().map(|inputs| pair.try_inputs(inputs)))
+    {
+        match evidence {
+            Evidence::Agrees => agrees = true,
+            Evidence::Nothing => {}
+            Evidence::Unchecked(ops) => tally.meaningless.extend(ops),
+            Evidence::Differs(shown) => return Err(Wrong::Differs(shown)),
+        }
+    }
+    tally.checked += u64::from(agrees);
+    Ok(())
+}

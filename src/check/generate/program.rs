@@ -1,0 +1,207 @@
+//! Whole programs: the ops of a pattern or random ones, with what might stand around them.
+
+use std::ops::Range;
+
+use super::regions::Signature;
+use super::{Generator, Want};
+use crate::ir::{DYNAMIC, Dict, Elem, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
+use crate::rules::Val;
+use crate::rules::library::Arm;
+use crate::rules::tree::{ExprKind, Literal, Slot};
+
+/// What is known of a program once it has been generated.
+#[derive(Default)]
+pub struct Generated {
+    /// The op that the arm's first root should match. Without one, any op may.
+    pub root: Option<Op>,
+    /// The types of the arguments of `@main`, with every size known.
+    pub inputs: Vec<Type>,
+    /// Each name of the pattern, with the positions of the choices that made its value.
+    pub origins: Vec<(Slot, Range<usize>)>,
+}
+
+pub fn main_of(module: &Module) -> Option<Op> {
+    module.lookup_in(module.body(), name!("main"))
+}
+
+impl<'a> Generator<'a> {
+    /// A program in which the pattern of `arm` matches, though its guard may not hold.
+    pub fn program_for(&mut self, arm: &'a Arm) -> Option<Generated> {
+        for (slot, options) in &arm.samples {
+            let options = self
+                .engine
+                .in_frame(arm.slots.len(), [], |engine| engine.eval(options).and_then(|list| engine.list(&list)));
+            if let Some(sample) = self.draw.pick(&options.unwrap_or_default()) {
+                self.preset(*slot, sample);
+            }
+        }
+        self.maybe_effect(5);
+        let mut roots = Vec::new();
+        for pattern in &arm.roots {
+            roots.push(self.scoped(None, |g| g.op(pattern, &Want::default()))?);
+            self.maybe_effect(if arm.roots.len() > 1 { 15 } else { 5 });
+        }
+        let erases = matches!(arm.body.kind, ExprKind::Literal(Literal::Erase));
+        let looks_at_users = erases || self.setting.clues.uses(&["is_unused", "users", "use_count"]);
+        let mut results = self.scoped(None, |g| g.surround(looks_at_users));
+        if self.draw.chance(if self.setting.clues.uses(&["parent", "is_outside", "hoist"]) { 75 } else { 4 }) {
+            results = self.scoped(None, |g| g.enclose(&results))?;
+        }
+        Some(Generated { root: roots.first().copied(), ..self.finish(&results) })
+    }
+
+    /// A program of `count` random ops, and the instances of the clues' motifs that come among them.
+    pub fn random_program(&mut self, count: usize) -> Generated {
+        for _ in 0..count {
+            self.scoped(None, |g| {
+                let (motifs, seen) = (&g.setting.clues.motifs, g.in_sight(&Want::default()));
+                let kind = g.draw.weighted(&[4, 4, 1, 1, if motifs.is_empty() { 0 } else { 6 }]);
+                g.at_depth(1, |g| match (kind, seen) {
+                    (1, Some(seen)) => g.user_of(seen),
+                    (2, _) => g.effect(None),
+                    (3, _) => g.duplicate(),
+                    (4, _) => g.draw.pick(motifs).and_then(|motif| g.retry(2, |g| g.instance(motif, &Want::default()))),
+                    _ => g.any_op(&Want::default()),
+                })
+            });
+        }
+        let results = self.scoped(None, |g| g.surround(true));
+        self.finish(&results)
+    }
+
+    /// Repeats an op. In a constant, a zero may change its sign, which makes it another constant.
+    fn duplicate(&mut self) -> Option<Op> {
+        let ops: Vec<Op> = self.engine.module.ops(self.block).collect();
+        let original = self.draw.pick(&ops)?;
+        if self.engine.constant_attr(original).is_some() && self.draw.chance(50) {
+            let ty = self.sole_result(original).map(|value| self.ty(value))?;
+            self.constant_holding(ty, &[Val::Float(0.0)])?;
+            return self.constant_holding(ty, &[Val::Float(-0.0)]).and_then(|zero| self.engine.module.definition(zero));
+        }
+        let copy = self.engine.module.clone_op(original, &mut crate::ir::Mapping::default());
+        self.engine.module.insert(Point::End(self.block), copy);
+        Some(copy)
+    }
+
+    /// Adds users, and chooses what the program returns: most of what nothing uses, and some of the rest.
+    fn surround(&mut self, looks_at_users: bool) -> Vec<Value> {
+        let made =
+            |g: &Self| g.engine.module.ops(g.block).flat_map(|op| g.engine.module.results(op)).collect::<Vec<_>>();
+        let ends: Vec<Value> =
+            made(self).into_iter().filter(|&value| self.engine.module.use_count(value) == 0).collect();
+        // A user of a result would turn a change in its rounding into any change at all.
+        if self.setting.numerics == crate::numerics::Numerics::Exact {
+            for _ in 0..self.draw.weighted(if looks_at_users { &[3, 3, 1] } else { &[30, 1] }) {
+                self.scoped(None, |g| {
+                    let used = g.draw.pick(&made(g))?;
+                    let motif = g.draw.pick(&g.setting.clues.motifs).filter(|_| g.draw.chance(70));
+                    match motif {
+                        Some(motif) => g.retry(2, |g| g.at_depth(1, |g| g.instance(motif, &Want::default()))),
+                        None => g.user_of(used),
+                    }
+                });
+            }
+        }
+        let (is_shared, mut results) = (self.draw.chance(15), Vec::new());
+        for value in made(self) {
+            let has_siblings =
+                self.engine.module.definition(value).is_some_and(|op| self.engine.module.results(op).len() > 1);
+            let is_returned = match (self.engine.module.use_count(value), looks_at_users) {
+                (0, true) => !self.draw.chance(40),
+                (0, false) => !self.draw.chance(if has_siblings { 20 } else { 0 }),
+                _ => self.draw.chance(if ends.contains(&value) { 60 } else { 40 * u64::from(is_shared) }),
+            };
+            results.extend(is_returned.then_some(value));
+        }
+        results
+    }
+
+    /// Moves all the ops so far into a branch, or into the body of a loop of up to three trips.
+    fn enclose(&mut self, results: &[Value]) -> Option<Vec<Value>> {
+        let (ops, types): (Vec<Op>, _) =
+            (self.engine.module.ops(self.entry).collect(), self.engine.module.types(results));
+        let inputs = self.engine.module.arguments(self.entry).to_vec();
+        self.visible = inputs.clone();
+        let move_in = |g: &mut Self| ops.iter().for_each(|&op| g.engine.module.insert(Point::End(g.block), op));
+        let others: Vec<Value> = types.iter().map(|&ty| self.input(&Want::of(ty))).collect::<Option<_>>()?;
+        if self.draw.chance(25) {
+            let predicate = self.input(&Want::of(Type::tensor(&[], Elem::Bool)))?;
+            let signature = Signature::hlo(&[], &types);
+            let taken = self.region(None, signature, &mut |g, _| Some((move_in(g), results.to_vec()).1))?;
+            let other = self.region(None, signature, &mut |_, _| Some(others.clone()))?;
+            return Some(self.adopt("stablehlo.if", &[predicate], &types, [taken, other]));
+        }
+        let counter = Type::tensor(&[], Elem::I32);
+        let trips = self.draw.among([(1, 2), (0, 2), (2, 3), (3, 1)]);
+        let [start, step, limit] = [0, 1, trips].map(|number: i64| self.constant_holding(counter, &[number.into()]));
+        let varying = self.draw.pick(&inputs).filter(|_| self.draw.chance(40));
+        let operands = [&[start?], &others[..], varying.as_slice()].concat();
+        let carried = self.engine.module.types(&operands);
+        let cond = self.region(None, Signature::hlo(&carried, &[]), &mut |g, carries| {
+            g.apply("stablehlo.compare", &[carries[0], limit?], [("comparison_direction", Val::Case("LT".into()))])
+                .map(|go| vec![go])
+        })?;
+        let body = self.region(None, Signature::hlo(&carried, &carried), &mut |g, carries| {
+            move_in(g);
+            let mut next = [&[g.apply("stablehlo.add", &[carries[0], step?], [])?], results].concat();
+            if let (Some(input), Some(&carry)) = (varying, carries.last()) {
+                g.engine.module.replace_all_uses(input, carry);
+                next.push(g.apply("stablehlo.add", &[carry, carry], []).unwrap_or(carry));
+            }
+            Some(next)
+        })?;
+        Some(self.adopt("stablehlo.while", &operands, &carried, [cond, body])[1..=results.len()].to_vec())
+    }
+
+    /// Adds an op that takes these very regions, and not copies.
+    fn adopt(
+        &mut self,
+        name: &str,
+        operands: &[Value],
+        results: &[Type],
+        regions: [crate::ir::Region; 2],
+    ) -> Vec<Value> {
+        let module = &mut *self.engine.module;
+        let op = module.create_op(NewOp { regions: regions.len(), ..NewOp::new(Name::new(name), operands, results) });
+        regions.into_iter().zip(module.regions(op)).for_each(|(from, to)| module.move_blocks(from, to));
+        module.insert(Point::End(self.block), op);
+        module.results(op).collect()
+    }
+
+    /// Hides one size from some of the types, as a program for any batch size does.
+    fn hide_size(&mut self) {
+        let module = &*self.engine.module;
+        let is_plain = |&op: &Op| module.regions(op).len() == 0 && self.engine.constant_attr(op).is_none();
+        let made = module.ops(self.entry).filter(is_plain).flat_map(|op| module.results(op));
+        let values: Vec<Value> = module.arguments(self.entry).iter().copied().chain(made).collect();
+        let sizes: Vec<i64> = values.iter().filter_map(|&value| self.shape_of(value)).flatten().copied().collect();
+        let (hidden, percent_kept) = (self.draw.pick(&sizes), self.draw.among([(0, 1), (50, 1)]));
+        for value in values {
+            if let Some(shape) = self.shape_of(value).filter(|_| !self.draw.chance(percent_kept)) {
+                let shape: Shape =
+                    shape.iter().map(|&size| if Some(size) == hidden { DYNAMIC } else { size }).collect();
+                self.engine.module.set_type(value, self.ty(value).with_shape(&shape));
+            }
+        }
+    }
+
+    /// Makes `@main` of the ops so far, returning `results`. It loses the inputs that came to nothing.
+    pub fn finish(&mut self, results: &[Value]) -> Generated {
+        let module = &mut *self.engine.module;
+        let (region, terminator) =
+            (module.create_region(), module.create_op(NewOp::new(name!("func.return"), results, &[])));
+        module.insert(Point::End(self.entry), terminator);
+        module.append_block(region, self.entry);
+        let is_used = module.arguments(self.entry).iter().map(|&input| module.use_count(input) > 0);
+        module.select_arguments(
+            self.entry,
+            &itertools::Itertools::positions(is_used, |is_used| is_used).collect::<Vec<_>>(),
+        );
+        let inputs = module.types(module.arguments(self.entry)).to_vec();
+        if self.draw.chance(if self.setting.clues.uses(&["is_dynamic", "is_static"]) { 35 } else { 3 }) {
+            self.scoped(None, Generator::hide_size);
+        }
+        self.define("main", region, Dict::EMPTY);
+        Generated { root: None, inputs, origins: std::mem::take(&mut self.bound) }
+    }
+}

@@ -1,0 +1,184 @@
+//! Makes a counterexample small: first its choices, with proptest, and then its inputs.
+
+use std::cell::RefCell;
+
+use proptest::num::u32::BinarySearch;
+use proptest::strategy::{NewTree, Strategy};
+use proptest::test_runner::{Config, TestCaseError, TestRng, TestRunner};
+
+use super::choices::{Choices, Key};
+use super::data::refill;
+use super::judge::{Disagreement, Evidence, Pair, Wrong};
+use super::subject::{Case, Recipe, Subject};
+use crate::ir::Type;
+use crate::ops::Datum;
+use crate::tensor::{Scalar, Tensor};
+
+/// How many smaller programs are tried in all.
+const MOST_CANDIDATES: u32 = 1500;
+
+/// How many fresh sets of inputs each is tried on.
+const FRESH_INPUTS: u64 = 6;
+
+/// A case, and what is wrong with it.
+pub struct Refutation {
+    pub case: Case,
+    pub wrong: Wrong,
+}
+
+/// A choice that is known, and that shrinks toward zero.
+#[derive(Debug)]
+struct Made(u32);
+
+impl Strategy for Made {
+    type Tree = BinarySearch;
+    type Value = u32;
+
+    fn new_tree(&self, _: &mut TestRunner) -> NewTree<Made> {
+        Ok(BinarySearch::new(self.0))
+    }
+}
+
+struct Shrinker<'s, 'a> {
+    subject: &'s Subject<'a>,
+    recipe: Recipe,
+    best: Refutation,
+    candidates: u32,
+}
+
+/// The number of ops, then of elements, then of axes.
+fn size(case: &Case) -> (usize, i64, usize) {
+    let module = &case.before;
+    let types = || module.walk(module.root()).flat_map(|op| module.operand_types(op));
+    let count = |ty: Type| ty.element_count().unwrap_or(if ty.is_tensor() { 100 } else { 1 });
+    (module.walk(module.root()).count(), types().map(count).sum(), types().filter_map(Type::rank).sum())
+}
+
+pub fn shrink(subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refutation {
+    let shrinker = RefCell::new(Shrinker { subject, recipe, best: found, candidates: 0 });
+    loop {
+        let vector = shrinker.borrow().recipe.choices.vector();
+        shrinker.borrow_mut().zero_runs();
+        let (keys, values): (Vec<Key>, Vec<Made>) =
+            shrinker.borrow().recipe.choices.vector().into_iter().map(|(key, value)| (key, Made(value))).unzip();
+        let config = Config {
+            max_shrink_iters: MOST_CANDIDATES,
+            max_shrink_time: 0,
+            failure_persistence: None,
+            verbose: 0,
+            ..Config::default()
+        };
+        let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(Default::default()));
+        if let Ok(tree) = values.new_tree(&mut runner) {
+            // The shrinker keeps the best case itself, so what the runner gives back adds nothing.
+            let _ =
+                runner.run_one(tree, |values| match shrinker.borrow_mut().accepts(keys.iter().copied().zip(values)) {
+                    true => Err(TestCaseError::fail("the rule is still wrong")),
+                    false => Ok(()),
+                });
+        }
+        let shrinker = shrinker.borrow();
+        if shrinker.recipe.choices.vector() == vector || shrinker.candidates >= MOST_CANDIDATES {
+            break;
+        }
+    }
+    let Shrinker { mut best, .. } = shrinker.into_inner();
+    if let (Wrong::Differs(shown), Ok(Some(pair))) =
+        (&mut best.wrong, Pair::of(subject.library, subject.rule(), &best.case, subject.numerics))
+    {
+        simplify_inputs(&pair, shown);
+    }
+    best
+}
+
+impl Shrinker<'_, '_> {
+    /// Sets whole runs of choices to zero. Most do not matter, and this is quicker than lowering each.
+    fn zero_runs(&mut self) {
+        for length in [32, 8, 2] {
+            let mut first = 0;
+            loop {
+                let mut vector = self.recipe.choices.vector();
+                if first >= vector.len() {
+                    break;
+                }
+                let count = vector.len();
+                vector.drain(first..count.min(first + length));
+                if !self.accepts(vector) || self.recipe.choices.vector().len() >= count {
+                    first += length;
+                }
+            }
+        }
+    }
+
+    /// Keeps the program of these choices if it is no larger, and the rule is wrong on it too.
+    fn accepts(&mut self, vector: impl IntoIterator<Item = (Key, u32)>) -> bool {
+        if self.candidates >= MOST_CANDIDATES {
+            return false;
+        }
+        self.candidates += 1;
+        let (choices, pins) = (Choices::exactly(vector), self.recipe.pins.clone());
+        let pinned = (!pins.is_empty()).then(|| Recipe { choices: choices.clone(), pins });
+        for mut recipe in std::iter::once(Recipe::from(choices)).chain(pinned) {
+            let Some(case) =
+                self.subject.attempt(&mut recipe, &mut 0).ok().filter(|case| size(case) <= size(&self.best.case))
+            else {
+                continue;
+            };
+            if let Some(wrong) = self.refute(&case) {
+                (self.recipe, self.best) = (recipe, Refutation { case, wrong });
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Tries the elements that refuted the best case so far, from several places on, and then fresh ones.
+    fn refute(&self, case: &Case) -> Option<Wrong> {
+        let pair = match Pair::of(self.subject.library, self.subject.rule(), case, self.subject.numerics) {
+            Ok(pair) => pair?,
+            Err(wrong) => return Some(wrong),
+        };
+        let known = if let Wrong::Differs(known) = &self.best.wrong { &known.inputs[..] } else { &[] };
+        let longest = known.iter().filter_map(Datum::as_tensor).map(Tensor::len).max().unwrap_or(0);
+        let reused = |first: usize| {
+            let input = |(ty, known): (&Type, &Datum)| {
+                Some(refill(known.as_tensor()?, first, ty.elem()?, ty.static_shape()?).into())
+            };
+            case.inputs.iter().zip(known.iter().cycle()).map(input).collect::<Option<Vec<Datum>>>()
+        };
+        let reused = (0..longest.min(6)).filter_map(reused).map(|inputs| pair.try_inputs(inputs));
+        let mut evidence = reused.chain((0..FRESH_INPUTS).map(|seed| pair.try_seed(&case.inputs, seed)));
+        evidence.find_map(
+            |evidence| if let Evidence::Differs(shown) = evidence { Some(Wrong::Differs(shown)) } else { None },
+        )
+    }
+}
+
+/// Makes as many elements as it can zero, one, or else whole.
+fn simplify_inputs(pair: &Pair<'_>, shown: &mut Box<Disagreement>) {
+    const MOST_CHANGED: usize = 48;
+    for input in 0..shown.inputs.len() {
+        let count = shown.inputs[input].as_tensor().map_or(0, Tensor::len);
+        let singly = (0..count).filter(|_| count <= MOST_CHANGED).map(|position| position..position + 1);
+        for positions in std::iter::once(0..count).chain(singly).filter(|positions| !positions.is_empty()) {
+            let Some(tensor) = shown.inputs[input].as_tensor().cloned() else { continue };
+            let whole = if let Scalar::Float(value) = tensor.get(positions.start) {
+                Some(Scalar::Float(value.round()))
+            } else {
+                None
+            };
+            for simple in [Scalar::Int(0), Scalar::Int(1), Scalar::Int(-1)].into_iter().chain(whole) {
+                let elements = tensor
+                    .scalars()
+                    .enumerate()
+                    .map(|(position, own)| if positions.contains(&position) { simple } else { own });
+                let mut inputs = shown.inputs.clone();
+                inputs[input] = Tensor::from_scalars(tensor.elem(), tensor.shape(), elements).into();
+                if let Evidence::Differs(simpler) = pair.try_inputs(inputs) {
+                    *shown = simpler;
+                    break;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What is fuzzed, and one attempt at it: from choices to a program, and from that to its rewrite.
+
+use std::ops::Range;
+
+use super::choices::Choices;
+use super::generate::{Clues, Elems, Generated, Generator, Setting, variation};
+use super::repair::{self, Pins};
+use crate::ir::{Module, Op, Type};
+use crate::numerics::Numerics;
+use crate::pipeline::{Halt, Progress};
+use crate::rules::engine::{FaultKind, Miss, Probe, Reason};
+use crate::rules::library::{Arm, Rule};
+use crate::rules::tree::Span;
+use crate::rules::{ArmId, Engine, Fault, Index, Library, RuleId};
+use crate::{greedy, verify};
+
+/// How many equalities of a guard are mended in one attempt.
+const MOST_REPAIRS: usize = 12;
+
+/// One arm of a rule, or a rule that has none.
+pub struct Subject<'a> {
+    pub library: &'a Library,
+    pub id: ArmId,
+    pub clues: Clues<'a>,
+    /// For programs in which the pattern is one thing among others.
+    scattered: Clues<'a>,
+    /// The inputs of the tests that run the rule.
+    examples: &'a [Module],
+    /// The level that the rule is held to.
+    pub numerics: Numerics,
+    pub elems: Elems,
+}
+
+/// All that decides a program.
+#[derive(Clone)]
+pub struct Recipe {
+    pub choices: Choices,
+    pub pins: Pins,
+}
+
+impl From<Choices> for Recipe {
+    fn from(choices: Choices) -> Recipe {
+        Recipe { choices, pins: Pins::new() }
+    }
+}
+
+/// A program in which the subject fired.
+pub struct Case {
+    pub before: Module,
+    /// The types to run its `@main` on.
+    pub inputs: Vec<Type>,
+    /// The rewritten program, or why there is none.
+    pub after: Result<Module, Box<Fault>>,
+}
+
+/// What stood in the way of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Obstacle {
+    pub span: Span,
+    pub why: &'static str,
+}
+
+pub struct Failure {
+    pub obstacle: Obstacle,
+    /// How much of the pattern and guard held. It is zero if there was no program.
+    pub progress: usize,
+    /// The positions of the choices that the failed clause depends on.
+    pub suspects: Vec<Range<usize>>,
+}
+
+impl<'a> Subject<'a> {
+    /// One for each arm of a rule.
+    pub fn all_of(library: &'a Library, rule: RuleId, examples: &'a [Module]) -> Vec<Subject<'a>> {
+        let arms = 0..library.rules[rule].arms().len().max(1);
+        arms.map(|arm| Subject::new(library, ArmId { rule, arm }, examples)).collect()
+    }
+
+    pub fn new(library: &'a Library, id: ArmId, examples: &'a [Module]) -> Subject<'a> {
+        let rule = &library.rules[id.rule];
+        let arm = rule.arms().get(id.arm);
+        let clues = || arm.map_or_else(|| Clues::of_rule(library, rule), |arm| Clues::of(library, arm));
+        let scattered = clues().scattering(arm.iter().flat_map(|arm| &arm.roots));
+        Subject { library, id, clues: clues(), scattered, examples, numerics: rule.numerics, elems: Elems::ALL }
+    }
+
+    /// The same arm, at another level or for fewer element types.
+    pub fn narrowed(&self, numerics: Numerics, elems: Elems) -> Subject<'a> {
+        Subject { numerics, elems, ..Subject::new(self.library, self.id, self.examples) }
+    }
+
+    pub fn rule(&self) -> &'a Rule {
+        &self.library.rules[self.id.rule]
+    }
+
+    pub fn arm(&self) -> Option<&'a Arm> {
+        self.rule().arms().get(self.id.arm)
+    }
+
+    fn span(&self) -> Span {
+        self.arm().map(|arm| arm.span).or(self.rule().span).unwrap_or_default()
+    }
+
+    fn generate(&self, recipe: &mut Recipe) -> Result<(Module, Generated), Option<Span>> {
+        let setting = |clues| Setting { library: self.library, clues, numerics: self.numerics, elems: self.elems };
+        let draw = &mut recipe.choices;
+        draw.rewind();
+        let from_pattern = if self.arm().is_some() { 40 } else { 0 };
+        // The other ops of a random program would turn a change in rounding into any change at all.
+        let at_random = if from_pattern == 0 { 10 } else { u32::from(self.numerics == Numerics::Exact) };
+        let source = draw.weighted(&[from_pattern, at_random, if self.examples.is_empty() { 0 } else { 4 }]);
+        let (count, example) = (draw.between(1, 6) as usize, draw.below(self.examples.len()));
+        draw.enter(Some(source as u64));
+        let mut module = Module::default();
+        let generated = match (source, self.arm()) {
+            (0, Some(arm)) => {
+                let mut generator = Generator::new(setting(&self.clues), &mut module, draw);
+                recipe.pins.iter().for_each(|(slot, value)| generator.preset(*slot, value.clone()));
+                generator.program_for(arm).ok_or(generator.unfit)?
+            }
+            (2, _) => return variation(setting(&self.clues), &self.examples[example], draw).ok_or(None),
+            _ => Generator::new(setting(&self.scattered), &mut module, draw).random_program(count),
+        };
+        Ok((module, generated))
+    }
+
+    /// Generates a program and rewrites it. Where the guard wants a name to equal something, it is made
+    /// so and the program is generated again. `generated` counts the programs.
+    pub fn attempt(&self, recipe: &mut Recipe, generated: &mut u64) -> Result<Case, Failure> {
+        let mut repairs = 0..MOST_REPAIRS;
+        loop {
+            *generated += 1;
+            let unfit = |span: Option<Span>| Failure {
+                obstacle: Obstacle { span: span.unwrap_or(self.span()), why: "no well-typed ops were found for this" },
+                progress: 0,
+                suspects: Vec::new(),
+            };
+            let (mut before, program) = self.generate(recipe).map_err(unfit)?;
+            if verify::verify(&before).is_err() || check_declared(self.library, &mut before).is_err() {
+                return Err(unfit(None));
+            }
+            let mut after = before.clone();
+            let mut engine = Engine::new(self.library, &mut after);
+            let miss = match self.rewrite(&mut engine, program.root) {
+                Ok(None) => return Ok(Case { before, inputs: program.inputs, after: Ok(after) }),
+                Err(fault) => return Ok(Case { before, inputs: program.inputs, after: Err(fault) }),
+                Ok(Some(miss)) => miss,
+            };
+            let may_repair = program.root.is_some() && repairs.next().is_some();
+            if !(may_repair && repair::pin(&mut engine, &self.clues, &miss, recipe)) {
+                return Err(self.failure(&miss, &program));
+            }
+        }
+    }
+
+    /// Applies the subject once, at `root` or else wherever it first can. Gives the nearest miss if it cannot.
+    fn rewrite(&self, engine: &mut Engine<'_>, root: Option<Op>) -> Result<Option<Miss>, Box<Fault>> {
+        let nowhere = || Miss {
+            span: self.span(),
+            reason: Reason::Refused("it matches nothing"),
+            progress: 0,
+            ops: Vec::new(),
+            slots: Vec::new(),
+        };
+        if self.arm().is_none() {
+            let (rules, mut progress) = ([self.id.rule], Progress::new(self.library));
+            return match greedy::once(engine, &rules, &Index::new(self.library, &rules), &mut progress) {
+                Err(Halt::Fault(_, fault)) => Err(fault),
+                _ => Ok((progress.rewrites == 0).then(nowhere)),
+            };
+        }
+        engine.probe = Some(Probe::default());
+        let ops = root.map_or_else(|| engine.module.walk(engine.module.root()).collect(), |root| vec![root]);
+        for op in ops {
+            if let Some(plan) = engine.rewrite(self.id, op)? {
+                engine.probe = None;
+                engine.commit(plan);
+                return Ok(None);
+            }
+        }
+        Ok(Some(engine.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
+    }
+
+    fn failure(&self, miss: &Miss, program: &Generated) -> Failure {
+        let clause = self.clues.clauses_at(miss.span).next();
+        let why = match (&miss.reason, clause) {
+            (Reason::Undefined(why) | Reason::Refused(why), _) => why,
+            (Reason::Guard, _) | (_, Some(_)) => "this did not hold",
+            (Reason::Effects(_), _) => "this op had effects, which only a root may have",
+            (Reason::SecondUser(..), _) => "this op had another user",
+            (Reason::LosesAttribute(..), _) => "an attribute of this op would be lost",
+            _ => "this did not match",
+        };
+        let read = self.clues.read_at(miss.span);
+        let suspects = program.origins.iter().filter(|(slot, made)| read.contains(slot) && !made.is_empty());
+        Failure {
+            obstacle: Obstacle { span: clause.map_or(miss.span, |clause| clause.span), why },
+            progress: 1 + miss.progress,
+            suspects: suspects.map(|(_, made)| made.clone()).collect(),
+        }
+    }
+}
+
+/// Checks the ops that rule files declare.
+pub fn check_declared(library: &Library, module: &mut Module) -> Result<(), verify::Violation> {
+    if library.declarations.is_empty() {
+        return Ok(());
+    }
+    let declared: Vec<Op> =
+        module.walk(module.root()).filter(|&op| library.declarations.contains_key(&module.name(op))).collect();
+    let mut engine = Engine::new(library, module);
+    declared
+        .into_iter()
+        .try_for_each(|op| engine.verify_declared(op).map_err(|reason| verify::Violation { op, reason }))
+}
+
+impl Case {
+    /// Whether the rule called `fail`, as it may.
+    pub fn is_refused(&self) -> bool {
+        self.after.as_ref().is_err_and(|fault| fault.kind == FaultKind::Refusal)
+    }
+}

@@ -1,0 +1,232 @@
+//! `rewright fuzz`
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::rules::Settings;
+use super::{npy, output, terminal};
+use crate::check::fuzz::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
+use crate::check::judge::Wrong;
+use crate::check::report::{Finding, printed};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::pipeline;
+use crate::rules::{FileId, Library, RuleId, Stage, bundled_names};
+
+/// Search for a program whose meaning a rule changes
+///
+/// Generates programs from each arm's pattern and guard, rewrites them, and compares both on the interpreter at the
+/// rule's numerics level. A counterexample is shrunk, shown and saved. An arm that never fires fails too.
+#[derive(clap::Args)]
+pub struct Args {
+    /// .rw files or bundled names, each with an optional `:ITEM` [default: every bundled rule]
+    #[arg(value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    rules: Vec<String>,
+
+    /// The same seed gives the same cases, on any number of cores
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// How many times each arm must fire [default: 1000, or no limit with --time]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    cases: Option<u64>,
+
+    /// Go on for about this long, shared out among the rules
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+
+    /// Take only the Ith of every N rules, counting from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+
+    /// Where counterexamples are saved
+    #[arg(long, value_name = "FOLDER", default_value = "counterexamples", value_hint = clap::ValueHint::DirPath)]
+    save: PathBuf,
+
+    /// Save no counterexample
+    #[arg(long, conflicts_with = "save")]
+    no_save: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// Print one JSON object for each rule
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| *seconds < 1e9);
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/4")
+}
+
+/// The rules that a name stands for: those that it runs and, unless it picks an item, all that the file
+/// and its topic folder hold.
+fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<RuleId> {
+    let folder = Path::new(&library.files[file].source.name).with_extension("");
+    let is_ours = |&other: &FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
+    let files = (0..library.files.len()).filter(is_ours).filter(|_| pipeline::split_item(name).1.is_none());
+    files.flat_map(|file| library.rules_of(file)).chain(stages.iter().flat_map(Stage::rules).copied()).collect()
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let names =
+            if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
+        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
+        let rules =
+            names.iter().zip(&selected).flat_map(|(name, (file, stages))| rules_of(&library, name, *file, stages));
+        let (index, count) = self.shard.unwrap_or((1, 1));
+        let rules: Vec<RuleId> = rules.unique().skip(index - 1).step_by(count).collect();
+        let started = Instant::now();
+        let reports = self.fuzz(&library, &rules);
+        let elapsed = started.elapsed();
+        for report in &reports {
+            self.show(&library, report)?;
+        }
+        terminal::say(summary(&reports, elapsed));
+        if reports.iter().any(|report| report.verdict() >= Verdict::NeverFired) {
+            Err(Error::failed_check([]))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {
+        let cases = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES });
+        let fuzzer = Fuzzer { seed: self.seed, cases, ..Fuzzer::new(library) };
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rules, {elapsed}  {wide_msg}");
+        let bar = ProgressBar::new(rules.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        bar.enable_steady_tick(Duration::from_millis(200));
+        let fuzz = |fuzzer: Fuzzer<'_>, rule: RuleId| {
+            bar.set_message(library.rules[rule].name.clone());
+            let report = fuzzer.rule(rule);
+            bar.inc(1);
+            report
+        };
+        let reports = match self.time.map(|time| Instant::now() + time) {
+            None => rules.par_iter().map(|&rule| fuzz(fuzzer, rule)).collect(),
+            Some(end) => {
+                let share = |done: usize| end.saturating_duration_since(Instant::now()) / (rules.len() - done) as u32;
+                rules
+                    .iter()
+                    .enumerate()
+                    .map(|(done, &rule)| fuzz(Fuzzer { deadline: Some(Instant::now() + share(done)), ..fuzzer }, rule))
+                    .collect()
+            }
+        };
+        bar.finish_and_clear();
+        reports
+    }
+
+    fn show(&self, library: &Library, report: &Report) -> Result<(), Error> {
+        let (rule, mut findings) = (&library.rules[report.rule], Vec::new());
+        if !self.json {
+            let counts = report.arms.iter().map(|tally| format!("{}/{}", tally.fired, tally.generated)).join(" ");
+            let unchecked = Some(meaningless(report).join(", "))
+                .filter(|ops| !ops.is_empty())
+                .map(|ops| format!("; no meaning: {ops}"));
+            terminal::say(format_args!(
+                "{:<14} {}  fired {counts}{}",
+                report.verdict().name(),
+                rule.name,
+                unchecked.unwrap_or_default()
+            ));
+        }
+        for finding in report.findings(library) {
+            let saved = if self.no_save { Vec::new() } else { save(&self.save, &finding)? };
+            terminal::report([&finding.headline()]);
+            finding.details().into_iter().for_each(terminal::say);
+            if !saved.is_empty() {
+                terminal::say(format_args!("Saved as {}\n", saved.iter().map(|path| path.display()).join(", ")));
+            }
+            findings.push(finding_json(&finding, &saved));
+        }
+        if !self.json {
+            return Ok(());
+        }
+        let total = |count: fn(&Tally) -> u64| report.arms.iter().map(count).sum::<u64>();
+        let arm = |tally: &Tally| json!({"fired": tally.fired, "generated": tally.generated, "checked": tally.checked, "verdict": tally.verdict().name()});
+        let line = json!({
+            "rule": rule.name,
+            "file": rule.span.map(|span| &library.files[span.file].source.name),
+            "numerics": rule.numerics.to_string(),
+            "fired": total(|tally| tally.fired),
+            "generated": total(|tally| tally.generated),
+            "verdict": report.verdict().name(),
+            "arms": report.arms.iter().map(arm).collect_vec(),
+            "no_meaning": meaningless(report).collect_vec(),
+            "findings": findings,
+        });
+        output::write(None, |out| writeln!(out, "{line}"))
+    }
+}
+
+fn meaningless(report: &Report) -> impl Iterator<Item = &String> {
+    report.arms.iter().flat_map(|tally| &tally.meaningless).unique()
+}
+
+fn finding_json(finding: &Finding<'_>, saved: &[PathBuf]) -> Value {
+    json!({
+        "arm": finding.arm,
+        "message": finding.headline().message,
+        "program": finding.tally.refutation.as_ref().map(|refutation| printed(&refutation.case.before)),
+        "test": finding.test_item(),
+        "hints": finding.hints(),
+        "rejected_by": finding.obstacle(),
+        "saved": saved.iter().map(|path| path.display().to_string()).collect_vec(),
+    })
+}
+
+/// Writes the program, its rewrite and its inputs, since a seed means another program once the generator changes.
+fn save(folder: &Path, finding: &Finding<'_>) -> Result<Vec<PathBuf>, Error> {
+    let Some(refutation) = &finding.tally.refutation else { return Ok(Vec::new()) };
+    std::fs::create_dir_all(folder).map_err(|error| Diagnostic::io("create", folder.display(), &error))?;
+    let arm = if finding.rule.arms().len() > 1 { format!("-{}", finding.arm + 1) } else { String::new() };
+    let (path, mut saved) = (|suffix| folder.join(format!("{}{arm}.{suffix}", finding.rule.name)), Vec::new());
+    let after = refutation.case.after.as_ref().ok().filter(|_| matches!(refutation.wrong, Wrong::Differs(_)));
+    for (module, suffix) in
+        std::iter::once((&refutation.case.before, "mlir")).chain(after.map(|after| (after, "rewritten.mlir")))
+    {
+        output::write(Some(&path(suffix)), |out| out.write_all(printed(module).as_bytes()))?;
+        saved.push(path(suffix));
+    }
+    if let Wrong::Differs(shown) = &refutation.wrong {
+        let arrays = shown
+            .inputs
+            .iter()
+            .enumerate()
+            .map(|(index, input)| Some((format!("arg{index}"), input.as_tensor()?.clone())));
+        if let Some(arrays) = arrays.collect::<Option<Vec<_>>>().filter(|arrays| !arrays.is_empty()) {
+            npy::write(&path("npz"), &arrays)?;
+            saved.push(path("npz"));
+        }
+    }
+    Ok(saved)
+}
+
+fn summary(reports: &[Report], elapsed: Duration) -> String {
+    let fired: u64 = reports.iter().flat_map(|report| &report.arms).map(|tally| tally.fired).sum();
+    let words = [
+        (Verdict::Ok, "ok"),
+        (Verdict::Unchecked, "unchecked"),
+        (Verdict::NeverFired, "with an arm that never fired"),
+        (Verdict::Counterexample, "wrong"),
+    ];
+    let counts =
+        words.map(|(verdict, words)| (reports.iter().filter(|report| report.verdict() == verdict).count(), words));
+    let counts =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!(", {count} {words}")).join("");
+    let plural = if reports.len() == 1 { "" } else { "s" };
+    format!("{} rule{plural}{counts}; {fired} cases in {:.1} s", reports.len(), elapsed.as_secs_f64())
+}
