@@ -12,6 +12,7 @@ mod explain;
 mod find;
 mod fmt;
 mod format;
+mod fuzz;
 mod input;
 mod npy;
 mod output;
@@ -45,6 +46,7 @@ enum Command {
     Apply(apply::Args),
     Check(check::Args),
     Test(test::Args),
+    Fuzz(fuzz::Args),
     Find(find::Args),
     Explain(explain::Args),
     List(list::Args),
@@ -61,6 +63,7 @@ impl Command {
             Command::Apply(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
+            Command::Fuzz(args) => args.run(),
             Command::Find(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::List(args) => args.run(),
