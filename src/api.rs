@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::check::tests::canonical;
 use crate::error::Error;
 use crate::numerics::Numerics;
 use crate::pipeline::{Progress, Rules, Selection};
@@ -44,6 +45,12 @@ impl Rules {
         self.apply_with(&mut program, &mut progress)?;
         let applied = self.library.rules.iter().zip(progress.rules).filter(|(_, stats)| stats.rewrites > 0);
         Ok(Rewritten { program, rewrites: applied.map(|(rule, stats)| (rule.name.clone(), stats.rewrites)).collect() })
+    }
+
+    /// One text for all programs that are the same graph, to compare them by, as `test` items do. It hides names,
+    /// defaults, repeated constants and the order of independent pure ops. These rules say what their dialects' ops are.
+    pub fn canonical_text(&self, program: &Program) -> String {
+        canonical::text(&self.library, program.clone())
     }
 }
 

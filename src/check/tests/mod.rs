@@ -1,6 +1,6 @@
 //! `test` items: an example, and what some rules must make of it.
 
-mod canonical;
+pub mod canonical;
 
 use std::path::Path;
 use std::sync::Arc;

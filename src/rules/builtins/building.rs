@@ -60,12 +60,9 @@ pub(super) fn all() -> Vec<Builtin> {
         .builds()
         .not_equality(),
         Builtin::new(
-            "keep(values: [Value])",
-            "Leaves the ops that define these in place, even if the rewrite leaves them unused.",
-            |e, a| {
-                let ops = e.values(&a[0])?.into_iter().filter_map(|value| e.module.definition(value)).collect();
-                e.keep(ops).map(|()| Val::None)
-            },
+            "keep(ops: any)",
+            "Leaves these ops, or those that define these values, in place even if the rewrite leaves them unused.",
+            |e, a| keep(e, &a[0]).map(|()| Val::None),
         )
         .builds()
         .not_equality(),
@@ -107,5 +104,13 @@ fn elements(engine: &Engine<'_>, elements: &Val, ty: Type) -> Eval<Attr> {
     match scalars.ok_or(Stop::Undefined("a number does not fit the element type"))? {
         scalars if is_single => Ok(splat_attr(ty, elem, scalars[0])),
         scalars => Ok(Attr::Dense(Tensor::from_scalars(elem, ty.shape().unwrap_or_default(), scalars).to_dense())),
+    }
+}
+
+fn keep(engine: &mut Engine<'_>, ops: &Val) -> Eval<()> {
+    match ops {
+        Val::List(items) => items.iter().try_for_each(|item| keep(engine, item)),
+        Val::Value(value) => engine.keep(Vec::from_iter(engine.module.definition(*value))),
+        op => engine.keep(vec![engine.op(op)?]),
     }
 }
