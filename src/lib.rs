@@ -25,6 +25,8 @@ mod edit;
 mod encoding;
 mod error;
 mod explain;
+#[doc(hidden)]
+pub mod fuzz_targets;
 mod greedy;
 mod interp;
 mod ir;

@@ -146,7 +146,7 @@ impl<'a> Fuzzer<'a> {
         Report { rule, arms: subjects.par_iter().map(|subject| self.arm(subject)).collect() }
     }
 
-    fn arm(&self, subject: &Subject<'_>) -> Tally {
+    pub fn arm(&self, subject: &Subject<'_>) -> Tally {
         let (mut tally, mut next) = (Tally::default(), 0);
         let batches = self.cases.div_ceil(BATCH);
         let is_open = |tally: &Tally| tally.refutation.is_none() && tally.fired > 0;

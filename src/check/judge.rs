@@ -84,7 +84,7 @@ fn has_declared_composite(library: &Library, module: &Module) -> bool {
 }
 
 /// `module` without declared ops, as far as they have meanings. The others are added to `meaningless`.
-fn runnable<'m>(
+pub fn runnable<'m>(
     library: &Library,
     module: &'m Module,
     meaningless: &mut BTreeSet<String>,

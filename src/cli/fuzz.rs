@@ -1,6 +1,7 @@
 //! `rewright fuzz`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,11 +9,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::campaign::{self, Json};
 use super::rules::Settings;
 use super::{npy, output, terminal};
 use crate::check::fuzz::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
 use crate::check::judge::Wrong;
 use crate::check::report::{Finding, printed};
+use crate::check::sets::Extent;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::pipeline;
@@ -22,6 +25,7 @@ use crate::rules::{FileId, Library, RuleId, Stage, bundled_names};
 ///
 /// Generates programs from each arm's pattern and guard, rewrites them, and compares both on the interpreter at the
 /// rule's numerics level. A counterexample is shrunk, shown and saved. An arm that never fires fails too.
+/// A set or pipeline is then run as a whole on random programs, to catch rules that interact or loop.
 #[derive(clap::Args)]
 pub struct Args {
     /// .rw files or bundled names, each with an optional `:ITEM` [default: every bundled rule]
@@ -32,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// How many times each arm must fire [default: 1000, or no limit with --time]
+    /// How many times each arm must fire, and how many programs a set gets [default: 1000 and 500, or no limit with --time]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
 
@@ -40,9 +44,13 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
 
-    /// Take only the Ith of every N rules, counting from 1
+    /// Take only the Ith of every N rules, and of a set's programs, counting from 1
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
+
+    /// Check only rules one at a time, or only whole sets
+    #[arg(long, value_name = "WHAT", value_enum)]
+    only: Option<Only>,
 
     /// Where counterexamples are saved
     #[arg(long, value_name = "FOLDER", default_value = "counterexamples", value_hint = clap::ValueHint::DirPath)]
@@ -60,19 +68,25 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Only {
+    Rules,
+    Sets,
+}
+
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds: &f64| *seconds < 1e9);
     seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
     parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/4")
 }
 
 /// The rules that a name stands for: those that it runs and, unless it picks an item, all that the file
 /// and its topic folder hold.
-fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<RuleId> {
+pub fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<RuleId> {
     let folder = Path::new(&library.files[file].source.name).with_extension("");
     let is_ours = |&other: &FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
     let files = (0..library.files.len()).filter(is_ours).filter(|_| pipeline::split_item(name).1.is_none());
@@ -80,7 +94,7 @@ fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Ve
 }
 
 impl Args {
-    pub fn run(self) -> Result<(), Error> {
+    pub fn run(mut self) -> Result<(), Error> {
         let names =
             if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
         let (library, selected) = pipeline::load(&names, &self.settings.values)?;
@@ -88,18 +102,41 @@ impl Args {
             names.iter().zip(&selected).flat_map(|(name, (file, stages))| rules_of(&library, name, *file, stages));
         let (index, count) = self.shard.unwrap_or((1, 1));
         let rules: Vec<RuleId> = rules.unique().skip(index - 1).step_by(count).collect();
+        let is_whole = |&(name, stages): &(&str, &[Stage])| match self.only {
+            Some(only) => only == Only::Sets,
+            None => campaign::is_declared(&library, stages) && !(self.rules.is_empty() && name.contains('/')),
+        };
+        let sets = names.iter().zip(&selected).map(|(name, (_, stages))| (name.as_str(), stages.as_slice()));
+        let sets = sets.filter(is_whole).collect_vec();
+        if self.only.is_none() && !sets.is_empty() {
+            self.time = self.time.map(|time| time / 2);
+        }
+        let passed = (self.only == Some(Only::Sets) || self.check_rules(&library, &rules)?)
+            && self.check_sets(&Arc::new(library), &sets)?;
+        if passed { Ok(()) } else { Err(Error::failed_check([])) }
+    }
+
+    fn check_rules(&self, library: &Library, rules: &[RuleId]) -> Result<bool, Error> {
         let started = Instant::now();
-        let reports = self.fuzz(&library, &rules);
+        let reports = self.fuzz(library, rules);
         let elapsed = started.elapsed();
         for report in &reports {
-            self.show(&library, report)?;
+            self.show(library, report)?;
         }
         terminal::say(summary(&reports, elapsed));
-        if reports.iter().any(|report| report.verdict() >= Verdict::NeverFired) {
-            Err(Error::failed_check([]))
-        } else {
-            Ok(())
-        }
+        Ok(reports.iter().all(|report| report.verdict() < Verdict::NeverFired))
+    }
+
+    fn check_sets(&self, library: &Arc<Library>, sets: &[(&str, &[Stage])]) -> Result<bool, Error> {
+        let programs = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { campaign::DEFAULT_PROGRAMS });
+        let shard = self.shard.map_or((0, 1), |(index, count)| (index - 1, count));
+        let extent = Extent { seed: self.seed, programs: programs as usize, deadline: None, shard };
+        let json = match (self.json, self.only) {
+            (false, _) => Json::Never,
+            (true, Some(Only::Sets)) => Json::Always,
+            (true, _) => Json::OnFailure,
+        };
+        campaign::run(library, sets, extent, self.time, json)
     }
 
     fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {

@@ -1,6 +1,7 @@
 //! The command line. All I/O happens here.
 
 mod apply;
+mod campaign;
 mod check;
 mod compare;
 mod list;
@@ -14,6 +15,7 @@ mod fmt;
 mod format;
 mod fuzz;
 mod input;
+mod mutate;
 mod npy;
 mod output;
 mod run;
@@ -47,6 +49,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Fuzz(fuzz::Args),
+    Mutate(mutate::Args),
     Find(find::Args),
     Explain(explain::Args),
     List(list::Args),
@@ -64,6 +67,7 @@ impl Command {
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
             Command::Fuzz(args) => args.run(),
+            Command::Mutate(args) => args.run(),
             Command::Find(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::List(args) => args.run(),

@@ -35,9 +35,9 @@ fn spellings_of_one_graph_are_equal() {
         ),
         ("double_negation", "-x => unchanged"),
         ("minus_itself", "n - n => 0"),
-        ("wrap", "x => x"),
+        ("wrap", "tanh(x) => outline(\"second\", region([x], |[a]| tanh(a)))([x])"),
     ] {
-        assert_eq!(outcome(by, body).failure(0), "1 test, 0 failed\n", "{body}");
+        assert_eq!(outcome(&format!("once([{by}])"), body).failure(0), "1 test, 0 failed\n", "{body}");
     }
 }
 

@@ -84,7 +84,7 @@ impl Order<'_, '_> {
     /// Each op goes just before the first that needs it. Effects keep their order, and dead ops come last.
     fn arrange(&mut self, block: Block, depth: usize, position: usize) -> Vec<u64> {
         for (index, &argument) in self.engine.module.arguments(block).iter().enumerate() {
-            self.prints.insert(argument, FxBuildHasher.hash_one((depth, position, index)));
+            self.prints.insert(argument, (depth as u64) << 48 | (position as u64) << 32 | index as u64);
         }
         let ops: Vec<Op> = self.engine.module.ops(block).collect();
         let (mut anchors, mut dead) = (Vec::new(), Vec::new());
@@ -119,7 +119,7 @@ impl Order<'_, '_> {
         }
         let operands: Vec<_> = operands.iter().map(|operand| self.prints.get(operand).copied()).collect();
         // Text, because the hashes of interned things need not be the same from run to run.
-        let spell = |dict: &Dict| Attr::Dict(rename_in(dict, &|_| "f".into())).to_string();
+        let spell = |dict: &Dict| Attr::Dict(dict.filter(|_, attr| !mentions_symbol(attr))).to_string();
         let types: Vec<String> = module.result_types(op).iter().map(ToString::to_string).collect();
         let own = (module.name(op).as_str(), spell(module.fields(op)), spell(module.attrs(op)), types);
         let print = FxBuildHasher.hash_one((own, operands, regions, effects));
@@ -128,6 +128,12 @@ impl Order<'_, '_> {
         );
         print
     }
+}
+
+fn mentions_symbol(attr: &Attr) -> bool {
+    let mut found = false;
+    attr.for_each_symbol(&mut |_| found = true);
+    found
 }
 
 /// Adds `op` to `placed`, after the ops of `block` that it needs.
@@ -159,31 +165,10 @@ fn rename_private_symbols(module: &mut Module) {
         next += 1;
     }
     symbols.extend(module.ops(body));
-    let private = symbols.iter().filter(|&&op| module.is_private(op)).filter_map(|&op| module.symbol_name(op));
-    let names: FxHashMap<Name, Name> =
-        private.zip(0..).map(|(old, number)| (old, Name::new(&format!("private.{number}")))).collect();
-    let rename = |old: Name| names.get(&old).copied().unwrap_or(old);
-    for symbol in symbols {
-        for op in module.walk(symbol).collect::<Vec<_>>() {
-            let mut fields = rename_in(module.fields(op), &rename);
-            if let Some(name) = module.symbol_name(op).filter(|_| op == symbol && fields.get("sym_name").is_some()) {
-                fields = fields.with("sym_name", Attr::string(rename(name).as_str()));
-            }
-            module.set_attributes(op, fields, rename_in(module.attrs(op), &rename));
-        }
+    for (number, symbol) in symbols.into_iter().enumerate() {
         module.insert(Point::End(body), symbol);
-    }
-}
-
-fn rename_in(dict: &Dict, rename: &dyn Fn(Name) -> Name) -> Dict {
-    dict.iter().map(|(name, attr)| (name, renamed(attr, rename))).collect()
-}
-
-fn renamed(attr: &Attr, rename: &dyn Fn(Name) -> Name) -> Attr {
-    match attr {
-        Attr::Symbol(symbol) => Attr::Symbol(rename(*symbol)),
-        Attr::Array(items) => Attr::Array(items.iter().map(|item| renamed(item, rename)).collect()),
-        Attr::Dict(dict) => Attr::Dict(rename_in(dict, rename)),
-        _ => attr.clone(),
+        if module.is_private(symbol) {
+            edit::rename_symbol(module, symbol, Name::new(&format!("private.{number}")));
+        }
     }
 }

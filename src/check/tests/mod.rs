@@ -16,18 +16,19 @@ use crate::program::Program;
 use crate::rules::engine::{Eval, Stop};
 use crate::rules::library::Test;
 use crate::rules::tree::Expr;
-use crate::rules::{Engine, FileId, Library, Stage, Val};
+use crate::rules::{Engine, FileId, Library, RuleId, Stage, Val};
 
 /// The tests of a file and of its topic folder. With `only`, those that run some of these stages' rules.
 pub fn selected<'l>(library: &'l Library, file: FileId, only: Option<&[Stage]>) -> impl Iterator<Item = &'l Test> {
     let folder = Path::new(&library.files[file].source.name).with_extension("");
     let is_ours =
         move |other: FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
-    let is_wanted = move |test: &Test| {
-        let runs = |rule| test.stages.iter().any(|stage| stage.rules().contains(rule));
-        only.is_none_or(|stages| stages.iter().flat_map(Stage::rules).any(runs))
-    };
+    let is_wanted = move |test| only.is_none_or(|stages| stages.iter().any(|stage| runs_any(test, stage.rules())));
     library.tests.iter().filter(move |test| is_ours(test.span.file) && is_wanted(test))
+}
+
+pub fn runs_any(test: &Test, rules: &[RuleId]) -> bool {
+    test.stages.iter().flat_map(Stage::rules).any(|rule| rules.contains(rule))
 }
 
 /// The program that a test starts from: a public `@main` of the test's parameters.

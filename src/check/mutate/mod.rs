@@ -1,0 +1,108 @@
+//! Mutants of rules, which measure the fuzzer: each is a rule with one small mistake, which it should refute.
+
+mod edits;
+mod trial;
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use itertools::Itertools;
+use rewright_dsl::ast::{self, ItemKind};
+
+pub use edits::Kind;
+pub use trial::{Fate, Trial};
+
+use super::choices::mix_text;
+use crate::numerics::Numerics;
+use crate::rules::tree::Span;
+use crate::rules::{Library, Loader, RuleId};
+
+pub struct Mutant {
+    pub rule: RuleId,
+    pub kind: Kind,
+    /// Names the rule, the arm and the change, and lasts while they do: `relu6.1 constant: 6 => 7`.
+    pub name: String,
+    /// Of the text that changes, or of the rule's name.
+    pub span: Span,
+    change: Change,
+}
+
+enum Change {
+    Text(String),
+    Level(Numerics),
+}
+
+/// The mutants of a rule. Some will not compile, and some will mean what the rule means.
+pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
+    let rule = &library.rules[id];
+    let Some(span) = rule.span.filter(|_| rule.changes_results.is_none()) else { return Vec::new() };
+    let source = &library.files[span.file].source.text;
+    let (tree, _) = rewright_dsl::parse(source);
+    let arms = tree.items.iter().flat_map(|item| match &item.kind {
+        ItemKind::Rule(written) if written.name.span.start == span.start => written.arms.as_slice(),
+        _ => &[],
+    });
+    let mut mutants: Vec<Mutant> = Vec::new();
+    for (arm, number) in arms.zip(1..) {
+        let mut names = Vec::new();
+        for edits::Edit { kind, span: ast::Span { start, end }, text } in edits::of_arm(source, arm) {
+            let [old, new] = [&source[start..end], &text].map(|text| text.split_whitespace().join(" "));
+            let mut name = format!("{}.{number} {}: {old} => {new}", rule.name, kind.name());
+            names.push(name.clone());
+            if let nth @ 2.. = names.iter().filter(|other| **other == name).count() {
+                name += &format!(" #{nth}");
+            }
+            mutants.push(Mutant {
+                rule: id,
+                kind,
+                name,
+                span: Span { start, end, ..span },
+                change: Change::Text(text),
+            });
+        }
+    }
+    let tighter = match rule.numerics {
+        Numerics::Exact => return mutants,
+        Numerics::Rounding => Numerics::Exact,
+        Numerics::FastMath => Numerics::Rounding,
+    };
+    let name = format!("{} tighten: {} => {tighter}", rule.name, rule.numerics);
+    mutants.push(Mutant { rule: id, kind: Kind::TightenLevel, name, span, change: Change::Level(tighter) });
+    mutants
+}
+
+impl Mutant {
+    /// The library of the rule's file with the change made, and the rule in it. Nothing if it does not compile.
+    pub fn compile(&self, original: &Library, settings: &[(String, String)]) -> Option<(Library, RuleId)> {
+        let source = &original.files[self.span.file].source;
+        let mut text = source.text.clone();
+        if let Change::Text(new) = &self.change {
+            text.replace_range(self.span.start..self.span.end, new);
+        }
+        let read = |path: &Path| {
+            let file = original.files.iter().find(|file| Path::new(&file.source.name) == path);
+            file.map(|file| file.source.text.clone()).ok_or(ErrorKind::NotFound.into())
+        };
+        let mut loader = Loader::new(&read);
+        let file = loader.load_text(Path::new(&source.name), text);
+        let (mut library, errors) = loader.check(settings);
+        let name = &original.rules[self.rule].name;
+        let rule = library.rules_of(file).into_iter().find(|&rule| library.rules[rule].name == *name)?;
+        if let Change::Level(level) = self.change {
+            library.rules[rule].numerics = level;
+        }
+        errors.is_empty().then_some((library, rule))
+    }
+
+    /// Which of `count` shards it is in, whatever other rules there are.
+    pub fn shard(&self, count: usize) -> usize {
+        (mix_text(0, &self.name) % count as u64) as usize
+    }
+
+    /// The positions of the arms that differ from the original's.
+    pub fn arms(&self, original: &Library) -> Vec<usize> {
+        let is_changed =
+            |span: Span| self.kind == Kind::TightenLevel || (span.start..span.end).contains(&self.span.start);
+        original.rules[self.rule].arms().iter().positions(|arm| is_changed(arm.span)).collect()
+    }
+}

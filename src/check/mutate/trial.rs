@@ -1,0 +1,92 @@
+//! Fuzzes a mutant, and says what became of it.
+
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use super::Mutant;
+use crate::check::fuzz::{Fuzzer, Verdict, examples};
+use crate::check::subject::Subject;
+use crate::rules::{Library, RuleId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fate {
+    DoesNotCompile,
+    /// The arm does not pass even without the change, so the mutant tells nothing.
+    Unchecked,
+    /// It fails the check, but only since it matches nothing.
+    NeverFires,
+    /// Refuted with default options.
+    Killed,
+    /// Refuted only by a longer run: the fuzzer has a blind spot.
+    KilledLate,
+    Survived,
+}
+
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Fate::DoesNotCompile => "does_not_compile",
+            Fate::Unchecked => "unchecked",
+            Fate::NeverFires => "never_fires",
+            Fate::Killed => "killed",
+            Fate::KilledLate => "killed_late",
+            Fate::Survived => "survived",
+        }
+    }
+}
+
+pub struct Trial<'a> {
+    library: &'a Library,
+    settings: &'a [(String, String)],
+    seed: u64,
+    /// The cases of a second run, on another seed, for what survives the first.
+    longer: Option<u64>,
+    /// Whether these arms of a rule pass as they are written.
+    baselines: Mutex<FxHashMap<(RuleId, Vec<usize>), bool>>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(library: &'a Library, settings: &'a [(String, String)], seed: u64, longer: Option<u64>) -> Trial<'a> {
+        Trial { library, settings, seed, longer, baselines: Mutex::default() }
+    }
+
+    fn by_default<'l>(&self, library: &'l Library) -> Fuzzer<'l> {
+        Fuzzer { seed: self.seed, explains: false, ..Fuzzer::new(library) }
+    }
+
+    fn passes(&self, rule: RuleId, arms: Vec<usize>) -> bool {
+        let (key, baselines) = ((rule, arms), || self.baselines.lock().expect("no thread panics with the lock"));
+        let known = baselines().get(&key).copied();
+        let passes = known.unwrap_or_else(|| verdict(self.by_default(self.library), rule, &key.1) == Verdict::Ok);
+        baselines().insert(key, passes);
+        passes
+    }
+
+    pub fn fate(&self, mutant: &Mutant) -> Fate {
+        let Some((library, rule)) = mutant.compile(self.library, self.settings) else { return Fate::DoesNotCompile };
+        let arms = mutant.arms(self.library);
+        let longer = |cases| verdict(Fuzzer { seed: !self.seed, cases, ..self.by_default(&library) }, rule, &arms);
+        match verdict(self.by_default(&library), rule, &arms) {
+            Verdict::Ok if self.longer.map(longer) == Some(Verdict::Counterexample) => Fate::KilledLate,
+            Verdict::Ok => Fate::Survived,
+            _ if !self.passes(mutant.rule, arms.clone()) => Fate::Unchecked,
+            Verdict::Counterexample => Fate::Killed,
+            Verdict::NeverFired => Fate::NeverFires,
+            // The rule was checked, and so its mutant gets away.
+            Verdict::Unchecked => Fate::Survived,
+        }
+    }
+}
+
+/// What `rewright fuzz` would say of these arms. It stops at the first counterexample.
+fn verdict(fuzzer: Fuzzer<'_>, rule: RuleId, arms: &[usize]) -> Verdict {
+    let examples = examples(fuzzer.library, rule);
+    let (subjects, mut worst) = (Subject::all_of(fuzzer.library, rule, &examples), Verdict::Ok);
+    for subject in subjects.iter().filter(|subject| arms.is_empty() || arms.contains(&subject.id.arm)) {
+        if worst != Verdict::Counterexample {
+            worst = worst.max(fuzzer.arm(subject).verdict());
+        }
+    }
+    worst
+}

@@ -1,0 +1,58 @@
+//! The part of `rewright fuzz` that runs whole sets.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+
+use super::{output, terminal};
+use crate::check::sets::{Campaign, Extent};
+use crate::error::Error;
+use crate::rules::{Library, Stage};
+
+pub const DEFAULT_PROGRAMS: u64 = 500;
+
+/// Whether the stages are those of a `set` or `pipeline`, whose author means its rules to run together.
+pub fn is_declared(library: &Library, stages: &[Stage]) -> bool {
+    stages.iter().flat_map(Stage::rules).unique().count() > 1
+        && library.groups.iter().any(|group| group.stages == stages)
+}
+
+/// When a set gets a JSON object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Json {
+    Never,
+    OnFailure,
+    Always,
+}
+
+/// Runs a campaign on each set, for an equal share of `time`, and says whether all passed.
+pub fn run(
+    library: &Arc<Library>,
+    sets: &[(&str, &[Stage])],
+    extent: Extent,
+    time: Option<Duration>,
+    json: Json,
+) -> Result<bool, Error> {
+    let mut passed = true;
+    for &(name, stages) in sets {
+        let deadline = time.map(|time| Instant::now() + time / sets.len() as u32);
+        let style = ProgressStyle::with_template("{spinner} {msg} as a whole: {pos} programs, {elapsed}");
+        let bar = ProgressBar::no_length()
+            .with_style(style.unwrap_or(ProgressStyle::default_spinner()))
+            .with_message(name.to_owned());
+        let report = Campaign::new(library, stages).run(Extent { deadline, ..extent }, &|done| bar.inc(done as u64));
+        bar.finish_and_clear();
+        for found in &report.found {
+            terminal::report([&found.diagnostic]);
+            terminal::say(&found.evidence);
+        }
+        terminal::say(format_args!("{name} as a whole: {report}"));
+        if json == Json::Always || json == Json::OnFailure && !report.found.is_empty() {
+            output::write(None, |out| writeln!(out, "{}", report.to_json(name)))?;
+        }
+        passed &= report.found.is_empty();
+    }
+    Ok(passed)
+}

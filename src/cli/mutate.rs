@@ -1,0 +1,136 @@
+//! `rewright mutate`
+
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::rules::Settings;
+use super::{fuzz, output, terminal};
+use crate::check::mutate::{self, Fate, Mutant, Trial};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::pipeline;
+use crate::rules::{Library, bundled_names};
+
+/// Measure the fuzzer on rules with small mistakes made in them
+///
+/// Each mutant drops a guard clause, swaps operands, inverts a permutation, changes a constant or tightens the level,
+/// and is fuzzed with default options. One that survives is either still right, or shows a blind spot.
+#[derive(clap::Args)]
+pub struct Args {
+    /// .rw files or bundled names, each with an optional `:ITEM` [default: every bundled rule]
+    #[arg(value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    rules: Vec<String>,
+
+    /// The seed to fuzz with
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// Fuzz each survivor again, with this many cases
+    #[arg(long, value_name = "CASES", value_parser = clap::value_parser!(u64).range(1..))]
+    longer: Option<u64>,
+
+    /// Take about one in N mutants, chosen by their names; I counts from 1
+    #[arg(long, value_name = "I/N", value_parser = fuzz::shard)]
+    shard: Option<(usize, usize)>,
+
+    /// Take only the mutants whose names contain this; repeatable
+    #[arg(long, value_name = "TEXT")]
+    named: Vec<String>,
+
+    /// Survivors that were read: lines of `same` or `differs`, a mutant's name and a reason, between tabs
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    readings: Option<PathBuf>,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// Print one JSON object for each mutant
+    #[arg(long)]
+    json: bool,
+}
+
+/// Whether each mutant that was read means the same as its rule.
+type Readings = FxHashMap<String, bool>;
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let readings = self.readings.as_deref().map(read_readings).transpose()?.unwrap_or_default();
+        let names =
+            if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
+        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
+        let rules = names
+            .iter()
+            .zip(&selected)
+            .flat_map(|(name, (file, stages))| fuzz::rules_of(&library, name, *file, stages));
+        let mutants = rules.unique().flat_map(|rule| mutate::of_rule(&library, rule));
+        let mutants = mutants.filter(|mutant| self.takes(mutant)).collect_vec();
+        let trial = Trial::new(&library, &self.settings.values, self.seed, self.longer);
+        let (bar, mut outcomes) = (ProgressBar::new(mutants.len() as u64), Vec::new());
+        for batch in mutants.chunks(4 * rayon::current_num_threads()) {
+            let fates: Vec<Fate> = batch.par_iter().map(|mutant| trial.fate(mutant)).collect();
+            for (mutant, fate) in batch.iter().zip(fates) {
+                let is_same = readings.get(&mutant.name).copied();
+                bar.suspend(|| self.show(&library, mutant, fate, is_same))?;
+                outcomes.push((fate, is_same));
+            }
+            bar.inc(batch.len() as u64);
+        }
+        bar.finish_and_clear();
+        terminal::say(summary(&outcomes));
+        Ok(())
+    }
+
+    fn takes(&self, mutant: &Mutant) -> bool {
+        let is_named = self.named.is_empty() || self.named.iter().any(|text| mutant.name.contains(text));
+        is_named && self.shard.is_none_or(|(index, count)| mutant.shard(count) + 1 == index)
+    }
+
+    fn show(&self, library: &Library, mutant: &Mutant, fate: Fate, is_same: Option<bool>) -> Result<(), Error> {
+        let source = &library.files[mutant.span.file].source;
+        let (file, line) = (&source.name, source.text[..mutant.span.start].matches('\n').count() + 1);
+        let reading = is_same.map(|is_same| if is_same { "same" } else { "differs" });
+        let shown = if self.json {
+            json!({"mutant": mutant.name, "kind": mutant.kind.name(), "file": file, "line": line, "fate": fate.name(), "reading": reading}).to_string()
+        } else {
+            let read = reading.map(|reading| format!("  (read: {reading})")).unwrap_or_default();
+            format!("{:<16} {file}:{line}  {}{read}", fate.name(), mutant.name)
+        };
+        output::write(None, |out| writeln!(out, "{shown}"))
+    }
+}
+
+fn read_readings(path: &Path) -> Result<Readings, Error> {
+    let text = std::fs::read_to_string(path).map_err(|error| Diagnostic::io("read", path.display(), &error))?;
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let reading = |(line, number): (&str, usize)| match line.split('\t').collect_vec()[..] {
+        [word @ ("same" | "differs"), name, _] => Ok((name.to_owned(), word == "same")),
+        _ => {
+            let expected = "expected `same` or `differs`, a mutant's name and a reason, between tabs";
+            Err(Diagnostic::error(format!("{}:{number}: {expected}", path.display())).into())
+        }
+    };
+    lines.map(reading).collect()
+}
+
+/// A survivor counts as a miss unless it was read as meaning the same.
+fn summary(outcomes: &[(Fate, Option<bool>)]) -> String {
+    let count = |wanted: Fate| outcomes.iter().filter(|(fate, _)| *fate == wanted).count();
+    let survivors = |reading| outcomes.iter().filter(|&&outcome| outcome == (Fate::Survived, reading)).count();
+    let (killed, late, same) = (count(Fate::Killed), count(Fate::KilledLate), survivors(Some(true)));
+    let (differ, unread) = (survivors(Some(false)), survivors(None));
+    let wrong = killed + late + differ + unread;
+    let share = if wrong == 0 { String::new() } else { format!(" ({:.1}%)", 100.0 * killed as f64 / wrong as f64) };
+    format!(
+        "{} mutants: {} do not compile, {} are unchecked, {} never fire, {same} mean the same\n\
+         killed {killed} of the other {wrong}{share}; {late} only by the longer run, {differ} missed, {unread} not read",
+        outcomes.len(),
+        count(Fate::DoesNotCompile),
+        count(Fate::Unchecked),
+        count(Fate::NeverFires),
+    )
+}

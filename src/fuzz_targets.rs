@@ -1,0 +1,70 @@
+//! What the cargo-fuzz targets in fuzz/ call, and the tests that replay their findings. Each takes any bytes, and
+//! panics only on a bug.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use crate::check::sets::{self, Campaign};
+use crate::check::tests;
+use crate::rules::Loader;
+use crate::{Form, Program, Version, pipeline};
+
+/// Parses, formats and checks a rule file, and builds the inputs of its tests.
+pub fn rules(bytes: &[u8]) {
+    let Ok(source) = str::from_utf8(bytes) else { return };
+    if rewright_dsl::parse(source).1.is_empty() {
+        let formatted = rewright_dsl::format(source).expect("a file that parses can be formatted");
+        assert_eq!(rewright_dsl::format(&formatted).as_ref(), Ok(&formatted), "formatting settles at once");
+    }
+    let mut loader = Loader::new(&|_| Err(ErrorKind::NotFound.into()));
+    loader.load_text(Path::new("fuzzed.rw"), source.into());
+    let (library, errors) = loader.check(&[]);
+    errors.iter().chain(&library.warnings).for_each(|diagnostic| drop(diagnostic.render(false)));
+    if errors.is_empty() {
+        library.tests.iter().for_each(|test| drop(tests::input(&library, test)));
+    }
+}
+
+/// Reads MLIR text. What is accepted must print, in both forms, as something that reads back the same.
+pub fn text(bytes: &[u8]) {
+    let Some(program) = read(bytes) else { return };
+    for form in [Form::Custom, Form::Generic] {
+        let print = |program: &Program| {
+            let mut printed = Vec::new();
+            program.print(form, &mut printed).expect("a vector takes any bytes");
+            String::from_utf8_lossy(&printed).into_owned()
+        };
+        let reread = |text: &str| print(&Program::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")));
+        // Reading gives some block arguments a location, so it is the second printing that must last.
+        let printed = reread(&print(&program));
+        assert_eq!(reread(&printed), printed);
+    }
+}
+
+/// Reads bytecode. What is accepted must print and, if it can be written again, read back.
+pub fn bytecode(bytes: &[u8]) {
+    let Some(program) = crate::bytecode::is_bytecode(bytes).then(|| read(bytes)).flatten() else { return };
+    program.print(Form::Custom, &mut std::io::sink()).expect("a sink takes any bytes");
+    if let Ok(artifact) = program.to_portable(Version::NEWEST) {
+        Program::from_bytes("artifact", artifact).unwrap_or_else(|error| panic!("{error}"));
+    }
+}
+
+/// Runs `optimize` on the random program that the bytes stand for, and compares on the interpreter.
+pub fn pipeline(bytes: &[u8]) {
+    static CAMPAIGN: LazyLock<Campaign> = LazyLock::new(|| {
+        let (library, selected) = pipeline::load(&["optimize".into()], &[]).expect("the bundled rules load");
+        Campaign::new(&Arc::new(library), &selected[0].1)
+    });
+    static BANK: LazyLock<sets::Bank> = LazyLock::new(|| CAMPAIGN.bank(0));
+    let seeds: Vec<u64> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word).into()).collect();
+    let Some((&seed, groups)) = seeds.split_first() else { return };
+    if let Some(found) = CAMPAIGN.check(&BANK, seed, &groups[..groups.len().min(sets::MOST_SEEDS)]) {
+        panic!("{}{}", found.diagnostic, found.evidence);
+    }
+}
+
+fn read(bytes: &[u8]) -> Option<Program> {
+    Program::from_bytes("fuzzed", bytes.to_vec()).map_err(|error| error.render(false)).ok()
+}
