@@ -61,6 +61,8 @@ struct Driver<'d, 'e, 'p> {
     rules: &'d [RuleId],
     index: &'d Index,
     progress: &'d mut Progress<'p>,
+    /// `erase_unused_symbols`, if it is among the rules.
+    symbol_eraser: Option<RuleId>,
     duplicates: Duplicates,
     varying: Varying,
     budget: Budget,
@@ -86,7 +88,10 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             fuel: 2_000_000 + 50 * size,
             latest: VecDeque::new(),
         };
+        let symbol_eraser =
+            rules.iter().copied().find(|&rule| matches!(engine.library.rules[rule].kind, RuleKind::EraseUnusedSymbols));
         Driver {
+            symbol_eraser,
             engine,
             rules,
             index,
@@ -103,7 +108,7 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         for _ in 0..MOST_ROUNDS {
             self.engine.forget_functions();
             let mut changed = self.apply_to_module()?;
-            worklist.start_round(self.engine.module);
+            worklist.start_round(self.engine.module, self.symbol_eraser.is_some());
             while let Some((op, is_disturbed)) = worklist.pop(self.engine.module) {
                 if self.visit(op, is_disturbed)? {
                     changed = true;
@@ -133,16 +138,15 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
 
     /// Runs the rules that work on a whole module, and says whether one changed it.
     fn apply_to_module(&mut self) -> Result<bool, Halt> {
-        let before = self.progress.rewrites;
-        for &rule in self.rules {
-            if let RuleKind::EraseUnusedSymbols = self.engine.library.rules[rule].kind {
-                for symbol in symbols::unreachable(self.engine.module) {
-                    let plan = self.engine.plan_with(symbol, Default::default(), |_| Ok(crate::rules::Val::Erase))?;
-                    plan.map_or(Ok(()), |plan| self.commit(ArmId { rule, arm: 0 }, symbol, plan))?;
-                }
-            }
-        }
-        Ok(self.progress.rewrites > before)
+        let unused = if self.symbol_eraser.is_some() { symbols::unreachable(self.engine.module) } else { Vec::new() };
+        unused.iter().try_for_each(|&symbol| self.erase_symbol(symbol))?;
+        Ok(!unused.is_empty())
+    }
+
+    fn erase_symbol(&mut self, symbol: Op) -> Result<(), Halt> {
+        let Some(rule) = self.symbol_eraser else { return Ok(()) };
+        let plan = self.engine.plan_with(symbol, Default::default(), |_| Ok(crate::rules::Val::Erase))?;
+        plan.map_or(Ok(()), |plan| self.commit(ArmId { rule, arm: 0 }, symbol, plan))
     }
 
     /// Applies the first arm that matches at `op`, and says whether there was one. Unless `is_disturbed`,
@@ -176,9 +180,17 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             self.engine.abandon(plan);
             return Err(self.budget.exhausted(Some(root)));
         }
+        let callees = self.engine.callees(root);
         self.progress.commit(self.engine, arm, plan)?;
         self.budget.generations.resize(self.engine.module.op_bound(), 0);
-        Ok(())
+        // A function goes with its last call, before any work is spent on it.
+        let orphans: Vec<Op> = callees
+            .into_iter()
+            .flatten()
+            .unique()
+            .filter(|&callee| symbols::is_orphan(self.engine.module, callee))
+            .collect();
+        orphans.into_iter().try_for_each(|orphan| self.erase_symbol(orphan))
     }
 }
 

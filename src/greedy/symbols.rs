@@ -32,6 +32,12 @@ pub fn rewritable_ops(module: &Module) -> Vec<Op> {
     ops
 }
 
+pub(super) fn is_orphan(module: &Module, op: Op) -> bool {
+    !module.is_erased(op)
+        && module.is_private(op)
+        && module.symbol_name(op).is_some_and(|symbol| module.reference_count(symbol) == 0)
+}
+
 /// The private symbols that nothing else reaches, even if they refer to one another.
 pub(super) fn unreachable(module: &Module) -> Vec<Op> {
     let candidates: Vec<Op> =

@@ -26,13 +26,21 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    pub fn start_round(&mut self, module: &mut Module) {
+    /// With `public_first`, private functions wait, since they may be gone by their turn.
+    pub fn start_round(&mut self, module: &mut Module, public_first: bool) {
         module.drain_journal(&mut self.disturbed);
         // Ops that no round has seen start with full reach.
         self.reach.fill(0);
         self.reach.resize(module.op_bound(), REACH);
         self.queued.resize(module.op_bound(), false);
-        self.queue = rewritable_ops(module).into();
+        let mut is_public = true;
+        let (early, late): (Vec<Op>, Vec<Op>) = rewritable_ops(module).into_iter().partition(|&op| {
+            if module.block(op) == Some(module.body()) {
+                is_public = !module.is_private(op);
+            }
+            is_public || !public_first
+        });
+        self.queue = [early, late].concat().into();
         // A constant that has lost a user looks the same to the others.
         for op in self.disturbed.drain(..).filter(|&op| {
             !module.operands(op).is_empty() || module.results(op).all(|result| module.use_count(result) <= 1)
