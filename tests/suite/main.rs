@@ -2,11 +2,13 @@
 
 mod apply;
 mod check;
+mod campaigns;
 mod command;
 mod compare;
 mod explain;
 mod files;
 mod fmt;
+mod fuzz_targets;
 mod mechanisms;
 mod lsp;
 mod portable;

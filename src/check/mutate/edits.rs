@@ -115,7 +115,8 @@ impl<'a> Edits<'a> {
             ExprKind::Index { base, index }
                 if matches!((&base.kind, &index.kind), (ExprKind::Name(_), ExprKind::Name(_))) =>
             {
-                self.swap(base, index);
+                let swapped = format!("{}[{}]", self.text(index.span), self.text(base.span));
+                self.add(Kind::SwapOperands, expr.span, swapped);
             }
             ExprKind::Call(call) => {
                 let op = ops::lookup(Name::new(&format!("stablehlo.{}", self.text(call.callee.span))));

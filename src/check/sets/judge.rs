@@ -22,6 +22,7 @@ const DRAWS: u64 = 4;
 
 /// Programs have a few dozen ops, so rules that need more rewrites than this are not settling.
 const MOST_REWRITES: usize = 5_000;
+const MANY_REWRITES: usize = 250;
 
 /// Each step keeps a copy of the module. The rewrites past these only have to verify.
 const MOST_STEPS: usize = 300;
@@ -83,9 +84,10 @@ impl Judge<'_> {
     pub fn judge(&self, mut module: Module) -> Result<Passed, Box<Finding>> {
         let mut passed = Passed::default();
         for stage in 0..self.stages.len() {
-            module = self
-                .stage(stage, &module, false, &mut passed)
-                .map_err(|coarse| self.stage(stage, &module, true, &mut Passed::default()).err().unwrap_or(coarse))?;
+            module = self.stage(stage, &module, false, &mut passed).map_err(|coarse| match coarse.flaw {
+                Flaw::Loop => coarse,
+                _ => self.stage(stage, &module, true, &mut Passed::default()).err().unwrap_or(coarse),
+            })?;
         }
         Ok(passed)
     }
@@ -96,6 +98,14 @@ impl Judge<'_> {
         let ((flaw, rules), (wanted, suspects)) = (found.key(), finding.key());
         let is_same = flaw == wanted && (rules == suspects || matches!(found.flaw, Flaw::Loop));
         is_same.then_some(*found)
+    }
+
+    /// A quick stand-in for [`Judge::again`] on rules that loop. It takes a long run for an endless one.
+    pub fn seems_to_loop(&self, finding: &Finding, module: Module) -> Option<Finding> {
+        let progress = &mut Progress { most_rewrites: MANY_REWRITES, ..Progress::new(self.library) };
+        let ran = catch_unwind(AssertUnwindSafe(|| self.stages[finding.stage].run(&mut module.clone(), progress)));
+        let is_endless = matches!(ran, Ok(Err(Halt::Enough | Halt::Loop(..))));
+        is_endless.then(|| Finding { before: module, ..finding.clone() })
     }
 
     /// Unless `singly`, exact rewrites in a row are checked together.

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::entry;
-use super::judge::{Finding, Judge};
+use super::judge::{Finding, Flaw, Judge};
 use crate::edit;
 use crate::ir::{Location, Module, Op, Point, Region, Value};
-use crate::rules::Engine;
+use crate::rules::{Engine, Library};
 use crate::verify::verify;
 
 /// The most programs to try for one finding.
@@ -26,7 +26,15 @@ enum Cut {
     DropUnusedParameters,
 }
 
-pub fn shrink(judge: &Judge<'_>, mut finding: Finding) -> Finding {
+pub fn shrink(judge: &Judge<'_>, finding: Finding) -> Finding {
+    if !matches!(finding.flaw, Flaw::Loop) {
+        return descend(judge.library, finding, |finding, module| judge.again(finding, module));
+    }
+    let small = descend(judge.library, finding.clone(), |finding, module| judge.seems_to_loop(finding, module));
+    judge.again(&finding, small.before).unwrap_or(finding)
+}
+
+fn descend(library: &Library, mut finding: Finding, again: impl Fn(&Finding, Module) -> Option<Finding>) -> Finding {
     let (mut next, mut tries, mut has_shrunk) = (0, 0, false);
     while tries < MOST_TRIES {
         let Some(&cut) = cuts(&finding.before).get(next) else {
@@ -37,10 +45,10 @@ pub fn shrink(judge: &Judge<'_>, mut finding: Finding) -> Finding {
             continue;
         };
         let mut module = finding.before.clone();
-        let is_made = cut.make(&mut Engine::new(judge.library, &mut module)).and_then(|()| entry::resign(&mut module));
+        let is_made = cut.make(&mut Engine::new(library, &mut module)).and_then(|()| entry::resign(&mut module));
         let is_smaller = |module: &Module| size(module) < size(&finding.before);
         let candidate = is_made.filter(|()| is_smaller(&module) && verify(&module).is_ok()).inspect(|()| tries += 1);
-        match candidate.and_then(|()| judge.again(&finding, module)).filter(|found| is_smaller(&found.before)) {
+        match candidate.and_then(|()| again(&finding, module)).filter(|found| is_smaller(&found.before)) {
             Some(smaller) => (finding, has_shrunk) = (smaller, true),
             None => next += 1,
         }
