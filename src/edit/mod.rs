@@ -1,6 +1,7 @@
 //! Mechanisms for changing a module that know no dialect's ops and no rules.
 
 mod blocks;
+mod cluster;
 mod equivalence;
 mod functions;
 mod liveness;
@@ -12,6 +13,7 @@ mod symbols;
 mod thread;
 
 pub use blocks::split_block;
+pub use cluster::{Cluster, Flow, OpSet, cluster_inputs, cluster_outputs, in_program_order};
 pub use equivalence::{region_hash, same_op, same_region, significant_fields};
 pub use functions::{closed_copy, numbered_name, private_function};
 pub use liveness::live_carries;

@@ -3,6 +3,7 @@
 //! A signature is both the checker's view of a built-in and its line in the reference.
 
 mod building;
+mod clusters;
 mod editing;
 mod functions;
 mod lists;
@@ -63,6 +64,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Threading", threading::all()),
             ("Editing in place, and symbols", editing::all()),
             ("Signatures", functions::all()),
+            ("Sets of ops", clusters::all()),
         ]
     });
     &TOPICS
