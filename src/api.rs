@@ -79,6 +79,12 @@ impl RulesBuilder {
         self
     }
 
+    /// Lets rules import from the module in this file, as `--link` does.
+    pub fn link(mut self, path: impl Into<std::path::PathBuf>) -> Self {
+        self.0.linked.push(path.into());
+        self
+    }
+
     /// Overrides a `param`.
     pub fn set(mut self, name: &str, value: &str) -> Self {
         self.0.settings.push((name.into(), value.into()));

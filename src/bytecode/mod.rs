@@ -36,3 +36,10 @@ impl From<Invalid> for Error {
 pub fn is_bytecode(bytes: &[u8]) -> bool {
     bytes.starts_with(wire::MAGIC)
 }
+
+/// The version of a portable artifact. Other bytes have none.
+pub fn portable_version(bytes: &[u8]) -> Option<Version> {
+    let mut header = wire::Cursor::new(bytes.strip_prefix(wire::MAGIC)?);
+    header.number().ok()?;
+    Version::of_producer(header.text().ok()?).ok()?
+}

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod list;
 mod lsp;
+mod reference;
 mod rules;
 mod execution;
 mod completions;
@@ -56,6 +57,7 @@ enum Command {
     Run(run::Args),
     Compare(compare::Args),
     Fmt(fmt::Args),
+    Reference(reference::Args),
     Lsp(lsp::Args),
     Completions(completions::Args),
 }
@@ -74,6 +76,7 @@ impl Command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),
+            Command::Reference(args) => args.run(),
             Command::Lsp(args) => args.run(),
             Command::Completions(args) => args.run(),
         }

@@ -29,6 +29,10 @@ pub struct Choice {
     #[arg(long, value_name = "RULE")]
     skip: Vec<String>,
 
+    /// A library module that rules may import from
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    link: Vec<std::path::PathBuf>,
+
     #[command(flatten)]
     settings: Settings,
 
@@ -45,6 +49,7 @@ impl Choice {
             skip: self.skip.clone(),
             settings: self.settings.values.clone(),
             numerics: self.numerics,
+            linked: self.link.clone(),
             ..Selection::default()
         }
     }

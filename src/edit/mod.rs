@@ -5,6 +5,7 @@ mod cluster;
 mod equivalence;
 mod functions;
 mod liveness;
+mod link;
 mod order;
 mod refine;
 mod retype;
@@ -17,6 +18,7 @@ pub use cluster::{Cluster, Flow, OpSet, cluster_inputs, cluster_outputs, in_prog
 pub use equivalence::{region_hash, same_op, same_region, significant_fields};
 pub use functions::{closed_copy, numbered_name, private_function};
 pub use liveness::live_carries;
+pub use link::copy_symbols;
 pub use order::{in_dependency_order, may_dominate};
 pub use refine::{accepts, is_cast_of, replace_value};
 pub use retype::{Crossing, Retyping, TypeMap, types_around};

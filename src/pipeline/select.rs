@@ -1,6 +1,6 @@
 //! From the names on a command line to compiled rules.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -27,6 +27,8 @@ pub struct Selection {
     /// Paths, with the text that stands for each.
     pub texts: Vec<(String, String)>,
     pub natives: Vec<Native>,
+    /// Modules that rules may import from.
+    pub linked: Vec<PathBuf>,
 }
 
 /// Splits off `:ITEM`. A colon elsewhere belongs to the path.
@@ -43,9 +45,13 @@ pub fn read_rules(path: &Path) -> std::io::Result<String> {
 /// A library, with the file that each name means and the stages that it runs.
 type Loaded = (Library, Vec<(FileId, Vec<Stage>)>);
 
-/// Loads and checks some rules together.
+/// What tests and the fuzzer link, so that rules which import have something to.
+const SAMPLE_LIBRARY: &str = "func.func @linked_identity(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }";
+
+/// Loads and checks some rules together, to be tested or looked at.
 pub fn load(names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
-    load_into(Loader::new(&read_rules), names, settings)
+    let (library, selected) = load_into(Loader::new(&read_rules), names, settings)?;
+    Ok((Library { linked: vec![SAMPLE_LIBRARY.as_bytes().into()], ..library }, selected))
 }
 
 fn load_into(mut loader: Loader<'_>, names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
@@ -67,7 +73,8 @@ impl Selection {
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }
-        let (library, mut selected) = load_into(loader, &names, &self.settings)?;
+        let (mut library, mut selected) = load_into(loader, &names, &self.settings)?;
+        library.linked = Error::gather(self.linked.iter().map(|path| read_library(path)))?;
         for (name, (_, stages)) in names.iter().zip(&mut selected) {
             // A rule that changes results runs only when an item that holds it is asked for.
             if split_item(name).1.is_none() {
@@ -92,6 +99,12 @@ impl Selection {
         retain(&mut stages, |rule| !is_too_loose(rule));
         Ok(Rules { remarks, ..Rules::from_stages(Arc::new(library), stages) })
     }
+}
+
+/// Checked here, so that its errors point into it.
+fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
+    let bytes = crate::encoding::read_file(path)?;
+    crate::Program::from_bytes(&path.display().to_string(), bytes.clone()).map(|_| bytes.into())
 }
 
 fn retain(stages: &mut [Stage], keep: impl Fn(RuleId) -> bool) {

@@ -35,6 +35,8 @@ pub struct Library {
     /// The `cost` items. Their arms give numbers.
     pub costs: Vec<Rule>,
     pub natives: Vec<super::Native>,
+    /// The modules that rules may import from, as text or bytecode.
+    pub linked: Vec<Arc<[u8]>>,
     pub warnings: Vec<Diagnostic>,
     /// Each use of an item's name, with where the item is defined.
     pub references: Vec<(Span, Span)>,

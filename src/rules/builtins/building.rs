@@ -78,6 +78,9 @@ pub(super) fn all() -> Vec<Builtin> {
         )
         .builds()
         .not_equality(),
+        Builtin::new("unit() -> Attr", "The attribute that says no more than that it is there.", |_, _| {
+            Ok(Val::Attr(Attr::Unit))
+        }),
         Builtin::new("fail(why: string)", "Refuses the whole input.", |e, a| {
             Err(Stop::fault(FaultKind::Refusal, e.text(&a[0])?))
         })

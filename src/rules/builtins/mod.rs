@@ -6,6 +6,7 @@ mod building;
 mod clusters;
 mod editing;
 mod functions;
+mod linking;
 mod lists;
 mod numbers;
 mod ops;
@@ -64,6 +65,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Threading", threading::all()),
             ("Editing in place, and symbols", editing::all()),
             ("Signatures", functions::all()),
+            ("Other modules", linking::all()),
             ("Sets of ops", clusters::all()),
         ]
     });

@@ -40,6 +40,11 @@ pub(super) fn all() -> Vec<Builtin> {
             "Whether the types are spelled the same, unknown sizes included.",
             |e, a| Ok((e.ty(&a[0])? == e.ty(&a[1])?).into()),
         ),
+        Builtin::new(
+            "Typed.refines(other: Type) -> bool",
+            "Whether it is that type, or that with more of its shape known.",
+            |e, a| Ok(e.ty(&a[0])?.refines(e.ty(&a[1])?).into()),
+        ),
         Builtin::new("Typed.is_tensor() -> bool", "Whether it is a tensor.", |e, a| {
             Ok(e.ty(&a[0])?.is_tensor().into())
         }),

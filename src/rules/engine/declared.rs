@@ -215,7 +215,7 @@ impl<'a> Engine<'a> {
             && itertools::Itertools::all_unique(&mut axes.iter()))
     }
 
-    fn declared_results(&mut self, declaration: &Declaration, slots: &[Val]) -> Eval<Types> {
+    pub(super) fn declared_results(&mut self, declaration: &Declaration, slots: &[Val]) -> Eval<Types> {
         let Some(results) = &declaration.results else { return Ok(Types::new()) };
         self.eval_verified(declaration, slots, results).and_then(|types| self.types(&types))
     }

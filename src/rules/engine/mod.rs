@@ -20,6 +20,7 @@ mod outline;
 mod plan;
 mod regions;
 mod retype;
+mod specialize;
 
 use std::sync::Arc;
 

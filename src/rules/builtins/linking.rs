@@ -1,0 +1,151 @@
+//! Other modules. A rule holds one as a string: its text or its bytecode.
+
+use indexmap::IndexSet;
+
+use super::Builtin;
+use crate::bytecode::{self, Version};
+use crate::edit;
+use crate::ir::{Attr, Dict, Module, Name, Op, name};
+use crate::program::Program;
+use crate::rules::engine::{Engine, Eval, FaultKind, Stop};
+use crate::rules::val::Val;
+
+pub(super) fn all() -> Vec<Builtin> {
+    vec![
+        Builtin::new("linked() -> [string]", "The modules that `--link` names.", |e, _| {
+            Ok(Val::list(e.library.linked.iter().map(|module| Val::Attr(Attr::Str(module.clone())))))
+        }),
+        Builtin::new("string.symbol_names() -> [string]", "The symbols that this module defines.", |e, a| {
+            let module = read(e, &a[0])?;
+            Ok(Val::list(
+                module
+                    .ops(module.body())
+                    .filter_map(|op| module.symbol_name(op))
+                    .map(|symbol| Val::string(symbol.as_str())),
+            ))
+        }),
+        Builtin::new("string.module_attrs() -> Attr", "This module's own attributes.", |e, a| {
+            let module = read(e, &a[0])?;
+            Ok(module.fields(module.root()).merged(module.attrs(module.root())).into())
+        }),
+        Builtin::new(
+            "string.portable_version() -> any",
+            "Its version if it is a portable artifact, and otherwise `none`.",
+            |e, a| {
+                Ok(bytecode::portable_version(e.bytes(&a[0])?).map(|version| Val::string(&version.to_string())).into())
+            },
+        ),
+        Builtin::new(
+            "import(module: string, symbols: [string]) -> [Func]",
+            "Private copies of these symbols, renamed where names clash.",
+            import,
+        )
+        .builds()
+        .not_equality(),
+        Builtin::new(
+            "export(symbols: [Func], module_attrs: Attr, version: any, attrs: Fn) -> string",
+            "A portable artifact of these, the first as `@main`. `attrs(op)` gives the discardable attributes of each op's copy.",
+            export,
+        ),
+        Builtin::new("Func.reachable -> [Func]", "It, and every symbol that it names, directly or not.", reachable),
+        Builtin::new(
+            "Func.result_types_for(arguments: [Value]) -> [Type]",
+            "What its results are known to be, given these arguments.",
+            |e, a| Ok(Val::list(e.specialized_types(e.region(&a[0])?, &e.values(&a[1])?)?)),
+        )
+        .builds()
+        .not_equality(),
+    ]
+}
+
+fn read(engine: &Engine<'_>, module: &Val) -> Eval<Module> {
+    Program::from_bytes("the module", engine.bytes(module)?.to_vec()).map(|program| program.module).map_err(|error| {
+        let cause = error.diagnostics().first().map_or("", |diagnostic| &diagnostic.message);
+        Stop::fault(FaultKind::Refusal, format!("a module that it needs cannot be read: {cause}"))
+    })
+}
+
+fn import(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let source = read(engine, &arguments[0])?;
+    let lookup = |symbol: &Val| {
+        let symbol = engine.name(symbol)?;
+        Ok((
+            source.lookup_in(source.body(), symbol).ok_or(Stop::Undefined("a module lacks a symbol to import"))?,
+            symbol,
+        ))
+    };
+    let symbols = engine.list(&arguments[1])?.iter().map(lookup).collect::<Eval<Vec<_>>>()?;
+    let is_same =
+        |ours: &crate::ir::Resource| source.resources.iter().all(|theirs| ours.key != theirs.key || ours == theirs);
+    if !engine.module.resources.iter().all(is_same) {
+        return Err(Stop::fault(FaultKind::Refusal, "two modules have different resources under one key"));
+    }
+    let table = engine.point().map(|_| engine.module.symbol_table(engine.scope))?;
+    let copies = edit::copy_symbols(engine.module, table, &source, &symbols);
+    if !copies.is_empty() {
+        engine.defer(move |engine| {
+            let new: Vec<_> =
+                source.resources.into_iter().filter(|resource| !engine.module.resources.contains(resource)).collect();
+            engine.module.resources.extend(new);
+        })?;
+    }
+    Ok(Val::list(copies.into_iter().filter_map(|copy| engine.module.symbol_name(copy)).map(Val::Symbol)))
+}
+
+fn export(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let refuse = |why: String| Stop::fault(FaultKind::Refusal, why);
+    let version = match &arguments[2] {
+        Val::None => Version::default(),
+        version => engine.text(version)?.parse().map_err(refuse)?,
+    };
+    let named = |(index, symbol): (usize, &Val)| {
+        Ok((engine.op(symbol)?, if index == 0 { name!("main") } else { engine.name(symbol)? }))
+    };
+    let symbols = engine.list(&arguments[0])?.iter().enumerate().map(named).collect::<Eval<Vec<(Op, Name)>>>()?;
+    let mut target = Module::default();
+    (target.resources, target.has_locations) = (engine.module.resources.clone(), engine.module.has_locations);
+    let table = target.body();
+    let copies = edit::copy_symbols(&mut target, table, engine.module, &symbols);
+    let pairs: Vec<(Op, Op)> = symbols
+        .iter()
+        .zip(&copies)
+        .flat_map(|(&(symbol, _), &copy)| engine.module.walk(symbol).zip(target.walk(copy)))
+        .collect();
+    for (original, copy) in pairs {
+        let attrs = engine.call(&arguments[3], &[original.into()])?;
+        target.set_attributes(copy, target.fields(copy).clone(), dictionary(&attrs)?);
+    }
+    copies.iter().take(1).for_each(|&main| edit::set_attr(&mut target, main, name!("sym_visibility"), None, true));
+    for (name, attr) in dictionary(&arguments[1])?.iter() {
+        let root = target.root();
+        edit::set_attr(&mut target, root, name, Some(attr.clone()), name == "sym_name" || name == "sym_visibility");
+    }
+    let written = crate::verify::verify(&target).and_then(|()| bytecode::write_portable(&target, version));
+    let written = written.map_err(|violation| {
+        refuse(format!("in a module to export, `{}` {}", target.name(violation.op), violation.reason))
+    })?;
+    Ok(Val::Attr(Attr::Str(written.into())))
+}
+
+fn dictionary(val: &Val) -> Eval<Dict> {
+    match val {
+        Val::Attr(Attr::Dict(dict)) => Ok(dict.clone()),
+        Val::None => Ok(Dict::EMPTY),
+        _ => Err(Stop::expected("a dictionary", val)),
+    }
+}
+
+fn reachable(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let (mut found, module) = (IndexSet::from([engine.op(&arguments[0])?]), &*engine.module);
+    let mut next = 0;
+    while let Some(&symbol) = found.get_index(next) {
+        found.extend(
+            module
+                .walk(symbol)
+                .flat_map(|op| module.referenced_symbols(op))
+                .filter_map(|name| module.lookup(symbol, name)),
+        );
+        next += 1;
+    }
+    Ok(Val::list(found.into_iter().filter_map(|symbol| module.symbol_name(symbol)).map(Val::Symbol)))
+}
