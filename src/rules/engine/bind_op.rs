@@ -46,6 +46,10 @@ impl<'a> Engine<'a> {
                 None => engine.miss(at, || Reason::Differs(value.into())),
             }),
             Val::List(items) if items.len() == 1 => self.bind_op(pattern, &items[0], at, next),
+            // A symbol's definition stays whatever becomes of the op that names it.
+            Val::Symbol(_) if let Ok(op) = self.op(subject) => {
+                self.as_role(Role::Seen, next, |engine, next| engine.bind_definition(pattern, op, at, next))
+            }
             _ => match self.op(subject) {
                 Ok(op) => self.bind_definition(pattern, op, at, next),
                 Err(_) => self.miss(at, || Reason::Differs(subject.clone())),
