@@ -21,7 +21,9 @@ def function(body: Iterable[str], result: str, name: str = "@main", ty: str = T)
 
 
 def chain(op: str, length: int) -> str:
-    return function((f"%v{i} = stablehlo.{op} {f'%v{i - 1}' if i else '%x'} : {T}" for i in range(length)), f"%v{length - 1}")
+    return function(
+        (f"%v{i} = stablehlo.{op} {f'%v{i - 1}' if i else '%x'} : {T}" for i in range(length)), f"%v{length - 1}"
+    )
 
 
 def transposed_chain(length: int) -> str:
@@ -89,7 +91,13 @@ def nested_branches(depth: int) -> str:
 
 
 def sums(depth: int) -> str:
-    return function((f"%v{i} = stablehlo.add {f'%v{i - 1}' if i else '%x'}, {f'%v{i - 2}' if i > 1 else '%x'} : {T}" for i in range(depth)), f"%v{depth - 1}")
+    return function(
+        (
+            f"%v{i} = stablehlo.add {f'%v{i - 1}' if i else '%x'}, {f'%v{i - 2}' if i > 1 else '%x'} : {T}"
+            for i in range(depth)
+        ),
+        f"%v{depth - 1}",
+    )
 
 
 def doubling_pats(depth: int) -> str:
@@ -111,16 +119,20 @@ SHAPES: dict[str, Callable[[], tuple[str, str, int]]] = {
     "sizes whose product overflows": lambda: (splat(f"{2**62}x{2**62}"), "", 2),
     "regions 150 deep": lambda: (nested_branches(150), "", 0),
     "regions 100,000 deep": lambda: (nested_branches(100_000), "", 2),
-    "rules that loop in 100,000 ops": lambda: (chain("tanh", 100_000), "use stablehlo; rule r { tanh(x) => tanh(-x) }", 1),
+    "rules that loop in 100,000 ops": lambda: (
+        chain("tanh", 100_000),
+        "use stablehlo; rule r { tanh(x) => tanh(-x) }",
+        1,
+    ),
     "operand orders that explode": lambda: (sums(40), doubling_pats(6), 2),
     "pats that double at 40 levels": lambda: (sums(4), doubling_pats(40), 2),
     "an expression 100,000 deep": lambda: (sums(4), f"rule r {{ x => {'(' * 100_000}x{')' * 100_000} }}", 2),
 }
 
 
-def cap() -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
-    resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+def cap(process: int) -> None:
+    resource.prlimit(process, resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    resource.prlimit(process, resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
 
 
 def holds(rewright: str, name: str, folder: Path) -> bool:
@@ -129,7 +141,8 @@ def holds(rewright: str, name: str, folder: Path) -> bool:
     (folder / "my.rw").write_text(rules)
     command = [rewright, "apply", str(folder / "in.mlir"), "-r", str(folder / "my.rw") if rules else "optimize"]
     with (folder / "log").open("w") as log:
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log, preexec_fn=cap)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+        cap(child.pid)
         _, status, usage = os.wait4(child.pid, 0)
     found, said = os.waitstatus_to_exitcode(status), (folder / "log").read_text().partition("\n")[0][:90]
     verdict = "" if found == wanted else f"WRONG, exit status {found}; "
