@@ -1,0 +1,151 @@
+//! `rewright fuzz`
+
+use serde_json::Value;
+
+use crate::command::{Folder, Outcome, rewright};
+
+fn reports(outcome: &Outcome) -> Vec<Value> {
+    outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn fuzz(rules: &str, options: &[&str]) -> (Folder, Outcome) {
+    let folder = Folder::with(&[("my.rw", &format!("use stablehlo;\n{rules}"))]);
+    let outcome = folder.rewright(&[&["fuzz", "my.rw", "--json"], options].concat());
+    (folder, outcome)
+}
+
+/// The report on a file of one rule, whose run must end with `status`.
+#[track_caller]
+fn report(rule: &str, status: i32) -> Value {
+    let (_, outcome) = fuzz(rule, &["--cases", "125"]);
+    assert_eq!(outcome.status, Some(status), "{}", outcome.stderr);
+    reports(&outcome).remove(0)
+}
+
+/// The rules of tests/wrong-rules whose names start with `prefix`.
+fn named(prefix: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for file in std::fs::read_dir("tests/wrong-rules").unwrap().map(|entry| entry.unwrap().path()) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let rules = text.lines().filter_map(|line| line.strip_prefix("rule ")?.split(' ').next());
+        names.extend(rules.filter(|rule| rule.starts_with(prefix)).map(|rule| format!("{}:{rule}", file.display())));
+    }
+    assert!(names.len() > 25);
+    names
+}
+
+fn fuzz_all(names: &[String], options: &[&str]) -> Outcome {
+    let names = names.iter().map(String::as_str);
+    rewright(&["fuzz", "--json", "--no-save"].into_iter().chain(names).chain(options.iter().copied()).collect::<Vec<_>>(), "")
+}
+
+#[test]
+fn every_wrong_rule_is_refuted_by_a_small_program() {
+    let names = named("wrong");
+    let reports = reports(&fuzz_all(&names, &[]));
+    assert_eq!(reports.len(), names.len());
+    for (name, report) in names.iter().zip(reports) {
+        assert_eq!(report["verdict"], "counterexample", "{name}");
+        let program = report["findings"][0]["program"].as_str().unwrap();
+        assert!(program.lines().count() <= 32, "{name}\n{program}");
+    }
+}
+
+#[test]
+fn every_right_version_passes() {
+    let outcome = fuzz_all(&named("right"), &["--cases", "50"]);
+    assert!(reports(&outcome).iter().all(|report| report["verdict"] == "ok"), "{}", outcome.stdout);
+    outcome.success();
+}
+
+#[test]
+fn every_bundled_rule_fires_and_passes() {
+    let outcome = fuzz_all(&[], &["--cases", "5"]);
+    assert!(reports(&outcome).len() > 100, "{}", outcome.stderr);
+    outcome.success();
+}
+
+const ADD_ZERO: &str = "rule add_zero { x + 0 => x }";
+
+#[test]
+fn a_saved_counterexample_shows_the_difference_again() {
+    let (folder, outcome) = fuzz(ADD_ZERO, &["--save", "found"]);
+    let shown = outcome.failure(1);
+    assert!(shown.contains("%arg0 = -0.0") && shown.contains("0.0 becomes -0.0"), "{shown}");
+    let files = ["found/add_zero.mlir", "found/add_zero.rewritten.mlir", "--input", "found/add_zero.npz"];
+    assert!(folder.rewright(&[&["compare"], &files[..]].concat()).failure(1).contains("-0.0"));
+}
+
+#[test]
+fn the_printed_test_fails_until_the_rule_is_mended() {
+    let found = report(ADD_ZERO, 1);
+    let test = found["findings"][0]["test"].as_str().unwrap();
+    let run = |rule: &str| Folder::with(&[("my.rw", &format!("use stablehlo;\n{rule}\n{test}"))]).rewright(&["test", "my.rw"]);
+    assert!(run(ADD_ZERO).failure(1).contains("is changed"));
+    run("rule add_zero { x + 0 if x.is_int() => x }").success();
+}
+
+#[test]
+fn hints_name_a_looser_level_and_fewer_types() {
+    let hints = report(ADD_ZERO, 1)["findings"][0]["hints"].to_string();
+    assert!(hints.contains("#[rounding]") && hints.contains("x.is_int()") && !hints.contains("is_float"), "{hints}");
+}
+
+#[test]
+fn an_ill_typed_replacement_is_a_counterexample() {
+    let found = report("rule drop { transpose(x){permutation: _} if x.rank == 2 && x.shape[0] != x.shape[1] => x }", 1);
+    assert!(found["findings"][0]["message"].as_str().unwrap().contains("in place of"), "{found}");
+}
+
+#[test]
+fn an_arm_that_never_fires_names_the_clause_in_its_way() {
+    let found = report("rule never { -x if x.rank >= 0 && x.size < 0 => x }", 1);
+    assert_eq!((&found["verdict"], &found["findings"][0]["rejected_by"]), (&"never_fired".into(), &"x.size < 0".into()));
+}
+
+#[test]
+fn an_op_without_a_meaning_is_unchecked_and_one_with_a_meaning_is_checked() {
+    let rule = "rule twice { acme.f(acme.f(x)) => x }";
+    let verdict = |meaning: &str, status| report(&format!("#[pure]\nop acme.f(x: Float) -> x.type {meaning};\n{rule}"), status)["verdict"].clone();
+    assert_eq!([verdict("", 0), verdict("=> -x", 0), verdict("=> abs(x)", 1)], ["unchecked", "ok", "counterexample"]);
+}
+
+#[test]
+fn the_one_wrong_value_of_a_narrow_type_is_found() {
+    let rule = "rule rare { -x if x.elem == i16 => select(compare(x * 3, x.full(23331)){comparison_direction: EQ}, x, -x) }";
+    assert!(fuzz(rule, &[]).1.failure(1).contains("%arg0 = 7777"));
+}
+
+#[test]
+fn rounding_excuses_cancellation_but_not_a_wrong_term() {
+    let distribute = |sum: &str, status| report(&format!("#[rounding]\nrule spread {{ (a + b) * c if c.is_float() => {sum} }}"), status);
+    assert_eq!(distribute("a * c + b * c", 0)["verdict"], "ok");
+    assert_eq!(distribute("a * c + b * c * 1.0001", 1)["verdict"], "counterexample");
+}
+
+#[test]
+fn a_test_leads_to_an_arm_that_is_too_hard_to_draw() {
+    let rule = "rule hard { x * splat(c) if x.elem == i32 && c * c == 1522756 => x * c + 1 }";
+    assert_eq!(report(&format!("{rule}\ntest it(x: tensor<2xi32>) by hard {{ x * 1234 => x }}"), 1)["verdict"], "counterexample");
+}
+
+#[test]
+fn results_depend_on_the_seed_and_not_on_threads_or_shards() {
+    let run = |threads: &str, options: &[&str]| {
+        let mut command = crate::command::binary();
+        command.args(["fuzz", "tests/wrong-rules/02-transpose-windows.rw", "--json", "--no-save", "--cases", "300"]);
+        let lines = command.args(options).env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
+        String::from_utf8(lines).unwrap().lines().map(String::from).collect::<std::collections::BTreeSet<_>>()
+    };
+    let whole = run("1", &[]);
+    assert_eq!(whole.len(), 4);
+    assert_eq!(whole, &run("3", &["--shard", "1/2"]) | &run("2", &["--shard", "2/2"]));
+    assert_ne!(whole, run("1", &["--seed", "1"]));
+}
+
+#[test]
+fn bad_options_are_refused() {
+    for options in [["--shard", "3/2"], ["--shard", "0/2"], ["--cases", "0"], ["--time", "nan"]] {
+        assert!(fuzz(ADD_ZERO, &options).1.failure(2).contains("invalid value"));
+    }
+}
