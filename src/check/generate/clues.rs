@@ -14,6 +14,8 @@ use crate::rules::tree::{Clause, ClauseKind, Expr, ExprKind, Head, Literal, Patt
 pub struct Clues<'a> {
     /// What a name must match, by `name @ pattern` or by `let pattern = name`.
     pub definitions: FxHashMap<Slot, &'a Pattern>,
+    /// What some entry of a list must match, by `let pattern in name` or `let pattern = name[i]`.
+    pub members: FxHashMap<Slot, &'a Pattern>,
     /// The op patterns that guards look for elsewhere, as in a loop's body or among users.
     pub motifs: Vec<&'a Pattern>,
     /// The names that a guard may want to be constants.
@@ -118,8 +120,15 @@ impl<'a> Clues<'a> {
         if parts.iter().any(asks_for_constant) {
             self.constants.extend(Part::Clause(clause).slots());
         }
-        if let ClauseKind::Let(pattern, Expr { kind: ExprKind::Slot(slot), .. }) = &clause.kind {
-            self.definitions.entry(*slot).or_insert(pattern);
+        let slot_of = |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { Some(slot) } else { None };
+        let defined = match &clause.kind {
+            ClauseKind::Let(pattern, Expr { kind: ExprKind::Index(list, _), .. }) => slot_of(list).zip(Some((&mut self.members, pattern))),
+            ClauseKind::LetEach(pattern, list) => slot_of(list).zip(Some((&mut self.members, pattern))),
+            ClauseKind::Let(pattern, value) => slot_of(value).zip(Some((&mut self.definitions, pattern))),
+            ClauseKind::Test(_) => None,
+        };
+        if let Some((slot, (known, pattern))) = defined {
+            known.entry(slot).or_insert(pattern);
         }
         for part in parts {
             match part {
@@ -139,15 +148,13 @@ impl<'a> Clues<'a> {
             }
         }
         match part {
-            Part::Expr(Expr { kind: ExprKind::Builtin(overloads, _), .. }) => {
-                drop(self.builtins.insert(overloads[0].name))
-            }
+            Part::Expr(Expr { kind: ExprKind::Builtin(overloads, _), .. }) => self.builtins.extend([overloads[0].name]),
             Part::Expr(Expr { kind: ExprKind::Literal(literal), .. }) => match literal {
                 Literal::Int(number) => add(&mut self.numbers, *number as f64),
                 Literal::Float(number) => add(&mut self.numbers, *number),
                 Literal::Type(ty) => ty.elem().into_iter().for_each(|elem| add(&mut self.elems, elem)),
                 Literal::Attr(string @ Attr::Str(_)) => add(&mut self.strings, string.clone()),
-                Literal::Dynamic => drop(self.builtins.insert("is_dynamic")),
+                Literal::Dynamic => self.builtins.extend(["is_dynamic"]),
                 _ => {}
             },
             Part::Pattern(Pattern { kind: PatternKind::Near(number), .. }) => add(&mut self.numbers, *number),

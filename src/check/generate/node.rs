@@ -46,7 +46,12 @@ impl<'a> Generator<'a> {
                 match (self.slot(*slot).and_then(|known| self.engine.values(known).ok()), &pattern.kind) {
                     (Some(known), _) => into.seats.extend(known.into_iter().map(Seat::Taken)),
                     (None, PatternKind::Named(_, inner)) => self.lay_out(inner, count, into),
-                    (None, _) => into.seats.extend(std::iter::repeat_n(Seat::Free, count)),
+                    (None, _) => {
+                        let chosen = self.draw.below(count);
+                        let member = self.setting.clues.members.get(slot).filter(|_| !self.draw.chance(15));
+                        let seat = |index| member.filter(|_| index == chosen).map_or(Seat::Free, |member| Seat::Matching(member));
+                        into.seats.extend((0..count).map(seat));
+                    }
                 }
                 into.runs.push((*slot, first..into.seats.len()));
             }

@@ -94,6 +94,26 @@ fn next_carries(g: &mut Generator<'_>, carries: &[Value]) -> Option<Vec<Value>> 
     (0..carries.len()).map(|index| g.scoped(None, |g| next_carry(g, carries, index))).collect()
 }
 
+/// The condition of another dialect's loop, which counts in its first carry if that can.
+pub(super) fn foreign_test(g: &mut Generator<'_>, carries: &[Value]) -> Option<Vec<Value>> {
+    let Some(&counter) = carries.first().filter(|&&first| g.ty(first) == Type::tensor(&[], Elem::I32)) else {
+        return g.body(&[Type::tensor(&[], Elem::Bool)]);
+    };
+    let limit = g.draw.between(0, 3);
+    let limit = loop_constant(g, g.ty(counter), limit)?;
+    Some(vec![g.apply("stablehlo.compare", &[counter, limit], [("comparison_direction", Val::Case("LT".into()))])?])
+}
+
+/// The body that goes with [`foreign_test`].
+pub(super) fn foreign_step(g: &mut Generator<'_>, carries: &[Value]) -> Option<Vec<Value>> {
+    let mut next = next_carries(g, carries)?;
+    if let Some(&counter) = carries.first().filter(|&&first| g.ty(first) == Type::tensor(&[], Elem::I32)) {
+        let one = loop_constant(g, g.ty(counter), 1)?;
+        next[0] = g.apply("stablehlo.add", &[counter, one], [])?;
+    }
+    Some(next)
+}
+
 /// Generates the carries from operand `first` on, but for those in `skipped`.
 fn carries(n: &mut Node<'_, '_>, first: usize, count: usize, skipped: &[usize]) -> Option<()> {
     let mut earlier = Vec::new();
@@ -242,7 +262,9 @@ fn branch_body(g: &mut Generator<'_>, yields: &[Type], shared: &[Option<Value>])
 
 /// Generates the index of a switch, which may be out of range, and its branches. Gives their number and types.
 fn switch(n: &mut Node<'_, '_>, index: Type, terminator: &str) -> Option<(usize, Vec<Type>)> {
-    let branches = n.draw.among([(1, 1), (2, 3), (3, 3)]);
+    let has_default = n.name == "scf.index_switch";
+    let drawn = n.draw.among([(1, 2), (2, 5), (3, 5), (0, u32::from(has_default))]);
+    let branches = n.known_length(&["cases"]).unwrap_or(drawn);
     let known = n.draw.chance(40).then(|| vec![super::slicing::index(n.draw, branches as i64).into()]);
     n.exact_operand(0, &Want { contents: known, ..Want::of(index) })?;
     let count = result_count(n);

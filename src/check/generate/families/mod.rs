@@ -4,6 +4,7 @@
 
 mod calls;
 mod control;
+mod declared;
 mod elementwise;
 mod indexing;
 mod linear;
@@ -39,7 +40,7 @@ pub(super) fn draw(node: &mut Node<'_, '_>) -> Option<()> {
     ];
     let fallback: Family = match node.schema {
         Schema::Table(def) if def.traits.contains(Traits::ELEMENTWISE) => elementwise::uniform,
-        _ => other::unfamiliar,
+        _ => declared::unfamiliar,
     };
     families.iter().find_map(|family| family(node.name.as_str())).unwrap_or(fallback)(node)
 }
