@@ -8,6 +8,7 @@ use crate::numerics::Numerics;
 use crate::pipeline::{Progress, Rules, Selection};
 use crate::program::Program;
 use crate::rules::{Argument, Native};
+use crate::saturate::Driver;
 
 /// Says which rules to compile. See [`Rules::builder`].
 #[derive(Clone, Default)]
@@ -94,6 +95,12 @@ impl RulesBuilder {
     /// Allows rules up to this level. Only exact ones run by default.
     pub fn numerics(mut self, numerics: Numerics) -> Self {
         self.0.numerics = numerics;
+        self
+    }
+
+    /// Chooses how sets of rules are applied, as `--driver` does.
+    pub fn driver(mut self, driver: Driver) -> Self {
+        self.0.driver = driver;
         self
     }
 

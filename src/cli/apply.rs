@@ -68,8 +68,11 @@ impl Args {
         };
         programs.iter_mut().try_for_each(|program| self.apply(&rules, program, &mut progress))?;
         self.format.write(&programs, self.output.as_deref())?;
-        let Progress { rewrites, rules: stats, .. } = progress;
+        let Progress { rewrites, rules: stats, egraph, .. } = progress;
         watcher.finish(&programs, &rules.library, &stats)?;
+        if self.watch.stats && egraph.segments() > 0 {
+            terminal::say(format_args!("{egraph}"));
+        }
         if !self.quiet {
             let after = count(&programs);
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
@@ -89,7 +92,7 @@ impl Args {
                 .help("name one with `--function`")
                 .into());
         }
-        let used = rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites > 0);
+        let used = rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites + stats.unions > 0);
         let numerics = used.map(|(rule, _)| rule.numerics).max().unwrap_or_default();
         for function in functions {
             let comparer = self.execution.comparer(original, function, &arrays, numerics)?;

@@ -2,6 +2,8 @@
 
 use crate::numerics::Numerics;
 use crate::pipeline::Selection;
+use crate::rules::Stage;
+use crate::saturate::Driver;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -12,6 +14,12 @@ pub struct Settings {
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}
+
+fn limit(text: &str) -> Result<(String, i64), &'static str> {
+    let (name, value) = setting(text)?;
+    let value = value.parse().ok().filter(|&value| value > 0 && Stage::LIMITS.contains(&name.as_str()));
+    Ok((name, value.ok_or("expected `nodes`, `rounds` or `segment`, with a positive integer")?))
 }
 
 #[derive(clap::Args)]
@@ -39,6 +47,14 @@ pub struct Choice {
     /// The loosest rules that may run
     #[arg(long, value_name = "LEVEL", default_value_t)]
     numerics: Numerics,
+
+    /// How sets of rules are applied
+    #[arg(long, value_enum, default_value_t)]
+    driver: Driver,
+
+    /// Override a limit of the e-graph: `nodes`, `rounds` or `segment`
+    #[arg(long, value_name = "NAME=N", value_parser = limit)]
+    egraph_limit: Vec<(String, i64)>,
 }
 
 impl Choice {
@@ -50,6 +66,8 @@ impl Choice {
             settings: self.settings.values.clone(),
             numerics: self.numerics,
             linked: self.link.clone(),
+            driver: self.driver,
+            limits: self.egraph_limit.clone(),
             ..Selection::default()
         }
     }

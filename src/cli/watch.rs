@@ -76,13 +76,11 @@ fn show_stats(library: &Library, stats: &[RuleStats]) {
         library.rules.iter().zip(stats).filter(|(_, stats)| !stats.time.is_zero() || stats.rewrites > 0).collect();
     rows.sort_by_key(|(_, stats)| Reverse(stats.rewrites));
     let width = rows.iter().map(|(rule, _)| rule.name.len()).max().unwrap_or(0).max(4);
-    terminal::say(format_args!("{:width$}  rewrites        ms", "rule"));
-    for (rule, stats) in rows {
-        terminal::say(format_args!(
-            "{:width$}  {:8}  {:8.2}",
-            rule.name,
-            stats.rewrites,
-            stats.time.as_secs_f64() * 1e3
-        ));
+    let has_growth = stats.iter().any(|stats| stats.nodes + stats.unions > 0);
+    let heading = if has_growth { "     nodes    unions" } else { "" };
+    terminal::say(format_args!("{:width$}  rewrites        ms{heading}", "rule"));
+    for (rule, RuleStats { rewrites, nodes, unions, time }) in rows {
+        let growth = if has_growth { format!("  {nodes:8}  {unions:8}") } else { String::new() };
+        terminal::say(format_args!("{:width$}  {rewrites:8}  {:8.2}{growth}", rule.name, time.as_secs_f64() * 1e3));
     }
 }

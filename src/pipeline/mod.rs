@@ -18,6 +18,7 @@ use crate::greedy;
 use crate::ir::Module;
 use crate::program::Program;
 use crate::rules::{Engine, Index, Library, Stage};
+use crate::saturate::{self, Limits};
 use crate::verify::{self, Violation};
 
 /// Compiled rules. They can be applied to any number of programs, from any thread.
@@ -32,7 +33,12 @@ pub struct Rules {
 impl Rules {
     pub(crate) fn from_stages(library: Arc<Library>, stages: Vec<Stage>) -> Rules {
         let compile = |stage: Stage| {
-            let index = Index::new(&library, stage.rules());
+            let index = Index::with_arms(&library, stage.rules(), |rule, arm| match stage {
+                // The two directions would undo each other for ever.
+                Stage::Greedy(_) => !arm.two_way,
+                Stage::Egraph(..) => saturate::is_equality(rule, arm),
+                Stage::Once(_) | Stage::Forbid(..) => true,
+            });
             (stage, index)
         };
         Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new() }
@@ -44,7 +50,8 @@ impl Rules {
         for (stage, index) in &self.stages {
             match stage {
                 Stage::Greedy(rules) | Stage::Egraph(rules, _) if rules.is_empty() => {}
-                Stage::Greedy(rules) | Stage::Egraph(rules, _) => greedy::saturate(engine, rules, index, progress)?,
+                Stage::Greedy(rules) => greedy::saturate(engine, rules, index, progress)?,
+                Stage::Egraph(rules, limits) => saturate::run(engine, rules, index, Limits::new(limits), progress)?,
                 Stage::Once(rules) => greedy::once(engine, rules, index, progress)?,
                 Stage::Forbid(names, span) => {
                     let module = &*engine.module;

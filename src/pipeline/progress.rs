@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::ir::Op;
 use crate::rules::tree::Span;
 use crate::rules::{ArmId, Engine, Fault, Library, Plan, RuleId};
+use crate::saturate;
 
 /// Why a run ended before its rules were done.
 #[derive(Debug)]
@@ -30,6 +31,9 @@ pub type Observer<'a> = &'a mut dyn FnMut(&Engine<'_>, ArmId, &Plan);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RuleStats {
     pub rewrites: usize,
+    /// The nodes that it added to e-graphs, and the classes that it merged there.
+    pub nodes: usize,
+    pub unions: usize,
     /// Spent on matching and rewriting, if the run was timed.
     pub time: Duration,
 }
@@ -39,6 +43,7 @@ pub struct Progress<'a> {
     pub most_rewrites: usize,
     /// By [`RuleId`].
     pub rules: Vec<RuleStats>,
+    pub egraph: saturate::Stats,
     pub last: Option<ArmId>,
     pub timed: bool,
     pub observer: Option<Observer<'a>>,
@@ -47,7 +52,8 @@ pub struct Progress<'a> {
 impl Progress<'_> {
     pub fn new(library: &Library) -> Self {
         let rules = vec![RuleStats::default(); library.rules.len()];
-        Progress { rewrites: 0, most_rewrites: usize::MAX, rules, last: None, timed: false, observer: None }
+        let egraph = saturate::Stats::default();
+        Progress { rewrites: 0, most_rewrites: usize::MAX, rules, egraph, last: None, timed: false, observer: None }
     }
 
     pub fn commit(&mut self, engine: &mut Engine<'_>, arm: ArmId, plan: Plan) -> Result<(), Halt> {

@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::error::Error;
 use crate::numerics::Numerics;
 use crate::rules::{FileId, Library, Loader, Native, RuleId, Stage};
+use crate::saturate::{self, Driver};
 
 /// Which rules to run. Each name is a `.rw` path or a bundled name, with an optional `:ITEM`.
 #[derive(Clone, Default)]
@@ -24,6 +25,9 @@ pub struct Selection {
     pub settings: Vec<(String, String)>,
     /// The loosest rules that may run.
     pub numerics: Numerics,
+    pub driver: Driver,
+    /// They override the limits of every e-graph stage.
+    pub limits: Vec<(String, i64)>,
     /// Paths, with the text that stands for each.
     pub texts: Vec<(String, String)>,
     pub natives: Vec<Native>,
@@ -67,7 +71,11 @@ fn load_into(mut loader: Loader<'_>, names: &[String], settings: &[(String, Stri
 
 impl Selection {
     pub fn compile(&self) -> Result<Rules, Error> {
-        let names = [self.rules.as_slice(), &self.with].concat();
+        // Only the e-graph has a use for the equalities, so only it pays for loading them.
+        let equalities =
+            |name: &str| (self.driver == Driver::Egraph && name == "optimize").then(|| "equalities".into());
+        let own = self.rules.iter().flat_map(|name| std::iter::once(name.clone()).chain(equalities(name)));
+        let names: Vec<String> = own.chain(self.with.iter().cloned()).collect();
         let mut loader = Loader::new(&read_rules);
         loader.natives.clone_from(&self.natives);
         for (path, text) in &self.texts {
@@ -81,12 +89,21 @@ impl Selection {
                 retain(stages, |rule| library.rules[rule].changes_results.is_none());
             }
         }
-        let added: Vec<Stage> = selected.drain(self.rules.len()..).flat_map(|(_, stages)| stages).collect();
+        let added: Vec<Stage> =
+            selected.drain(names.len() - self.with.len()..).flat_map(|(_, stages)| stages).collect();
         let added: Vec<RuleId> = added.iter().flat_map(Stage::rules).copied().collect();
         let mut stages: Vec<Stage> = selected.into_iter().flat_map(|(_, stages)| stages).collect();
         for stage in &mut stages {
             if let Stage::Greedy(rules) = stage {
                 *rules = added.iter().chain(&*rules).copied().unique().collect();
+            }
+        }
+        if self.driver == Driver::Egraph {
+            stages = with_egraphs(&library, stages);
+        }
+        for stage in &mut stages {
+            if let Stage::Egraph(_, limits) = stage {
+                limits.extend(self.limits.iter().cloned());
             }
         }
         let skipped = Error::gather(self.skip.iter().map(|name| named_rules(&library, name)))?.concat();
@@ -105,6 +122,23 @@ impl Selection {
 fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
     let bytes = crate::encoding::read_file(path)?;
     crate::Program::from_bytes(&path.display().to_string(), bytes.clone()).map(|_| bytes.into())
+}
+
+/// Follows each fixed point with an e-graph of its rules. If one follows it already, the rules join that.
+fn with_egraphs(library: &Library, stages: Vec<Stage>) -> Vec<Stage> {
+    let has_equality =
+        |&id: &RuleId| library.rules[id].arms().iter().any(|arm| saturate::is_equality(&library.rules[id], arm));
+    let (mut all, mut stages) = (Vec::new(), stages.into_iter().peekable());
+    while let Some(stage) = stages.next() {
+        all.push(stage.clone());
+        let Stage::Greedy(rules) = stage else { continue };
+        if let Some(Stage::Egraph(own, _)) = stages.peek_mut() {
+            *own = rules.iter().chain(&*own).copied().unique().collect();
+        } else if rules.iter().any(has_equality) {
+            all.push(Stage::Egraph(rules, Vec::new()));
+        }
+    }
+    all
 }
 
 fn retain(stages: &mut [Stage], keep: impl Fn(RuleId) -> bool) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Engine;
-use super::library::{Arm, ArmId, Library, RuleId};
+use super::library::{Arm, ArmId, Library, Rule, RuleId};
 use super::tree::{ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
 use crate::ir::{Name, Op};
 use crate::ops::Traits;
@@ -63,12 +63,18 @@ pub struct Index {
 
 impl Index {
     pub fn new(library: &Library, rules: &[RuleId]) -> Index {
+        Index::with_arms(library, rules, |_, _| true)
+    }
+
+    /// Leaves out the arms that are not `wanted`.
+    pub fn with_arms(library: &Library, rules: &[RuleId], wanted: impl Fn(&Rule, &Arm) -> bool) -> Index {
         let mut index = Index { nodes: vec![Node::default()], arms: Vec::new() };
         for &rule in rules {
             if !matches!(library.rules[rule].kind, super::RuleKind::Arms(_)) {
                 index.insert(ArmId { rule, arm: 0 }, untested());
             }
-            for (arm, definition) in library.rules[rule].arms().iter().enumerate() {
+            let arms = library.rules[rule].arms().iter().enumerate();
+            for (arm, definition) in arms.filter(|(_, arm)| wanted(&library.rules[rule], arm)) {
                 let mut forms = forms(library, &definition.roots[0], &Position::new());
                 if demands_unused_root(definition) {
                     forms.iter_mut().for_each(|form| form.push((Position::new(), Key::Unused)));

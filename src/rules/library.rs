@@ -163,6 +163,9 @@ impl Rule {
 }
 
 impl Stage {
+    /// Of an e-graph.
+    pub const LIMITS: [&str; 3] = ["nodes", "rounds", "segment"];
+
     pub fn rules(&self) -> &[RuleId] {
         match self {
             Stage::Greedy(rules) | Stage::Once(rules) | Stage::Egraph(rules, _) => rules,

@@ -109,7 +109,8 @@ impl Engine<'_> {
     }
 
     fn defining_ops(&self, value: Value) -> impl Iterator<Item = Op> {
-        let (alone, members) = self.classes.map_or((Some(value), &[][..]), |classes| (None, classes.members(value)));
+        let members = self.classes.and_then(|classes| classes.members(value));
+        let (alone, members) = members.map_or((Some(value), &[][..]), |members| (None, members));
         alone.into_iter().chain(members.iter().copied()).filter_map(|value| self.module.definition(value))
     }
 

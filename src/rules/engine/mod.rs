@@ -42,8 +42,8 @@ const MOST_STEPS: u64 = 20_000_000;
 
 /// The equivalence classes of an e-graph, over ops that stand for its nodes.
 pub trait Classes {
-    /// The values that equal `value`, itself among them.
-    fn members(&self, value: Value) -> &[Value];
+    /// The values that equal `value`, itself or a twin among them. A value newer than the classes has none.
+    fn members(&self, value: Value) -> Option<&[Value]>;
 
     /// One value for the whole class.
     fn find(&self, value: Value) -> Value;
@@ -295,7 +295,7 @@ impl<'a> Engine<'a> {
     where
         'a: 'v,
     {
-        self.classes.map_or(std::slice::from_ref(value), |classes| classes.members(*value))
+        self.classes.and_then(|classes| classes.members(*value)).unwrap_or(std::slice::from_ref(value))
     }
 
     #[inline]

@@ -13,7 +13,6 @@ use crate::rules::tree::{ExprKind, Literal, Span};
 use crate::rules::ty::Kind;
 
 const DRIVERS: [&str; 4] = ["greedy", "once", "egraph", "forbid"];
-const EGRAPH_LIMITS: [&str; 2] = ["nodes", "rounds"];
 
 impl<'a> Lowerer<'a> {
     pub(super) fn lower_runner(&mut self, file: FileId, item: &'a ast::Item) {
@@ -118,7 +117,7 @@ impl<'a> Lowerer<'a> {
         }
         let limit = |option: &ast::Field| match option {
             ast::Field::Named(name, ast::Expr { kind: Syntax::Int(value @ 1..), .. })
-                if EGRAPH_LIMITS.contains(&name.text.as_str()) =>
+                if Stage::LIMITS.contains(&name.text.as_str()) =>
             {
                 Some((name.text.clone(), *value))
             }
@@ -126,7 +125,7 @@ impl<'a> Lowerer<'a> {
         };
         let limits: Option<Vec<_>> = options.iter().map(limit).collect();
         if limits.is_none() {
-            self.error(at, "`egraph` takes `nodes` and `rounds`, as positive integers", "it is given something else");
+            self.error(at, "`egraph` takes `nodes`, `rounds` and `segment`, as positive integers", "it is given something else");
         }
         Stage::Egraph(rules, limits.unwrap_or_default())
     }
