@@ -59,7 +59,9 @@ impl<'a> Engine<'a> {
             let is_copy = is_same_op
                 && matches!(to, Schema::Declared(_))
                 && build.fields.is_empty()
-                && self.types(&Val::List(arguments.as_slice().into())).ok() == Some(self.module.operand_types(rest.op));
+                && self
+                    .values(&Val::List(arguments.as_slice().into()))
+                    .is_ok_and(|new| new[..] == *self.module.operands(rest.op));
             results = (is_copy || matches!(to, Schema::Unknown)).then(|| self.module.result_types(rest.op));
         }
         for (name, value) in &build.attrs {
