@@ -14,7 +14,6 @@
 //! assert!(rules.apply(&program)?.program.to_string().contains("return %arg0"));
 //! # Ok::<(), rewright::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod bytecode;
@@ -41,12 +40,12 @@ mod tensor;
 mod text;
 mod verify;
 
+pub use api::{Rewritten, RulesBuilder};
 pub use bytecode::Version;
 pub use error::{Error, ErrorKind};
 pub use numerics::Numerics;
-pub use api::{Rewritten, RulesBuilder};
 pub use pipeline::Rules;
-pub use rules::Argument;
 pub use program::Program;
+pub use rules::Argument;
 pub use saturate::Driver;
 pub use text::Form;

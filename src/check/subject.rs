@@ -158,7 +158,7 @@ impl<'a> Subject<'a> {
             span: self.span(),
             reason: Reason::Refused("it matches nothing"),
             progress: 0,
-            ops: Vec::new(),
+
             slots: Vec::new(),
         };
         if self.arm().is_none() {

@@ -92,7 +92,8 @@ impl Args {
                 .help("name one with `--function`")
                 .into());
         }
-        let used = rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites + stats.unions > 0);
+        let used =
+            rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites + stats.unions > 0);
         let numerics = used.map(|(rule, _)| rule.numerics).max().unwrap_or_default();
         for function in functions {
             let comparer = self.execution.comparer(original, function, &arrays, numerics)?;

@@ -62,7 +62,13 @@ impl Execution {
     }
 
     /// How to compare a function of `program` with another version of it, given [`Execution::arrays`].
-    pub fn comparer(&self, program: &Program, function: Op, arrays: &[Tensor], numerics: Numerics) -> Result<Comparer, Error> {
+    pub fn comparer(
+        &self,
+        program: &Program,
+        function: Op,
+        arrays: &[Tensor],
+        numerics: Numerics,
+    ) -> Result<Comparer, Error> {
         let given = leading_arguments(program, function, arrays)?;
         Ok(Comparer { numerics, tolerance: None, limits: self.limits(), seed: self.seed, given })
     }
@@ -89,12 +95,17 @@ fn take_argument(ty: Type, arrays: &mut &[Tensor]) -> Option<Datum> {
     let shape = match ty.kind() {
         TypeKind::Token => return Some(Datum::Token),
         TypeKind::Tuple(members) => {
-            return members.iter().map(|&member| take_argument(member, arrays)).collect::<Option<_>>().map(Datum::Tuple);
+            return members
+                .iter()
+                .map(|&member| take_argument(member, arrays))
+                .collect::<Option<_>>()
+                .map(Datum::Tuple);
         }
         TypeKind::Tensor { shape, .. } => shape.as_deref(),
         _ => Some(&[][..]),
     };
-    let array = arrays.split_off_first().filter(|array| shape.is_none_or(|shape| compatible_sizes(shape, array.shape())))?;
+    let array =
+        arrays.split_off_first().filter(|array| shape.is_none_or(|shape| compatible_sizes(shape, array.shape())))?;
     npy::adapt(array, ty.elem()?).map(Datum::Tensor)
 }
 

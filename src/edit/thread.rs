@@ -56,7 +56,7 @@ impl Route {
                 }
                 Passage::Call => {
                     fill_in(module, op, pending, current);
-                    module.results(op).last().unwrap_or(current)
+                    module.results(op).next_back().unwrap_or(current)
                 }
                 Passage::Loop => {
                     append_operand(module, op, current);

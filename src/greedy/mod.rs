@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 
 pub use fold::fold;
-pub use symbols::{is_decomposition, rewritable_ops};
+pub use symbols::rewritable_ops;
 
 use crate::ir::Op;
 use crate::pipeline::{Halt, Progress};

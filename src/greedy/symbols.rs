@@ -6,7 +6,7 @@ use crate::ir::{Module, Op, name};
 
 /// Whether `op` is the decomposition of a composite. Rules that make composites would otherwise
 /// wrap their own output for ever.
-pub fn is_decomposition(module: &Module, op: Op) -> bool {
+pub(super) fn is_decomposition(module: &Module, op: Op) -> bool {
     module.regions(op).len() > 0
         && module.symbol_name(op).is_some_and(|symbol| {
             let decomposes = |user| {

@@ -110,10 +110,6 @@ impl FloatKind {
         self.format().specials != Specials::None
     }
 
-    pub fn has_negative_zero(self) -> bool {
-        self.format().specials != Specials::NanAtNegativeZero && self != F8E8M0FNU
-    }
-
     /// The largest finite value.
     pub fn max(self) -> f64 {
         self.decode(self.max_bits())

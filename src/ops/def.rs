@@ -60,7 +60,14 @@ impl RegionDef {
         terminator: &'static str,
         arguments: fn(&Site<'_>) -> Result<Types, Invalid>,
     ) -> RegionDef {
-        RegionDef { name, variadic: false, terminator: Some(terminator), many_blocks: false, may_be_empty: false, arguments }
+        RegionDef {
+            name,
+            variadic: false,
+            terminator: Some(terminator),
+            many_blocks: false,
+            may_be_empty: false,
+            arguments,
+        }
     }
 }
 

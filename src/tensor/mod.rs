@@ -24,7 +24,7 @@ use copy::CopyPlan;
 pub use fourier::Fourier;
 pub use generators::{philox, three_fry};
 pub use rearrange::Padding;
-pub use round::{Real, round_all, round_f32};
+pub use round::{Real, round_f32};
 pub use storage::{Data, Scalar, Tensor};
 pub use unary::Unary;
 pub use view::{View, for_each_index, next_index};

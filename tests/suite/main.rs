@@ -1,16 +1,16 @@
 //! Every integration test, in one binary so that it is linked once.
 
 mod apply;
-mod check;
 mod campaigns;
+mod check;
 mod command;
 mod compare;
 mod explain;
 mod files;
 mod fmt;
 mod fuzz_targets;
-mod mechanisms;
 mod lsp;
+mod mechanisms;
 mod portable;
 mod regions;
 mod run;

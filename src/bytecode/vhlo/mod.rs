@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+pub use self::attributes::tidy;
 use self::attributes::{Source, sources};
-pub use self::attributes::{Stored, tidy};
 use super::layout::{Slot, SlotKind};
 use super::{Error, Result, Version};
 use crate::ir::{Name, name};

@@ -122,7 +122,9 @@ impl<'a> Clues<'a> {
         }
         let slot_of = |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { Some(slot) } else { None };
         let defined = match &clause.kind {
-            ClauseKind::Let(pattern, Expr { kind: ExprKind::Index(list, _), .. }) => slot_of(list).zip(Some((&mut self.members, pattern))),
+            ClauseKind::Let(pattern, Expr { kind: ExprKind::Index(list, _), .. }) => {
+                slot_of(list).zip(Some((&mut self.members, pattern)))
+            }
             ClauseKind::LetEach(pattern, list) => slot_of(list).zip(Some((&mut self.members, pattern))),
             ClauseKind::Let(pattern, value) => slot_of(value).zip(Some((&mut self.definitions, pattern))),
             ClauseKind::Test(_) => None,

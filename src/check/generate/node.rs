@@ -49,7 +49,9 @@ impl<'a> Generator<'a> {
                     (None, _) => {
                         let chosen = self.draw.below(count);
                         let member = self.setting.clues.members.get(slot).filter(|_| !self.draw.chance(15));
-                        let seat = |index| member.filter(|_| index == chosen).map_or(Seat::Free, |member| Seat::Matching(member));
+                        let seat = |index| {
+                            member.filter(|_| index == chosen).map_or(Seat::Free, |member| Seat::Matching(member))
+                        };
                         into.seats.extend((0..count).map(seat));
                     }
                 }

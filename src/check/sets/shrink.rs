@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::entry;
 use super::judge::{Finding, Flaw, Judge};
 use crate::edit;
-use crate::ir::{Location, Module, Op, Point, Region, Value};
+use crate::ir::{Location, Module, Op, Region, Value};
 use crate::rules::{Engine, Library};
 use crate::verify::verify;
 

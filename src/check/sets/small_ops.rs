@@ -98,7 +98,10 @@ impl Weaver<'_> {
         match self.below(4) {
             0 => source.retain(|&size| size != 1),
             1 => source.reverse(),
-            2 if at + 1 < shape.len() => source[at] = source[at] * source.remove(at + 1),
+            2 if at + 1 < shape.len() => {
+                let next = source.remove(at + 1);
+                source[at] *= next;
+            }
             _ => source.insert(at, 1),
         }
         let operand = self.value(ty.with_shape(&source), depth);

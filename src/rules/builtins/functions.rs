@@ -213,7 +213,8 @@ fn add_result(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
     let Supply { held, ty } = Supply::build(engine, &returns, None, &arguments[2], |_, exit| exit.op.into())?;
     change_ports(engine, function, Results, held, move |_, _, ports| ports.push(Port { origin: None, ty, attrs }))?;
     let callers = callers(engine, function)?.into_iter();
-    let results = callers.map(|Caller { op, .. }| engine.promise(ty, move |engine| engine.module.results(op).last()));
+    let results =
+        callers.map(|Caller { op, .. }| engine.promise(ty, move |engine| engine.module.results(op).next_back()));
     Ok(Val::list(results.collect::<Eval<Vec<_>>>()?))
 }
 

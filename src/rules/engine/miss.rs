@@ -35,8 +35,6 @@ pub struct Miss {
     pub reason: Reason,
     /// How many patterns and clauses held on the way here.
     pub progress: usize,
-    /// The ops matched so far.
-    pub ops: Vec<Op>,
     /// The arm's slots.
     pub slots: Vec<Val>,
 }
@@ -57,9 +55,8 @@ impl Engine<'_> {
             && self.depth == 0
             && probe.nearest.as_ref().is_none_or(|nearest| nearest.progress < probe.progress)
         {
-            let (ops, slots) =
-                (self.matched.iter().map(|matched| matched.op).collect(), self.slots[self.base..].to_vec());
-            probe.nearest = Some(Miss { span, reason: reason(), progress: probe.progress, ops, slots });
+            let slots = self.slots[self.base..].to_vec();
+            probe.nearest = Some(Miss { span, reason: reason(), progress: probe.progress, slots });
         }
         Ok(false)
     }

@@ -24,13 +24,12 @@ mod specialize;
 
 use std::sync::Arc;
 
-pub use coerce::Values;
 pub use constants::{number_as, splat_attr};
 pub use declared::expand_meanings;
 pub use fields::Fields;
 pub use miss::{Miss, Probe, Reason};
 pub use operators::arithmetic_op;
-pub use plan::{Edit, Plan, Replacement};
+pub use plan::{Plan, Replacement};
 
 use super::library::{ArmId, Library};
 use super::tree::{Clause, Slot, Span};

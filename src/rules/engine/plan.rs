@@ -6,7 +6,6 @@ use super::coerce::Values;
 use super::{Engine, Eval, Fault, FaultKind, Reason, Role, Stop};
 use crate::edit;
 use crate::ir::{Block, Checkpoint, Dict, Location, Op, Point, Type, Value};
-use crate::rules::library::ArmId;
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
 use crate::verify;
@@ -42,8 +41,6 @@ pub(super) struct Draft {
 }
 
 pub struct Plan {
-    /// Nothing when no arm made it.
-    pub arm: Option<ArmId>,
     /// The ops that the pattern took, roots among them.
     pub matched: SmallVec<[Op; 4]>,
     pub replacements: Vec<Replacement>,
@@ -176,16 +173,7 @@ impl<'a> Engine<'a> {
         self.draft = Some(Draft::new(Point::Before(first), location, self.module.offset(roots[0])));
         let built = build(self).and_then(|value| self.replace(&roots, &value));
         let Draft { replacements, edits, kept, branching, .. } = self.draft.take().expect("the draft is still there");
-        let mut plan = Plan {
-            arm: self.arm,
-            matched,
-            replacements,
-            checkpoint,
-            hoisted: (first, Vec::new()),
-            branching,
-            edits,
-            kept,
-        };
+        let mut plan = Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, kept };
         let checked = built.and_then(|()| self.check(&mut plan, roots.len() > 1));
         if checked.is_ok() {
             return Ok(Some(plan));

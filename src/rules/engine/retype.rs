@@ -1,5 +1,7 @@
 //! `retype` items. The casts are built aside like any replacement, and the types change on commit.
 
+use std::collections::hash_map::Entry;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -111,10 +113,13 @@ impl Engine<'_> {
                 operands.push((user, index, retyped[&value]));
                 continue;
             };
-            if !restored.contains_key(&(value, staying)) {
-                restored.insert((value, staying), self.cast(retype, retyped[&value], self.module.ty(value), staying)?);
-            }
-            operands.push((user, index, restored[&(value, staying)]));
+            let cast = match restored.entry((value, staying)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    *new.insert(self.cast(retype, retyped[&value], self.module.ty(value), staying)?)
+                }
+            };
+            operands.push((user, index, cast));
         }
         operands.into_iter().try_for_each(|(user, index, value)| {
             let held = self.hold(&[value])?;

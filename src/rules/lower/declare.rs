@@ -47,6 +47,8 @@ const TRAITS: [(&str, Traits); 7] = [
     ("branch", Traits::BRANCH),
 ];
 
+type MakeDomain = fn(Expr) -> Domain;
+
 impl<'a> Lowerer<'a> {
     /// Enters the op with its operands and the kinds of its fields, but no expression.
     pub(super) fn declare_op(&mut self, file: FileId, item: &'a ast::Item) {
@@ -171,7 +173,7 @@ impl Body<'_, '_> {
             Syntax::Alternatives(cases) => Domain::OneOf(cases.iter().map(|case| self.deferred(case, whole)).collect()),
             Syntax::Str(_) => Domain::OneOf(vec![self.deferred(syntax, whole)]),
             Syntax::Call(call) if let Syntax::Name(name) = &call.callee.kind => {
-                let domains: [(&str, fn(Expr) -> Domain); 4] = [
+                let domains: [(&str, MakeDomain); 4] = [
                     ("Axis", Domain::Axis),
                     ("Axes", Domain::Axes),
                     ("Permutation", Domain::Permutation),

@@ -125,7 +125,11 @@ impl<'a> Lowerer<'a> {
         };
         let limits: Option<Vec<_>> = options.iter().map(limit).collect();
         if limits.is_none() {
-            self.error(at, "`egraph` takes `nodes`, `rounds` and `segment`, as positive integers", "it is given something else");
+            self.error(
+                at,
+                "`egraph` takes `nodes`, `rounds` and `segment`, as positive integers",
+                "it is given something else",
+            );
         }
         Stage::Egraph(rules, limits.unwrap_or_default())
     }

@@ -69,7 +69,11 @@ fn span(file: FileId, span: ast::Span) -> Span {
     Span { file, start: span.start, end: span.end }
 }
 
-pub(super) fn lower(files: &[Parsed], settings: &[(String, String)], natives: Vec<super::Native>) -> (Library, Vec<Diagnostic>) {
+pub(super) fn lower(
+    files: &[Parsed],
+    settings: &[(String, String)],
+    natives: Vec<super::Native>,
+) -> (Library, Vec<Diagnostic>) {
     let file = |parsed: &Parsed| File {
         source: Arc::clone(&parsed.source),
         doc: parsed.tree.doc.clone(),

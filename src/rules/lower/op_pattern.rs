@@ -186,9 +186,8 @@ impl Body<'_, '_> {
 
     /// Reports the fields of `op` that have no default and are not among `named`.
     pub fn require_fields(&mut self, op: Name, named: &[Name], at: ast::Span, in_pattern: bool) {
-        let needed = |field: &FieldInfo| {
-            !field.optional && !named.contains(&field.name) && !(in_pattern && field.is_in_results())
-        };
+        let needed =
+            |field: &FieldInfo| !(field.optional || named.contains(&field.name) || in_pattern && field.is_in_results());
         let missing =
             self.lowerer.library.schema(op).fields().filter(needed).filter(|field| field.name != "operandSegmentSizes");
         let missing = itertools::join(missing.map(|field| format!("`{}`", field.name)), ", ");

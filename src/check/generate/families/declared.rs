@@ -70,7 +70,10 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
     let proposed = n.draw.among([(1, 4), (2, 4), (3, 1)]);
     n.runs_of(proposed);
     let (count, groups) = (n.operand_count(), n.schema.operands());
-    let bodies: Vec<&DeclaredField> = declaration.iter().flat_map(|declaration| declaration.fields.iter().filter(|field| is_body(declaration, field))).collect();
+    let bodies: Vec<&DeclaredField> = declaration
+        .iter()
+        .flat_map(|declaration| declaration.fields.iter().filter(|field| is_body(declaration, field)))
+        .collect();
     let is_loop = bodies.iter().any(|body| is_condition(body));
     let mut slots = Vec::new();
     for (group, operand) in groups.iter().enumerate() {
@@ -81,8 +84,12 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
             let want = match sort {
                 Sort::Exactly(ty) => Want::of(concrete(n, ty)),
                 _ if operand.name == "token" || n.name == "stablehlo.after_all" => Want::of(Type::token()),
-                _ if earlier.is_empty() && is_loop && !n.draw.chance(10) => Want::of(Type::tensor(&[], Elem::I32)).holding([0i64]),
-                _ if earlier.is_empty() && bodies.len() > 1 && !n.draw.chance(30) => Want::of(Type::tensor(&[], Elem::Bool)),
+                _ if earlier.is_empty() && is_loop && !n.draw.chance(10) => {
+                    Want::of(Type::tensor(&[], Elem::I32)).holding([0i64])
+                }
+                _ if earlier.is_empty() && bodies.len() > 1 && !n.draw.chance(30) => {
+                    Want::of(Type::tensor(&[], Elem::Bool))
+                }
                 _ if earlier.is_empty() => n.want.with_elems(elems_of(sort).preferring(n.want.elems)),
                 _ => n.scoped(None, |g| related(g, &earlier, sort))?,
             };
@@ -141,7 +148,9 @@ fn declared_field(
     let (rank, length) = (n.peek(0).and_then(|first| n.ty(first).rank()).unwrap_or(1), n.known_length(&[name]));
     let operands = n.engine.module.types(&n.operands());
     let value = n.set(name, |g| match &field.domain {
-        _ if field.default.is_some() && (field.kind() == Some(FieldKind::ResultTypes) || !g.draw.chance(60)) => Some(Val::None),
+        _ if field.default.is_some() && (field.kind() == Some(FieldKind::ResultTypes) || !g.draw.chance(60)) => {
+            Some(Val::None)
+        }
         Domain::Plain(FieldKind::Elements) => g.type_for(want).and_then(|ty| g.elements(ty, want)).map(Val::Attr),
         Domain::Plain(FieldKind::ResultShape) => Some(Val::list(g.shape_for(want))),
         Domain::Plain(FieldKind::ResultElem) => Some(Type::from(g.elem(want.elems)).into()),
@@ -188,9 +197,17 @@ fn is_condition(body: &DeclaredField) -> bool {
 }
 
 /// Settles a region or a callee, which gives `results` unless it is part of a loop.
-fn body(n: &mut Node<'_, '_>, declaration: &Declaration, field: &DeclaredField, slots: &[Val], results: Option<&[Type]>) -> Option<Val> {
+fn body(
+    n: &mut Node<'_, '_>,
+    declaration: &Declaration,
+    field: &DeclaredField,
+    slots: &[Val],
+    results: Option<&[Type]>,
+) -> Option<Val> {
     let taken = match &field.domain {
-        Domain::Region(taken) => n.engine.in_frame(declaration.slots, slots.iter().cloned(), |engine| engine.eval(taken)).ok()?,
+        Domain::Region(taken) => {
+            n.engine.in_frame(declaration.slots, slots.iter().cloned(), |engine| engine.eval(taken)).ok()?
+        }
         _ => match declaration.operands.iter().position(|operand| operand.variadic) {
             Some(run) => slots[run].clone(),
             None => Val::list(n.operands()),
