@@ -5,6 +5,7 @@ mod campaigns;
 mod check;
 mod command;
 mod compare;
+mod composites;
 mod explain;
 mod files;
 mod fmt;
