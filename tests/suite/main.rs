@@ -6,6 +6,7 @@ mod check;
 mod command;
 mod compare;
 mod composites;
+mod docs;
 mod explain;
 mod files;
 mod fmt;
