@@ -1,6 +1,5 @@
 //! The part of `rewright fuzz` that runs whole sets.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -9,7 +8,10 @@ use itertools::Itertools;
 use super::{output, terminal};
 use crate::check::sets::{Campaign, Extent};
 use crate::error::Error;
+use crate::numerics::Numerics;
+use crate::pipeline::Selection;
 use crate::rules::{Library, Stage};
+use crate::saturate::Driver;
 
 pub const DEFAULT_PROGRAMS: u64 = 500;
 
@@ -17,6 +19,15 @@ pub const DEFAULT_PROGRAMS: u64 = 500;
 pub fn is_declared(library: &Library, stages: &[Stage]) -> bool {
     stages.iter().flat_map(Stage::rules).unique().count() > 1
         && library.groups.iter().any(|group| group.stages == stages)
+}
+
+/// A campaign on the stages that `apply --driver egraph` runs for `name`.
+pub fn under_egraph(name: &str, settings: &[(String, String)]) -> Result<Campaign, Error> {
+    let (rules, settings) = (vec![name.into()], settings.to_vec());
+    let selection =
+        Selection { rules, settings, numerics: Numerics::FastMath, driver: Driver::Egraph, ..Selection::default() };
+    let rules = selection.compile()?;
+    Ok(Campaign::new(&rules.library, &rules.stages.into_iter().map(|(stage, _)| stage).collect_vec()))
 }
 
 /// When a set gets a JSON object.
@@ -28,21 +39,15 @@ pub enum Json {
 }
 
 /// Runs a campaign on each set, for an equal share of `time`, and says whether all passed.
-pub fn run(
-    library: &Arc<Library>,
-    sets: &[(&str, &[Stage])],
-    extent: Extent,
-    time: Option<Duration>,
-    json: Json,
-) -> Result<bool, Error> {
+pub fn run(sets: &[(&str, Campaign)], extent: Extent, time: Option<Duration>, json: Json) -> Result<bool, Error> {
     let mut passed = true;
-    for &(name, stages) in sets {
+    for &(name, ref campaign) in sets {
         let deadline = time.map(|time| Instant::now() + time / sets.len() as u32);
         let style = ProgressStyle::with_template("{spinner} {msg} as a whole: {pos} programs, {elapsed}");
         let bar = ProgressBar::no_length()
             .with_style(style.unwrap_or(ProgressStyle::default_spinner()))
             .with_message(name.to_owned());
-        let report = Campaign::new(library, stages).run(Extent { deadline, ..extent }, &|done| bar.inc(done as u64));
+        let report = campaign.run(Extent { deadline, ..extent }, &|done| bar.inc(done as u64));
         bar.finish_and_clear();
         for found in &report.found {
             terminal::report([&found.diagnostic]);

@@ -15,11 +15,12 @@ use super::{npy, output, terminal};
 use crate::check::fuzz::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
 use crate::check::judge::Wrong;
 use crate::check::report::{Finding, printed};
-use crate::check::sets::Extent;
+use crate::check::sets::{Campaign, Extent};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::pipeline;
 use crate::rules::{FileId, Library, RuleId, Stage, bundled_names};
+use crate::saturate::Driver;
 
 /// Search for a program whose meaning a rule changes
 ///
@@ -51,6 +52,10 @@ pub struct Args {
     /// Check only rules one at a time, or only whole sets
     #[arg(long, value_name = "WHAT", value_enum)]
     only: Option<Only>,
+
+    /// The driver that whole sets run under
+    #[arg(long, value_enum, default_value_t)]
+    driver: Driver,
 
     /// Where counterexamples are saved
     #[arg(long, value_name = "FOLDER", default_value = "counterexamples", value_hint = clap::ValueHint::DirPath)]
@@ -127,7 +132,7 @@ impl Args {
         Ok(reports.iter().all(|report| report.verdict() < Verdict::NeverFired))
     }
 
-    fn check_sets(&self, library: &Arc<Library>, sets: &[(&str, &[Stage])]) -> Result<bool, Error> {
+    fn check_sets<'n>(&self, library: &Arc<Library>, sets: &[(&'n str, &[Stage])]) -> Result<bool, Error> {
         let programs = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { campaign::DEFAULT_PROGRAMS });
         let shard = self.shard.map_or((0, 1), |(index, count)| (index - 1, count));
         let extent = Extent { seed: self.seed, programs: programs as usize, deadline: None, shard };
@@ -136,7 +141,11 @@ impl Args {
             (true, Some(Only::Sets)) => Json::Always,
             (true, _) => Json::OnFailure,
         };
-        campaign::run(library, sets, extent, self.time, json)
+        let prepare = |&(name, stages): &(&'n str, &[Stage])| match self.driver {
+            Driver::Greedy => Ok((name, Campaign::new(library, stages))),
+            Driver::Egraph => campaign::under_egraph(name, &self.settings.values).map(|campaign| (name, campaign)),
+        };
+        campaign::run(&Error::gather(sets.iter().map(prepare))?, extent, self.time, json)
     }
 
     fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {

@@ -192,7 +192,7 @@ impl<'a> Schema<'a> {
             name: Name::new(region.name),
             kind: None,
             ty: if region.variadic { Ty::from(Kind::Region).list() } else { Kind::Region.into() },
-            optional: false,
+            optional: region.variadic,
         });
         let declared = declared.iter().map(|field: &DeclaredField| FieldInfo {
             name: field.name,

@@ -109,7 +109,7 @@ fn outlining_passes_captures_and_inlining_undoes_it() {
 #[test]
 fn equal_cuts_share_one_function() {
     let rule = r#"rule wrap {
-        y @ (tanh(x) * 2.0) => composite([x]){name: "acme.f", regions: [], decomposition: outline("f", cut([x], y))},
+        y @ (tanh(x) * 2.0) => composite([x]){name: "acme.f", decomposition: outline("f", cut([x], y))},
     }"#;
     let program = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
       %two = stablehlo.constant dense<2.0> : tensor<2xf32>

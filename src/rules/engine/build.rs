@@ -232,6 +232,9 @@ impl<'a> Engine<'a> {
         for region in &def.regions {
             site.check_operands_and_fields().map_err(|reason| invalid(&site, reason))?;
             let Some((_, source)) = given.iter().find(|(name, _)| *name == region.name) else {
+                if region.variadic {
+                    continue;
+                }
                 return Err(invalid(&site, Invalid(format!("needs the region `{}`", region.name))));
             };
             let sources = if region.variadic { self.list(source)? } else { [source.clone()].into() };

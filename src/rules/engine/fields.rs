@@ -97,6 +97,8 @@ impl<'a> Engine<'a> {
             return !is_written;
         }
         match schema {
+            // Any number of regions is by default none.
+            Schema::Table(def) if field.kind.is_none() => self.module.regions(op).len() < def.regions.len(),
             Schema::Table(def) => {
                 def.field(field.name).is_some_and(|field| field.is_default(&Site::of(def, self.module, op)))
             }

@@ -143,12 +143,13 @@ impl<'a> Engine<'a> {
         })
     }
 
-    /// Runs `build` with new ops going to `point`, and keeps them. It serves to make whole programs.
+    /// Runs `build` with new ops going to `point`, and keeps them and its edits. It serves to make whole programs.
     pub fn build_at<T>(&mut self, point: Point, build: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         let outer = self.draft.replace(Draft::new(point, Location::UNKNOWN, None));
         self.steps = 0;
         let built = build(self);
-        self.draft = outer;
+        let edits = std::mem::replace(&mut self.draft, outer).map(|draft| draft.edits);
+        edits.filter(|_| built.is_ok()).into_iter().flatten().for_each(|edit| edit(self));
         built
     }
 
