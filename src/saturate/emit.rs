@@ -56,7 +56,9 @@ pub fn emit(
         is_built: vec![false; classes.nodes.len()],
     };
     let emitted = emitter.run(engine, progress);
-    let suspects = engine.module.operands(holder).iter().filter_map(|&value| engine.module.definition(value)).collect();
+    // An op whose results were replaced one by one is still there, and the holder has moved on from it.
+    let released = held.iter().chain(engine.module.operands(holder));
+    let suspects = released.filter_map(|&value| engine.module.definition(value)).collect();
     engine.module.erase(holder);
     engine.sweep(suspects);
     emitted

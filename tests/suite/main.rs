@@ -7,6 +7,7 @@ mod command;
 mod compare;
 mod composites;
 mod docs;
+mod egraph;
 mod explain;
 mod files;
 mod fmt;
