@@ -156,7 +156,8 @@ fn usual_price(engine: &Engine<'_>, op: Op) -> Price {
         "reshape" => Price::new(0.0, 0.0, Fusion::View),
         "broadcast_in_dim" if !ints("broadcast_dimensions").is_sorted() => fused(STRIDED_ELEMENT, Fusion::Repeated),
         "broadcast_in_dim" | "broadcast" | "iota" | "slice" | "dynamic_slice" => fused(0.0, Fusion::Repeated),
-        "transpose" | "reverse" | "concatenate" | "pad" | "gather" => fused(STRIDED_ELEMENT, Fusion::Loop),
+        "transpose" => fused(STRIDED_ELEMENT, Fusion::Repeated),
+        "reverse" | "concatenate" | "pad" | "gather" => fused(STRIDED_ELEMENT, Fusion::Loop),
         "divide" | "remainder" | "sqrt" | "rsqrt" => fused(QUOTIENT_ELEMENT, Fusion::Loop),
         "exponential"
         | "exponential_minus_one"
