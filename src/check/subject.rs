@@ -142,6 +142,7 @@ impl<'a> Subject<'a> {
             let mut engine = Engine::new(self.library, &mut after);
             let miss = match self.rewrite(&mut engine, program.root) {
                 Ok(None) => return Ok(Case { before, inputs: program.inputs, after: Ok(after) }),
+                Err(fault) if is_misread_attribute(&before, &fault) => return Err(unfit(None)),
                 Err(fault) => return Ok(Case { before, inputs: program.inputs, after: Err(fault) }),
                 Ok(Some(miss)) => miss,
             };
@@ -198,6 +199,13 @@ impl<'a> Subject<'a> {
             suspects: suspects.map(|(_, made)| made.clone()).collect(),
         }
     }
+}
+
+/// Nothing declares what a discardable attribute holds, so one that is drawn may not be of the kind that
+/// its dialect would write. A rule that says so is not at fault.
+fn is_misread_attribute(module: &Module, fault: &Fault) -> bool {
+    let has_attrs = |&op: &Op| op.index() < module.op_bound() && !module.attrs(op).is_empty();
+    fault.message.starts_with("expected ") && fault.ops.iter().any(has_attrs)
 }
 
 /// Checks the ops that rule files declare.

@@ -226,6 +226,11 @@ impl<'n, 'a> Node<'n, 'a> {
         self.seats().seats.len()
     }
 
+    /// Whether the pattern of an operand is `values(…)`.
+    pub fn reads_elements(&mut self, index: usize) -> bool {
+        matches!(self.seats().seats.get(index), Some(Seat::Matching(Pattern { kind: PatternKind::Values(_), .. })))
+    }
+
     /// The operand at `index`, if it is settled already.
     pub fn peek(&mut self, index: usize) -> Option<Value> {
         let seat = *self.seats().seats.get(index)?;

@@ -17,14 +17,24 @@ fn elems_of(sort: Sort) -> Elems {
 }
 
 /// A guess at what an operand after the first may have to be: like an earlier one, or a list of axes or sizes.
-fn related(g: &mut Generator<'_>, earlier: &[Value], sort: Sort) -> Option<Want> {
+/// One whose elements the pattern reads is most likely such a list.
+fn related(g: &mut Generator<'_>, earlier: &[Value], sort: Sort, is_read: bool) -> Option<Want> {
+    // Later operands tend to come in runs of one type, as a norm's scale, offset, mean and variance do.
+    if let [_, .., last] = *earlier
+        && !is_read
+        && sort.admits(g.ty(last))
+        && g.draw.chance(60)
+    {
+        return Some(Want::of(g.ty(last)));
+    }
     let like = g.draw.pick(earlier).map(|like| g.ty(like))?;
     let (Some(shape), Some(elem)) = (like.static_shape(), like.elem()) else {
         return Some(Want::default().with_elems(elems_of(sort)));
     };
     let (elems, rank) = (elems_of(sort).preferring(Elems::only(elem)), shape.len());
     let describing = match sort {
-        Sort::Int => 24,
+        _ if is_read => 200,
+ Sort::Int => 24,
         Sort::Any | Sort::Tensor | Sort::Number => 4,
         _ => 0,
     };
@@ -80,7 +90,7 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
         let sort = declaration.map_or(Sort::Any, |declaration| declaration.sorts[group]);
         let mut run = Vec::new();
         for index in n.schema.operand_range(count, group)? {
-            let earlier = n.operands();
+            let (earlier, is_read) = (n.operands(), n.reads_elements(index));
             let want = match sort {
                 Sort::Exactly(ty) => Want::of(concrete(n, ty)),
                 _ if operand.name == "token" || n.name == "stablehlo.after_all" => Want::of(Type::token()),
@@ -91,7 +101,7 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
                     Want::of(Type::tensor(&[], Elem::Bool))
                 }
                 _ if earlier.is_empty() => n.want.with_elems(elems_of(sort).preferring(n.want.elems)),
-                _ => n.scoped(None, |g| related(g, &earlier, sort))?,
+                _ => n.scoped(None, |g| related(g, &earlier, sort, is_read))?,
             };
             run.push(n.operand(index, &want)?);
         }
@@ -159,6 +169,9 @@ fn declared_field(
         }
         Domain::Plain(FieldKind::ResultTypes) => Some(Val::list([g.type_for(want)?])),
         Domain::Plain(kind) => g.of_kind(*kind, length.unwrap_or(rank)).or_else(|| Some(g.any_attribute())),
+        Domain::List(ty) if ty.kind == Kind::Int && name.contains("pad") && g.draw.chance(70) => {
+            Some(Val::list(g.draw.list(length.unwrap_or(2 * rank), |draw, _| draw.among([(0, 4), (1, 1)]))))
+        }
         Domain::List(ty) if ty.kind == Kind::Int => g.of_kind(FieldKind::Ints, length.unwrap_or(rank)),
         Domain::List(ty) => {
             let count = length.unwrap_or(g.draw.below(3));
