@@ -10,7 +10,7 @@ fn reports(outcome: &Outcome) -> Vec<Value> {
 
 fn fuzz(rules: &str, options: &[&str]) -> (Folder, Outcome) {
     let folder = Folder::with(&[("my.rw", &format!("use stablehlo;\n{rules}"))]);
-    let outcome = folder.rewright(&[&["fuzz", "my.rw", "--json"], options].concat());
+    let outcome = folder.rewright(&[&["fuzz", "my.rw", "--json", "--only", "rules"], options].concat());
     (folder, outcome)
 }
 
@@ -36,7 +36,14 @@ fn named(prefix: &str) -> Vec<String> {
 
 fn fuzz_all(names: &[String], options: &[&str]) -> Outcome {
     let names = names.iter().map(String::as_str);
-    rewright(&["fuzz", "--json", "--no-save"].into_iter().chain(names).chain(options.iter().copied()).collect::<Vec<_>>(), "")
+    rewright(
+        &["fuzz", "--json", "--no-save", "--only", "rules"]
+            .into_iter()
+            .chain(names)
+            .chain(options.iter().copied())
+            .collect::<Vec<_>>(),
+        "",
+    )
 }
 
 #[test]
@@ -80,7 +87,9 @@ fn a_saved_counterexample_shows_the_difference_again() {
 fn the_printed_test_fails_until_the_rule_is_mended() {
     let found = report(ADD_ZERO, 1);
     let test = found["findings"][0]["test"].as_str().unwrap();
-    let run = |rule: &str| Folder::with(&[("my.rw", &format!("use stablehlo;\n{rule}\n{test}"))]).rewright(&["test", "my.rw"]);
+    let run = |rule: &str| {
+        Folder::with(&[("my.rw", &format!("use stablehlo;\n{rule}\n{test}"))]).rewright(&["test", "my.rw"])
+    };
     assert!(run(ADD_ZERO).failure(1).contains("is changed"));
     run("rule add_zero { x + 0 if x.is_int() => x }").success();
 }
@@ -100,25 +109,33 @@ fn an_ill_typed_replacement_is_a_counterexample() {
 #[test]
 fn an_arm_that_never_fires_names_the_clause_in_its_way() {
     let found = report("rule never { -x if x.rank >= 0 && x.size < 0 => x }", 1);
-    assert_eq!((&found["verdict"], &found["findings"][0]["rejected_by"]), (&"never_fired".into(), &"x.size < 0".into()));
+    assert_eq!(
+        (&found["verdict"], &found["findings"][0]["rejected_by"]),
+        (&"never_fired".into(), &"x.size < 0".into())
+    );
 }
 
 #[test]
 fn an_op_without_a_meaning_is_unchecked_and_one_with_a_meaning_is_checked() {
     let rule = "rule twice { acme.f(acme.f(x)) => x }";
-    let verdict = |meaning: &str, status| report(&format!("#[pure]\nop acme.f(x: Float) -> x.type {meaning};\n{rule}"), status)["verdict"].clone();
+    let verdict = |meaning: &str, status| {
+        report(&format!("#[pure]\nop acme.f(x: Float) -> x.type {meaning};\n{rule}"), status)["verdict"].clone()
+    };
     assert_eq!([verdict("", 0), verdict("=> -x", 0), verdict("=> abs(x)", 1)], ["unchecked", "ok", "counterexample"]);
 }
 
 #[test]
 fn the_one_wrong_value_of_a_narrow_type_is_found() {
-    let rule = "rule rare { -x if x.elem == i16 => select(compare(x * 3, x.full(23331)){comparison_direction: EQ}, x, -x) }";
+    let rule =
+        "rule rare { -x if x.elem == i16 => select(compare(x * 3, x.full(23331)){comparison_direction: EQ}, x, -x) }";
     assert!(fuzz(rule, &[]).1.failure(1).contains("%arg0 = 7777"));
 }
 
 #[test]
 fn rounding_excuses_cancellation_but_not_a_wrong_term() {
-    let distribute = |sum: &str, status| report(&format!("#[rounding]\nrule spread {{ (a + b) * c if c.is_float() => {sum} }}"), status);
+    let distribute = |sum: &str, status| {
+        report(&format!("#[rounding]\nrule spread {{ (a + b) * c if c.is_float() => {sum} }}"), status)
+    };
     assert_eq!(distribute("a * c + b * c", 0)["verdict"], "ok");
     assert_eq!(distribute("a * c + b * c * 1.0001", 1)["verdict"], "counterexample");
 }
@@ -126,14 +143,26 @@ fn rounding_excuses_cancellation_but_not_a_wrong_term() {
 #[test]
 fn a_test_leads_to_an_arm_that_is_too_hard_to_draw() {
     let rule = "rule hard { x * splat(c) if x.elem == i32 && c * c == 1522756 => x * c + 1 }";
-    assert_eq!(report(&format!("{rule}\ntest it(x: tensor<2xi32>) by hard {{ x * 1234 => x }}"), 1)["verdict"], "counterexample");
+    assert_eq!(
+        report(&format!("{rule}\ntest it(x: tensor<2xi32>) by hard {{ x * 1234 => x }}"), 1)["verdict"],
+        "counterexample"
+    );
 }
 
 #[test]
 fn results_depend_on_the_seed_and_not_on_threads_or_shards() {
     let run = |threads: &str, options: &[&str]| {
         let mut command = crate::command::binary();
-        command.args(["fuzz", "tests/wrong-rules/02-transpose-windows.rw", "--json", "--no-save", "--cases", "300"]);
+        command.args([
+            "fuzz",
+            "tests/wrong-rules/02-transpose-windows.rw",
+            "--json",
+            "--no-save",
+            "--only",
+            "rules",
+            "--cases",
+            "300",
+        ]);
         let lines = command.args(options).env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
         String::from_utf8(lines).unwrap().lines().map(String::from).collect::<std::collections::BTreeSet<_>>()
     };

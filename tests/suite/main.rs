@@ -11,6 +11,7 @@ mod egraph;
 mod explain;
 mod files;
 mod fmt;
+mod fuzz;
 mod fuzz_targets;
 mod lsp;
 mod mechanisms;

@@ -34,7 +34,7 @@ fn related(g: &mut Generator<'_>, earlier: &[Value], sort: Sort, is_read: bool) 
     let (elems, rank) = (elems_of(sort).preferring(Elems::only(elem)), shape.len());
     let describing = match sort {
         _ if is_read => 200,
- Sort::Int => 24,
+        Sort::Int => 24,
         Sort::Any | Sort::Tensor | Sort::Number => 4,
         _ => 0,
     };
