@@ -18,6 +18,8 @@ use super::subject::{Case, Obstacle, Recipe, Subject};
 use super::{exhaustive, tests};
 use crate::ir::{Elem, Module, Type};
 use crate::numerics::Numerics;
+use crate::rules::library::Test;
+use crate::rules::tree::Span;
 use crate::rules::{Library, RuleId};
 
 pub const DEFAULT_CASES: u64 = 1000;
@@ -117,22 +119,20 @@ impl Report {
     }
 }
 
-/// The inputs of the tests that run `rule`.
+/// The inputs of the tests that are most about `rule`. For one that no test runs, those of the nearest files.
 pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
     const MOST: usize = 24;
-    let size = |test: &&crate::rules::library::Test| test.stages.iter().map(|stage| stage.rules().len()).sum::<usize>();
-    let mut own: Vec<_> =
-        library.tests.iter().filter(|test| test.stages.iter().any(|stage| stage.rules().contains(&rule))).collect();
-    own.sort_by_key(size);
-    let is_specific =
-        |test: &&crate::rules::library::Test| own.first().is_some_and(|best| size(test) <= 4 * size(best));
-    own.iter()
-        .copied()
-        .filter(is_specific)
-        .take(MOST)
-        .filter_map(|test| tests::input(library, test).ok())
-        .map(|program| program.module)
-        .collect()
+    let breadth = |test: &Test| test.stages.iter().map(|stage| stage.rules().len()).sum::<usize>();
+    let runs = |test: &&Test| test.stages.iter().any(|stage| stage.rules().contains(&rule));
+    let mut chosen: Vec<&Test> = library.tests.iter().filter(runs).collect();
+    chosen.sort_by_key(|test| breadth(test));
+    let narrowest = chosen.first().map_or(0, |test| breadth(test));
+    chosen.retain(|test| breadth(test) <= 4 * narrowest);
+    if let Some(Span { file, .. }) = library.rules[rule].span.filter(|_| chosen.is_empty()) {
+        let is_near = |test: &&Test| test.span.file == file || library.files[test.span.file].imports.contains(&file);
+        chosen.extend(library.tests.iter().filter(is_near));
+    }
+    chosen.into_iter().take(MOST).filter_map(|test| Some(tests::input(library, test).ok()?.module)).collect()
 }
 
 impl<'a> Fuzzer<'a> {

@@ -52,7 +52,8 @@ impl Count {
         let step: i64 = g.draw.among([(1, 10), (2, 4), (3, 2), (-1, 2), (-2, 1)]);
         let span = g.draw.among([(1, 5), (0, 3), (2, 3), (3, 3), (4, 2), (5, 1), (-1, 2), (-3, 1)]) * step.signum();
         // A counter that starts near the end of its type may wrap on its last step.
-        let near_end = (*elem.int_range().end()).min(i64::MAX.into()) as i64 - 5;
+        let (least, most) = elem.int_range().into_inner();
+        let near_end = (if step > 0 { most - 5 } else { least + 5 }) as i64;
         let start = g.draw.among([(0, 10), (1, 3), (3, 3), (-2, 2), (near_end, 1)]);
         let [strict, inclusive] = if step > 0 { ["LT", "LE"] } else { ["GT", "GE"] };
         let direction =
