@@ -20,7 +20,7 @@ pub use functions::{closed_copy, numbered_name, private_function};
 pub use link::copy_symbols;
 pub use liveness::live_carries;
 pub use order::{in_dependency_order, may_dominate};
-pub use refine::{accepts, is_cast_of, replace_value};
+pub use refine::{accepts, is_cast, replace_value};
 pub use retype::{Crossing, Retyping, TypeMap, types_around};
 pub use signature::{
     Caller, Port, Side, describe_ports, entry_block, port_attrs, ports, returns, set_attr, set_ports, signature,

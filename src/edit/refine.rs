@@ -34,10 +34,10 @@ pub fn accepts(module: &Module, site: Use, ty: Type) -> bool {
     reinfer(module, site, ty).is_some()
 }
 
-/// Whether `op` is the cast that [`replace_value`] would put after `value`.
-pub fn is_cast_of(module: &Module, op: Op, value: Value) -> bool {
+/// Whether `op` only forgets sizes, as the casts that [`replace_value`] adds do.
+pub fn is_cast(module: &Module, op: Op) -> bool {
     (module.name(op) == name!("stablehlo.convert") || module.name(op) == name!("tensor.cast"))
-        && module.operands(op) == [value]
+        && module.ty(module.operands(op)[0]).refines(module.ty(module.result(op, 0)))
 }
 
 fn reinfer(module: &Module, site: Use, ty: Type) -> Option<Types> {

@@ -251,3 +251,22 @@ fn verify_judges_a_loose_rewrite_on_its_own_values() {
         apply("#[rounding] rule r { x / splat(c) => x * c }", body, &options).failure(1).contains("by the rule `r`")
     );
 }
+
+#[test]
+fn a_rule_that_absorbs_a_needed_cast_does_not_loop() {
+    let body = "%c = stablehlo.constant dense<[2, 3]> : tensor<2xi32>
+        %0 = stablehlo.dynamic_iota %c, dim = 1 : (tensor<2xi32>) -> tensor<?x?xi8>
+        return %0 : tensor<?x?xi8>";
+    let rules = "use \"simplify.rw\"; pipeline main { greedy([..simplify - [fold_constants]]); }";
+    assert_eq!(ops(apply(rules, body, &[])), "iota convert");
+}
+
+#[test]
+fn the_bits_of_a_nan_are_not_folded() {
+    let body = "%c = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+        %0 = stablehlo.bitcast_convert %c : (tensor<f32>) -> tensor<i32>
+        return %0 : tensor<i32>";
+    let rules = "pipeline main { greedy([fold_constants]); }";
+    assert_eq!(ops(apply(rules, body, &[])), "constant bitcast_convert");
+    assert_eq!(ops(apply(rules, &body.replace("0x7FC00000", "1.0"), &[])), "constant");
+}

@@ -275,7 +275,7 @@ impl<'a> Engine<'a> {
                 });
             }
             if found != wanted
-                && edit::is_cast_of(module, *op, new)
+                && edit::is_cast(module, *op)
                 && module.uses(old).all(|site| !edit::accepts(module, site, found))
             {
                 return Err(Stop::Undefined("the cast is still needed"));
