@@ -89,6 +89,10 @@ fn binary_format(bytes: &[u8]) -> Option<&'static str> {
 }
 
 fn drop_carriage_returns(bytes: &mut Vec<u8>) {
+    // With `\r` alone between lines, the first comment would swallow the rest of the file.
+    if memchr::memchr(b'\n', bytes).is_none() {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let finder = memchr::memmem::Finder::new("\r\n");
     let Some(mut kept) = finder.find(bytes) else { return };
     let mut next = kept + 1;

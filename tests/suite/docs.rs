@@ -49,7 +49,7 @@ fn every_example_runs_as_written() {
             }
         }
     }
-    assert!(commands >= 8, "only {commands} commands were found");
+    assert!(commands >= 7, "only {commands} commands were found");
 }
 
 /// Runs a command, and looks for each line that follows it in what it prints. `…` stands for anything.

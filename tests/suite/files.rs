@@ -112,3 +112,9 @@ fn a_run_that_dies_while_writing_leaves_nothing() {
     assert!(!output.status.success());
     assert_eq!((folder.read("in.mlir").as_str(), folder.path("").read_dir().unwrap().count()), (MODULE, 1));
 }
+
+#[test]
+fn lines_that_end_in_a_carriage_return_alone_are_lines() {
+    let apply = |text: String| rewright(&["apply", "-r", "none"], text).success();
+    assert_eq!(apply(format!("// A comment.\n{MODULE}").replace('\n', "\r")), apply(MODULE.into()));
+}
