@@ -119,6 +119,11 @@ impl Index {
         while let Some(node) = pending.pop() {
             priorities.extend(self.nodes[node].accepted.iter().copied());
             for switch in &self.nodes[node].switches {
+                // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
+                if engine.classes.is_some() && switch.position.len() > 2 {
+                    pending.extend(switch.cases.values().copied());
+                    continue;
+                }
                 let known = pending.len();
                 switch.keys_at(engine, op, &switch.position, &mut |key| {
                     if let Some(child) = switch.cases.get(&key).filter(|child| !pending[known..].contains(child)) {

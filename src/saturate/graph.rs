@@ -360,7 +360,10 @@ impl Classes {
 
 impl engine::Classes for Classes {
     fn members(&self, value: Value) -> Option<&[Value]> {
-        Some(&self.values[self.of_value(value)?])
+        // A pattern tries every member at each of its levels, and a class of constants can hold thousands.
+        const MOST_MEMBERS: usize = 32;
+        let members = &self.values[self.of_value(value)?];
+        Some(&members[..members.len().min(MOST_MEMBERS)])
     }
 
     fn find(&self, value: Value) -> Value {

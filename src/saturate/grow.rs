@@ -39,6 +39,8 @@ struct Grower<'g, 'p> {
     input: Checkpoint,
     /// From 1.
     round: usize,
+    /// Steps of matching so far.
+    work: u64,
     /// By rule.
     backoffs: Vec<Backoff>,
     /// The round in which each arm first matched each list of ops, by hash.
@@ -62,6 +64,7 @@ pub fn grow(
         index,
         progress,
         round: 0,
+        work: 0,
         backoffs: vec![Backoff::default(); library.rules.len()],
         applied: FxHashMap::default(),
         depths: FxHashMap::default(),
@@ -85,7 +88,9 @@ pub fn grow(
 
 impl Grower<'_, '_> {
     fn is_full(&self) -> bool {
-        self.graph.len() >= self.most_nodes
+        // Large classes can make matching costly without adding a node.
+        const STEPS_FOR_A_NODE: u64 = 2000;
+        self.graph.len() >= self.most_nodes || self.work / STEPS_FOR_A_NODE >= self.most_nodes as u64
     }
 
     /// Says whether the graph is saturated.
@@ -97,9 +102,16 @@ impl Grower<'_, '_> {
         engine.classes = Some(&classes);
         for &node in classes.nodes.iter().flatten() {
             let Some(op) = self.graph.traces[node].shadow.filter(|_| !self.is_full()) else { continue };
+            self.work += engine
+                .module
+                .operands(op)
+                .iter()
+                .map(|operand| engine.definitions(operand).len().pow(2) as u64)
+                .sum::<u64>();
             for arm in self.index.candidates(engine, op) {
-                if self.is_due(library, arm, node) {
+                if !self.is_full() && self.is_due(library, arm, node) {
                     self.apply(engine, arm, op).map_err(|fault| blame(self.graph, Some(arm), fault))?;
+                    self.work += engine.steps();
                 }
             }
         }

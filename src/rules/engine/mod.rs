@@ -277,6 +277,11 @@ impl<'a> Engine<'a> {
         result
     }
 
+    /// The work that the last arm took.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     /// Counts work against the limit for one arm on one op.
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<(), Box<Fault>> {
