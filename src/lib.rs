@@ -38,6 +38,7 @@ mod rules;
 mod saturate;
 mod tensor;
 mod text;
+mod threads;
 mod verify;
 
 pub use api::{Rewritten, RulesBuilder};

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use chumsky::input::InputRef;
 use chumsky::prelude::*;
 
 use crate::ast::Span;
@@ -79,8 +80,20 @@ impl<'a> Tokens<'a> {
     }
 }
 
+type Bytes<'a, 'b> = InputRef<'a, 'b, &'a [u8], extra::Default>;
+
 fn byte<'a>(accepts: impl std::ops::Fn(u8) -> bool + Copy) -> impl Parser<'a, &'a [u8], ()> + Copy {
     any().filter(move |&byte| accepts(byte)).ignored()
+}
+
+/// Any number of bytes. It is `byte(accepts).repeated()`, without the cost of a failure at the end.
+fn run<'a>(accepts: impl std::ops::Fn(u8) -> bool + Copy) -> impl Parser<'a, &'a [u8], ()> + Copy {
+    custom(move |input: &mut Bytes<'a, '_>| {
+        while input.peek().is_some_and(accepts) {
+            input.skip();
+        }
+        Ok(())
+    })
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -88,11 +101,11 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 fn word<'a>() -> impl Parser<'a, &'a [u8], &'a [u8]> + Copy {
-    byte(|first| first.is_ascii_alphabetic() || first == b'_').then(byte(is_word_byte).repeated()).to_slice()
+    byte(|first| first.is_ascii_alphabetic() || first == b'_').then(run(is_word_byte)).to_slice()
 }
 
 fn lexer<'a>() -> impl Parser<'a, &'a [u8], Vec<(Kind, Span)>> {
-    let comment = just(b"//").then(byte(|byte| byte != b'\n').repeated()).to(Comment);
+    let comment = just(b"//").then(run(|byte| byte != b'\n')).to(Comment);
 
     let escape = just(b'\\').then(byte(|byte| byte != b'\n').or_not()).ignored();
     let characters = byte(|byte| !matches!(byte, b'"' | b'\\' | b'\n')).or(escape).repeated();
@@ -103,12 +116,19 @@ fn lexer<'a>() -> impl Parser<'a, &'a [u8], Vec<(Kind, Span)>> {
     let digits = digit.then(byte(|byte| byte.is_ascii_digit() || byte == b'_').repeated());
     let exponent = one_of(b"eE").then(one_of(b"+-")).then(digits);
     let number =
-        digits.then(just(b'.').then(digits).or_not()).then(exponent.or_not()).then(byte(is_word_byte).repeated());
+        digits.then(just(b'.').then(digits).or_not()).then(exponent.or_not()).then(run(is_word_byte));
 
     let unknown = any().then(byte(|byte| byte & 0xc0 == 0x80).repeated()).to(Unknown);
     let name = word().then_ignore(just(b'<').not()).to(Name);
-    let token = choice((name, comment, mlir(), symbol(), word().to(Name), number.to(Number), string, unknown));
-    let space = byte(|byte| byte.is_ascii_whitespace()).repeated();
+    let (number, mlir, symbol) = (number.to(Number), mlir(), symbol());
+    let token = custom(move |input: &mut Bytes<'a, '_>| match input.peek() {
+        Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => input.parse(choice((name, &mlir, word().to(Name)))),
+        Some(b'0'..=b'9') => input.parse(number),
+        Some(b'"') => input.parse(string),
+        Some(b'/' | b'!' | b'#') => input.parse(choice((comment, &mlir, &symbol))),
+        _ => input.parse(choice((&symbol, unknown))),
+    });
+    let space = run(|byte| byte.is_ascii_whitespace());
     let located = token.map_with(|kind, extra| (kind, Span { start: extra.span().start, end: extra.span().end }));
     space.ignore_then(located.then_ignore(space).repeated().collect())
 }

@@ -15,6 +15,7 @@ use crate::ir::name;
 use crate::pipeline::{Audit, Progress, Rules};
 use crate::program::Program;
 use crate::rules::{Engine, Plan};
+use crate::threads;
 
 /// Rewrite a module and print it
 #[derive(clap::Args)]
@@ -54,9 +55,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let started = Instant::now();
-        let rules = self.choice.selection().compile()?;
-        terminal::report(&rules.remarks);
-        let mut programs = self.input.programs()?;
+        let (rules, mut programs) = self.load()?;
         let before = count(&programs);
         let mut watcher = self.watch.start(&programs);
         let mut observe = |engine: &Engine<'_>, arm, plan: &Plan| watcher.see(engine, arm, plan);
@@ -79,6 +78,18 @@ impl Args {
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
         Ok(())
+    }
+
+    /// Reads a file while the rules compile. A pipe waits for them, so that their errors need not wait for it.
+    fn load(&self) -> Result<(Rules, Vec<Program>), Error> {
+        let compile = || self.choice.selection().compile();
+        let (rules, programs) = match self.input.is_file() {
+            true => threads::alongside(compile, || Some(self.input.programs())),
+            false => (compile(), None),
+        };
+        let rules = rules?;
+        terminal::report(&rules.remarks);
+        Ok((rules, programs.unwrap_or_else(|| self.input.programs())?))
     }
 
     fn apply(&self, rules: &Rules, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {

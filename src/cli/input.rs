@@ -35,6 +35,10 @@ impl Input {
         })
     }
 
+    pub fn is_file(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path != Path::new("-") && path.is_file())
+    }
+
     /// Every module, or the errors of all that are invalid.
     pub fn programs(&self) -> Result<Vec<Program>, Error> {
         Error::gather(self.parts()?)

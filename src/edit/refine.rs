@@ -47,10 +47,7 @@ fn reinfer(module: &Module, site: Use, ty: Type) -> Option<Types> {
         return module.next(user).is_some().then(Types::new);
     };
     // What these are given is tied to a signature elsewhere.
-    if def.traits.contains(Traits::TERMINATOR)
-        || def.callee.is_some()
-        || def.fields.is_empty() && !def.regions.is_empty()
-    {
+    if def.traits.intersects(Traits::TERMINATOR | Traits::CONTROL_FLOW) || def.callee.is_some() {
         return None;
     }
     let mut changed = Site::of(def, module, user);

@@ -1,81 +1,110 @@
 //! `merge_duplicates`
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::edit;
 use crate::ir::{Block, Module, Op, Value};
 use crate::ops::{self, Traits};
-use crate::rules::{Engine, Fault, Plan, Val};
+use crate::rules::{Engine, Plan};
 
-/// The pure ops seen so far, by block and hash. An entry goes stale when its op changes, so each
-/// is checked when it is found.
+/// The twins of an op are among the users of any of its operands. Those of a value with more are not searched.
+const MOST_USERS: usize = 8;
+
 #[derive(Default)]
 pub(super) struct Duplicates {
-    seen: FxHashMap<(Block, u64), SmallVec<[Op; 2]>>,
+    /// By op: whether it has been tried.
+    seen: Vec<bool>,
+    /// By value: whether it has ever had too many users.
+    popular: Vec<bool>,
+    /// The ops seen that have only popular operands, by block and hash. An entry goes stale when its op changes, so
+    /// each is checked when it is found.
+    table: FxHashMap<(Block, u64), SmallVec<[Op; 2]>>,
 }
 
 impl Duplicates {
     /// Plans to replace the later of `op` and an equal op by the earlier.
-    pub fn merge(&mut self, engine: &mut Engine<'_>, op: Op) -> Result<Option<Plan>, Box<Fault>> {
+    pub fn merge(&mut self, engine: &mut Engine<'_>, op: Op) -> Option<Plan> {
         let is_barrier = engine.library.schema(engine.module.name(op)).traits().contains(Traits::BARRIER);
         if engine.module.results(op).len() == 0 || is_barrier || !engine.is_pure(op) {
-            return Ok(None);
+            return None;
         }
-        let Some((kept, dropped)) = self.find(engine.module, op) else { return Ok(None) };
-        engine.plan_with(dropped, Default::default(), |_| Ok(Val::Op(kept)))
+        let module = &*engine.module;
+        self.seen.resize(module.op_bound(), false);
+        self.popular.resize(module.value_bound(), false);
+        let twin = match module.operands(op).iter().find(|&&operand| !self.is_popular(module, operand)) {
+            Some(&operand) => self.find_among_users(module, op, operand),
+            None => self.find_in_table(module, op),
+        };
+        self.seen[op.index()] = true;
+        let is_later = |&twin: &Op| module.block(twin) == module.block(op) && module.is_before(op, twin);
+        twin.map(|twin| if is_later(&twin) { engine.plan_merge(twin, op) } else { engine.plan_merge(op, twin) })
     }
 
-    fn find(&mut self, module: &Module, op: Op) -> Option<(Op, Op)> {
-        let (hash, block) = (hash(module, op), module.block(op)?);
-        let is_twin = |other: Op, block| {
-            other != op
-                && !module.is_erased(other)
-                && module.block(other) == Some(block)
-                && edit::same_op(module, op, other)
-        };
-        let mut outer = op;
-        while let Some(parent) = module.parent(outer).filter(|&parent| is_control_flow(module, parent)) {
-            let block = module.block(parent)?;
-            let mut seen = self.seen.get(&(block, hash)).into_iter().flatten().copied();
-            if let Some(twin) = seen.find(|&other| is_twin(other, block) && module.is_before(other, parent)) {
-                return Some((twin, op));
+    fn is_popular(&mut self, module: &Module, value: Value) -> bool {
+        if !self.popular[value.index()] && module.use_count(value) > MOST_USERS {
+            self.popular[value.index()] = true;
+            for user in module.users(value).filter(|user| self.seen[user.index()]) {
+                if let Some(block) = module.block(user)
+                    && module.operands(user).iter().all(|operand| self.popular[operand.index()])
+                {
+                    remember(self.table.entry((block, hash(module, user))).or_default(), module, user);
+                }
             }
-            outer = parent;
         }
-        let seen = self.seen.entry((block, hash)).or_default();
-        seen.retain(|other| !module.is_erased(*other));
-        let twin = seen.iter().copied().find(|&other| is_twin(other, block));
-        if !seen.contains(&op) {
-            seen.push(op);
+        self.popular[value.index()]
+    }
+
+    fn find_among_users(&self, module: &Module, op: Op, operand: Value) -> Option<Op> {
+        let others = module.users(operand).filter(|&other| other != op && self.seen[other.index()]);
+        let mut alike = others.filter(|&other| module.name(other) == module.name(op));
+        alike.find(|&other| scopes(module, op).any(|outer| is_twin(module, op, other, outer)))
+    }
+
+    fn find_in_table(&mut self, module: &Module, op: Op) -> Option<Op> {
+        let hash = hash(module, op);
+        let twin = scopes(module, op).find_map(|outer| {
+            let mut alike = self.table.get(&(module.block(outer)?, hash))?.iter().copied();
+            alike.find(|&other| is_twin(module, op, other, outer))
+        });
+        if twin.is_none_or(|twin| module.block(twin) == module.block(op) && module.is_before(op, twin)) {
+            remember(self.table.entry((module.block(op)?, hash)).or_default(), module, op);
         }
-        twin.map(|twin| if module.is_before(twin, op) { (twin, op) } else { (op, twin) })
+        twin
     }
 }
 
-/// Loops and branches may use values from outside. Backends expect reducers and the like not to,
-/// and those are the ops with regions that have fields.
-fn is_control_flow(module: &Module, op: Op) -> bool {
-    ops::lookup(module.name(op)).is_some_and(|def| def.fields.is_empty() && !def.traits.contains(Traits::ISOLATED))
+fn remember(alike: &mut SmallVec<[Op; 2]>, module: &Module, op: Op) {
+    alike.retain(|other| *other != op && !module.is_erased(*other));
+    alike.push(op);
+}
+
+/// `op`, and the loops and branches around it, in whose blocks a twin may be.
+fn scopes(module: &Module, op: Op) -> impl Iterator<Item = Op> {
+    let is_open = |&parent: &Op| ops::traits(module.name(parent)).contains(Traits::CONTROL_FLOW);
+    std::iter::successors(Some(op), move |&inner| module.parent(inner).filter(is_open))
+}
+
+/// Whether `other`, if it is beside `outer`, can merge with `op`.
+fn is_twin(module: &Module, op: Op, other: Op, outer: Op) -> bool {
+    other != op
+        && !module.is_erased(other)
+        && module.block(other) == module.block(outer)
+        && (outer == op || module.is_before(other, outer))
+        && edit::same_op(module, op, other)
 }
 
 /// Equal for ops that are the same, whichever way round a commutative op has its operands.
 fn hash(module: &Module, op: Op) -> u64 {
-    let mut operands: SmallVec<[Value; 4]> = module.operands(op).into();
-    if let [a, b] = &mut operands[..]
-        && a > b
-    {
-        std::mem::swap(a, b);
+    let mut hasher = FxHasher::default();
+    match *module.operands(op) {
+        [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
+        ref operands => operands.hash(&mut hasher),
     }
-    let sizes: SmallVec<[u64; 2]> = module.regions(op).map(|region| edit::region_hash(module, region)).collect();
-    FxBuildHasher.hash_one((
-        module.name(op),
-        operands,
-        module.ty(module.result(op, 0)),
-        edit::significant_fields(module, op),
-        module.attrs(op),
-        sizes,
-    ))
+    (module.name(op), module.ty(module.result(op, 0)), edit::significant_fields(module, op), module.attrs(op))
+        .hash(&mut hasher);
+    module.regions(op).for_each(|region| hasher.write_u64(edit::region_hash(module, region)));
+    hasher.finish()
 }

@@ -4,13 +4,14 @@
 //! are not much larger than those that it frees. So a broadcast stays as it is, and still folds
 //! away on the road to new weights.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::edit;
 use crate::interp;
 use crate::ir::{Attr, Dense, Module, Op, Type, Value, name};
 use crate::ops::{self, Eval, Traits};
-use crate::rules::engine::splat_attr;
+use crate::rules::engine::Sight;
 use crate::rules::{Engine, Fault, Plan, Val};
 use crate::tensor::{Scalar, Tensor};
 
@@ -32,11 +33,25 @@ pub fn fold(engine: &mut Engine<'_>, op: Op) -> Result<Option<Plan>, Box<Fault>>
     if !is_foldable(module, op) || !module.attrs(op).is_empty() || module.is_unused(op) {
         return Ok(None);
     }
-    let folded = fold_splats(module, op).or_else(|| Subgraph::of(module, op)?.fold(module, op));
-    let Some(results) = folded else { return Ok(None) };
+    let results = match fold_splats(module, op) {
+        Some(splat) => vec![splat],
+        None => {
+            let Some(subgraph) = Subgraph::of(module, op) else { return Ok(None) };
+            let Some(results) = subgraph.fold(module, op) else {
+                // It may pay once more of the constants would be freed.
+                let inputs = subgraph.ops.iter().flat_map(|&inner| module.operands(inner));
+                inputs.map(|&input| Sight::Uses(input)).collect_vec().into_iter().for_each(|sight| engine.see(sight));
+                return Ok(None);
+            };
+            results
+        }
+    };
     let build = |engine: &mut Engine<'_>| {
-        let constant = |dense: Dense| engine.build_constant(dense.ty(), Attr::Dense(dense));
-        Ok(Val::list(results.into_iter().map(constant).collect::<Result<Vec<_>, _>>()?))
+        let mut constants = results.into_iter().map(|dense| engine.build_constant(dense.ty(), Attr::Dense(dense)));
+        match constants.len() {
+            1 => constants.next().transpose().map(Val::from),
+            _ => constants.collect::<Result<Vec<_>, _>>().map(Val::list),
+        }
     };
     engine.plan_with(op, Default::default(), build)
 }
@@ -62,30 +77,21 @@ fn constant(module: &Module, value: Value) -> Option<&Dense> {
         .filter(|dense| dense.ty() == module.ty(value) && dense.ty().elem().is_some())
 }
 
-/// Ops whose every result element is an element of their first operand.
-fn only_rearranges(op: crate::ir::Name) -> bool {
-    matches!(
-        op.as_str().strip_prefix("stablehlo."),
-        Some("broadcast_in_dim" | "broadcast" | "reshape" | "transpose" | "slice" | "reverse" | "dynamic_slice")
-    )
-}
-
 /// Folds without writing a splat out, however large it is.
-fn fold_splats(module: &Module, op: Op) -> Option<Vec<Dense>> {
+fn fold_splats(module: &Module, op: Op) -> Option<Dense> {
+    let (name, ty) = (module.name(op), module.ty(module.result(op, 0)));
+    let first = constant(module, *module.operands(op).first()?).filter(|dense| dense.is_splat())?;
+    if ops::traits(name).intersects(Traits::REARRANGES | Traits::SELECTS) {
+        return Some(Dense::new(ty, first.elem(), first.bytes().to_vec()));
+    }
     let element = |&operand: &Value| {
         constant(module, operand).and_then(|dense| Some(Tensor::scalar(dense.elem(), Scalar::of_splat(dense)?)))
     };
-    let (name, ty) = (module.name(op), module.ty(module.result(op, 0)));
-    let first = element(module.operands(op).first()?)?;
-    let scalar = if only_rearranges(name) {
-        first
-    } else if ops::lookup(name)?.traits.contains(Traits::ELEMENTWISE) {
-        let operands: Option<Vec<Tensor>> = module.operands(op).iter().map(element).collect();
-        interp::apply(name, module.fields(op), &operands?, ty.with_shape(&[]))?
-    } else {
-        return None;
-    };
-    Some(vec![splat_attr(ty, scalar.elem(), scalar.get(0)).as_dense()?.clone()])
+    let operands = module.operands(op).iter().map(element);
+    let operands: Vec<Tensor> =
+        ops::traits(name).contains(Traits::ELEMENTWISE).then(|| operands.collect::<Option<_>>())??;
+    let scalar = interp::apply(name, module.fields(op), &operands, ty.with_shape(&[]))?;
+    Some(Dense::new(ty, scalar.elem(), scalar.to_bytes()))
 }
 
 /// An op with the constant ops that feed it.
@@ -116,10 +122,8 @@ impl Subgraph {
             constant(module, module.result(op, 0)).map(|dense| (dense.bytes().len() / dense.elem().bytes()) as i64)
         };
         let added = module.results(root).map(size).fold(0, i64::saturating_add);
-        let expands = matches!(
-            module.name(root).as_str(),
-            "stablehlo.broadcast_in_dim" | "stablehlo.broadcast" | "stablehlo.iota"
-        );
+        let repeats = |&operand| ops::traits(module.name(root)).contains(Traits::REARRANGES) && added > size(operand);
+        let expands = module.operands(root).first().is_none_or(repeats);
         let freed: i64 = self.freed(module, root).into_iter().filter_map(stored).sum();
         if added > freed.max(FREE_EXPANSION) && (expands || added > freed + FREE_GROWTH) {
             return None;

@@ -1,8 +1,9 @@
 //! The greedy driver: applies rules in order of priority until none applies.
 //!
 //! A worklist follows each change to the ops next to it. Guards can look further than that, so a
-//! round that changed anything is followed by another; the last round finds nothing.
+//! round that changed anything is followed by another, over the ops whose rules saw something that has changed since.
 
+mod attempts;
 mod duplicates;
 mod fold;
 mod symbols;
@@ -17,8 +18,9 @@ pub use fold::fold;
 pub use symbols::rewritable_ops;
 
 use crate::ir::Op;
+use crate::ops::{self, Traits};
 use crate::pipeline::{Halt, Progress};
-use crate::rules::library::Arm;
+use crate::rules::engine::Sight;
 use crate::rules::{ArmId, Engine, Index, Plan, RuleId, RuleKind};
 use duplicates::Duplicates;
 use varying::Varying;
@@ -49,7 +51,7 @@ pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: 
     let mut driver = Driver::new(engine, rules, index, progress);
     for op in symbols::rewritable_ops(driver.engine.module) {
         if !driver.engine.module.is_erased(op) {
-            driver.visit(op, true)?;
+            driver.visit(op)?;
         }
     }
     driver.retype()?;
@@ -109,10 +111,13 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             self.engine.forget_functions();
             let mut changed = self.apply_to_module()?;
             worklist.start_round(self.engine.module, self.symbol_eraser.is_some());
-            while let Some((op, is_disturbed)) = worklist.pop(self.engine.module) {
-                if self.visit(op, is_disturbed)? {
+            while let Some(op) = worklist.pop(self.engine.module) {
+                if self.visit(op)? {
                     changed = true;
+                    worklist.attempts.forget(op);
                     worklist.follow_changes(self.engine.module);
+                } else {
+                    worklist.attempts.failed(op, &self.engine.sights);
                 }
             }
             if !changed {
@@ -149,33 +154,38 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         plan.map_or(Ok(()), |plan| self.commit(ArmId { rule, arm: 0 }, symbol, plan))
     }
 
-    /// Applies the first arm that matches at `op`, and says whether there was one. Unless `is_disturbed`,
-    /// nothing that feeds the op has changed since it was tried, so only arms that look elsewhere can match.
-    fn visit(&mut self, op: Op, is_disturbed: bool) -> Result<bool, Halt> {
+    /// Applies the first arm that matches at `op`, and says whether there was one.
+    fn visit(&mut self, op: Op) -> Result<bool, Halt> {
+        self.engine.sights.clear();
+        let is_self_contained =
+            |def: &ops::OpDef| def.callee.is_none() && !def.traits.intersects(Traits::CONTROL_FLOW | Traits::ISOLATED);
+        if !ops::lookup(self.engine.module.name(op)).is_some_and(is_self_contained) {
+            self.engine.see(Sight::Everything);
+        }
         for arm in self.index.candidates(self.engine, op) {
-            let looks_elsewhere = |arm: &Arm| arm.not_equality.is_some() || arm.roots.len() > 1;
-            if !is_disturbed && !self.engine.library.rules[arm.rule].arms().get(arm.arm).is_some_and(looks_elsewhere) {
-                continue;
-            }
             let started = self.progress.start_clock();
             let plan = match self.engine.library.rules[arm.rule].kind {
                 RuleKind::Arms(_) => self.engine.rewrite(arm, op),
                 RuleKind::FoldConstants if self.varying.update(self.engine.module, op) => continue,
                 RuleKind::FoldConstants => fold(self.engine, op),
-                RuleKind::MergeDuplicates => self.duplicates.merge(self.engine, op),
+                RuleKind::MergeDuplicates => Ok(self.duplicates.merge(self.engine, op)),
                 RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) => continue,
             };
-            let applied = plan.map_err(|fault| Halt::Fault(Some(arm), fault))?.map(|plan| self.commit(arm, op, plan));
+            let applied = match plan {
+                Ok(None) => Ok(false),
+                Ok(Some(plan)) => self.commit(arm, op, plan).map(|()| true),
+                Err(fault) => Err(Halt::Fault(Some(arm), fault)),
+            };
             self.progress.stop_clock(arm.rule, started);
-            if let Some(committed) = applied {
-                return committed.map(|()| true);
+            if applied? {
+                return Ok(true);
             }
         }
         Ok(false)
     }
 
     fn commit(&mut self, arm: ArmId, root: Op, plan: Plan) -> Result<(), Halt> {
-        let built = self.engine.module.ops_since(plan.checkpoint).count();
+        let built = self.engine.module.ops_since(plan.checkpoint).len();
         if !self.budget.pay(arm, root, built, self.engine.module.op_bound()) {
             self.engine.abandon(plan);
             return Err(self.budget.exhausted(Some(root)));
@@ -183,6 +193,9 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         let callees = self.engine.callees(root);
         self.progress.commit(self.engine, arm, plan)?;
         self.budget.generations.resize(self.engine.module.op_bound(), 0);
+        if callees.is_empty() {
+            return Ok(());
+        }
         // A function goes with its last call, before any work is spent on it.
         let orphans: Vec<Op> = callees
             .into_iter()

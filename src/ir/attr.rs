@@ -1,8 +1,8 @@
-//! Attributes and dictionaries of them. Floats compare by bits.
+//! Attributes. Floats compare by bits.
 
 use std::sync::Arc;
 
-use super::{Dense, Elem, FloatKind, Location, Name, Type};
+use super::{Dense, Dict, Elem, FloatKind, Location, Name, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attr {
@@ -100,69 +100,5 @@ impl Attr {
             Attr::DenseStrings(ty, _) | Attr::Resource(ty, _) => Some(*ty),
             _ => None,
         }
-    }
-}
-
-/// An immutable dictionary, sorted by name as MLIR prints it. Cloning is cheap.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Dict(Option<Arc<[(Name, Attr)]>>);
-
-impl Dict {
-    pub const EMPTY: Dict = Dict(None);
-
-    pub fn entries(&self) -> &[(Name, Attr)] {
-        self.0.as_deref().unwrap_or_default()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Name, &Attr)> + Clone {
-        self.entries().iter().map(|(name, value)| (*name, value))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
-    /// Looks up a [`Name`] or a `&str`.
-    pub fn get<K>(&self, key: K) -> Option<&Attr>
-    where
-        Name: PartialEq<K>,
-    {
-        self.entries().iter().find(|(name, _)| *name == key).map(|(_, value)| value)
-    }
-
-    pub fn with(&self, name: impl Into<Name>, value: Attr) -> Dict {
-        self.entries().iter().cloned().chain([(name.into(), value)]).collect()
-    }
-
-    pub fn without(&self, name: impl Into<Name>) -> Dict {
-        let name = name.into();
-        self.filter(|other, _| other != name)
-    }
-
-    pub fn filter(&self, mut keep: impl FnMut(Name, &Attr) -> bool) -> Dict {
-        self.entries().iter().filter(|(name, value)| keep(*name, value)).cloned().collect()
-    }
-
-    /// The entries of both. Where they share a name, `other` wins.
-    pub fn merged(&self, other: &Dict) -> Dict {
-        match (self.is_empty(), other.is_empty()) {
-            (true, _) => other.clone(),
-            (_, true) => self.clone(),
-            _ => self.entries().iter().chain(other.entries()).cloned().collect(),
-        }
-    }
-}
-
-/// Of entries with one name, the last wins.
-impl<N: Into<Name>> FromIterator<(N, Attr)> for Dict {
-    fn from_iter<I: IntoIterator<Item = (N, Attr)>>(entries: I) -> Dict {
-        let mut entries: smallvec::SmallVec<[(Name, Attr); 4]> =
-            entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        if entries.len() > 1 {
-            entries.reverse();
-            entries.sort_by_key(|(name, _)| *name);
-            entries.dedup_by_key(|(name, _)| *name);
-        }
-        Dict((!entries.is_empty()).then(|| entries.into_iter().collect()))
     }
 }

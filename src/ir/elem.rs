@@ -46,6 +46,7 @@ impl Elem {
         }
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Elem::Bool => 1,
@@ -57,6 +58,7 @@ impl Elem {
     }
 
     /// What one element takes in a [`Dense`](super::Dense) attribute.
+    #[inline]
     pub fn bytes(self) -> usize {
         match self {
             Elem::Complex(kind) => 2 * Elem::Float(kind).bytes(),

@@ -13,6 +13,41 @@ pub enum Point {
     End(Block),
 }
 
+/// See [`Module::walk`].
+pub struct Walk<'m> {
+    module: &'m Module,
+    first: Option<Op>,
+    /// Where to go on in each block that is not done, the next one last.
+    pending: Vec<Op>,
+}
+
+impl Walk<'_> {
+    #[inline]
+    fn enter(&mut self, regions: impl DoubleEndedIterator<Item = Region>) {
+        for region in regions.rev() {
+            self.pending
+                .extend(self.module.blocks(region).iter().rev().filter_map(|&block| self.module.first_op(block)));
+        }
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Op;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
+        }
+        let op = self.pending.pop()?;
+        if let Some(next) = self.module.next(op) {
+            self.pending.push(next);
+        }
+        self.enter(self.module.regions(op));
+        Some(op)
+    }
+}
+
 const ORDER_GAP: u64 = 1 << 28;
 
 impl Module {
@@ -108,24 +143,18 @@ impl Module {
     }
 
     /// `op` and all that is nested in it, each op before its regions.
-    pub fn walk(&self, op: Op) -> impl Iterator<Item = Op> + '_ {
-        std::iter::once(op).chain(self.walk_from(self.regions(op)))
+    #[inline]
+    pub fn walk(&self, op: Op) -> Walk<'_> {
+        let mut walk = Walk { module: self, first: Some(op), pending: Vec::new() };
+        walk.enter(self.regions(op));
+        walk
     }
 
     /// All ops in `region`, each before its own regions.
-    pub fn walk_region(&self, region: Region) -> impl Iterator<Item = Op> + '_ {
-        self.walk_from(std::iter::once(region))
-    }
-
-    fn walk_from(&self, regions: impl DoubleEndedIterator<Item = Region>) -> impl Iterator<Item = Op> + '_ {
-        let starts = move |region| self.blocks(region).iter().rev().filter_map(|&block| self.first_op(block));
-        let mut pending: Vec<Op> = regions.rev().flat_map(starts).collect();
-        std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            pending.extend(self.next(op));
-            pending.extend(self.regions(op).rev().flat_map(starts));
-            Some(op)
-        })
+    pub fn walk_region(&self, region: Region) -> Walk<'_> {
+        let mut walk = Walk { module: self, first: None, pending: Vec::new() };
+        walk.enter(std::iter::once(region));
+        walk
     }
 
     /// Values that `region` uses but does not define, in order of first use, an op's regions

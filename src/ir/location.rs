@@ -44,6 +44,7 @@ impl Location {
     }
 
     /// Nothing, if the location is unknown.
+    #[inline]
     pub fn kind(&self) -> Option<&LocationKind> {
         self.0.as_deref()
     }

@@ -2,41 +2,10 @@
 //!
 //! Erased entries are never reused, so a stale [`Op`] can always be asked [`Module::is_erased`].
 
-use std::num::NonZeroU32;
-use std::ops::Range;
-
+use super::ids::Run;
 use super::symbols::SymbolIndex;
-use super::uses::{Use, UseData};
-use super::{Dict, Excerpt, Location, Name, Type, Types, name};
-
-macro_rules! ids {
-    ($($(#[$doc:meta])* $id:ident),*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $id(NonZeroU32);
-
-        impl $id {
-            #[inline]
-            pub fn from_index(index: usize) -> $id {
-                $id(NonZeroU32::MIN.saturating_add(index as u32))
-            }
-
-            #[inline]
-            pub fn index(self) -> usize {
-                self.0.get() as usize - 1
-            }
-        }
-
-        impl std::fmt::Debug for $id {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                write!(f, "{}{}", stringify!($id), self.index())
-            }
-        }
-    )*};
-}
-pub(super) use ids;
-
-ids!(Op, Value, Block, Region);
+use super::uses::UseData;
+use super::{Block, Dict, Excerpt, Journal, Location, Name, Op, Region, Results, Type, Types, Use, Value, name};
 
 /// What defines a value, and its position there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +13,6 @@ pub enum Origin {
     Result(Op, u32),
     Argument(Block, u32),
 }
-
-/// The results of an op, in order.
-pub type Results = std::iter::Map<Range<usize>, fn(usize) -> Value>;
 
 /// Everything about an op to create, except what its regions hold.
 #[derive(Clone)]
@@ -93,40 +59,34 @@ pub struct Resource {
     pub text: Excerpt,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Run {
-    pub start: u32,
-    pub len: u32,
-}
-
-impl Run {
-    pub fn new(start: usize, len: usize) -> Run {
-        Run { start: start as u32, len: len as u32 }
-    }
-
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
-    }
-}
-
+/// It fills one cache line.
 #[derive(Clone)]
 pub(super) struct OpData {
     pub name: Name,
     pub fields: Dict,
-    pub attrs: Dict,
-    pub location: Location,
-    pub offset: Option<u32>,
+    /// A position in [`Module::extras`].
+    extras: u32,
+    /// [`NO_OFFSET`] stands for none.
+    offset: u32,
     pub operands: Run,
     pub results: Run,
-    pub regions: Run,
-    pub successors: Run,
     pub block: Option<Block>,
     pub previous: Option<Op>,
     pub next: Option<Op>,
     /// Increases along a block, with gaps to insert into.
     pub order: u64,
     pub erased: bool,
+}
+
+const NO_OFFSET: u32 = u32::MAX;
+
+/// What most ops have none of. Those that do not all share the first entry.
+#[derive(Clone, Default)]
+pub(super) struct Extras {
+    attrs: Dict,
+    location: Location,
+    regions: Run,
+    successors: Run,
 }
 
 #[derive(Clone)]
@@ -156,6 +116,7 @@ pub(super) struct RegionData {
 #[derive(Clone)]
 pub struct Module {
     pub(super) ops: Vec<OpData>,
+    pub(super) extras: Vec<Extras>,
     pub(super) values: Vec<ValueData>,
     pub(super) blocks: Vec<BlockData>,
     pub(super) regions: Vec<RegionData>,
@@ -164,7 +125,7 @@ pub struct Module {
     pub(super) uses: Vec<UseData>,
     pub(super) successors: Vec<Block>,
     pub(super) symbols: SymbolIndex,
-    pub(super) journal: Option<Vec<Op>>,
+    pub(super) journal: Option<Journal>,
     root: Op,
     pub resources: Vec<Resource>,
     /// Whether the input had locations, and so whether they are printed.
@@ -173,28 +134,12 @@ pub struct Module {
     pub has_inline_locations: bool,
 }
 
-/// The size of every arena, for [`Module::roll_back`].
-#[derive(Clone, Copy)]
-pub struct Checkpoint {
-    ops: usize,
-    values: usize,
-    blocks: usize,
-    regions: usize,
-    uses: usize,
-    journal: usize,
-}
-
-impl Checkpoint {
-    pub fn precedes(self, op: Op) -> bool {
-        op.index() >= self.ops
-    }
-}
-
 impl Default for Module {
     /// An empty module.
     fn default() -> Module {
         let mut module = Module {
             ops: Vec::new(),
+            extras: vec![Extras::default()],
             values: Vec::new(),
             blocks: Vec::new(),
             regions: Vec::new(),
@@ -251,16 +196,15 @@ impl Module {
     /// Creates an op that is in no block yet, with empty regions.
     pub fn create_op(&mut self, new: NewOp<'_>) -> Op {
         let op = Op::from_index(self.ops.len());
+        let is_plain =
+            new.attrs.is_empty() && new.location.kind().is_none() && new.regions == 0 && new.successors.is_empty();
         let data = OpData {
             name: new.name,
             fields: new.fields,
-            attrs: new.attrs,
-            location: new.location,
-            offset: new.offset,
+            extras: if is_plain { 0 } else { self.extras.len() as u32 },
+            offset: new.offset.unwrap_or(NO_OFFSET),
             operands: self.add_uses(op, new.operands),
             results: Run::new(self.values.len(), new.results.len()),
-            regions: Run::new(self.regions.len(), new.regions),
-            successors: Run::new(self.successors.len(), new.successors.len()),
             block: None,
             previous: None,
             next: None,
@@ -271,8 +215,13 @@ impl Module {
         for (index, &ty) in (0..).zip(new.results) {
             self.create_value(ty, Origin::Result(op, index));
         }
-        self.regions.extend((0..new.regions).map(|_| RegionData { owner: Some(op), blocks: Vec::new() }));
-        self.successors.extend(new.successors);
+        if !is_plain {
+            let regions = Run::new(self.regions.len(), new.regions);
+            let successors = Run::new(self.successors.len(), new.successors.len());
+            self.extras.push(Extras { attrs: new.attrs, location: new.location, regions, successors });
+            self.regions.extend((0..new.regions).map(|_| RegionData { owner: Some(op), blocks: Vec::new() }));
+            self.successors.extend(new.successors);
+        }
         self.index_references(op);
         op
     }
@@ -326,6 +275,20 @@ impl Module {
     }
 
     #[inline]
+    fn extras(&self, op: Op) -> &Extras {
+        &self.extras[self.ops[op.index()].extras as usize]
+    }
+
+    fn extras_mut(&mut self, op: Op) -> &mut Extras {
+        let data = &mut self.ops[op.index()];
+        if data.extras == 0 {
+            data.extras = self.extras.len() as u32;
+            self.extras.push(Extras::default());
+        }
+        &mut self.extras[data.extras as usize]
+    }
+
+    #[inline]
     pub fn name(&self, op: Op) -> Name {
         self.ops[op.index()].name
     }
@@ -339,10 +302,11 @@ impl Module {
     /// The discardable attributes.
     #[inline]
     pub fn attrs(&self, op: Op) -> &Dict {
-        &self.ops[op.index()].attrs
+        &self.extras(op).attrs
     }
 
     /// An attribute of either kind, by [`Name`] or `&str`.
+    #[inline]
     pub fn attr<K: Copy>(&self, op: Op, name: K) -> Option<&super::Attr>
     where
         Name: PartialEq<K>,
@@ -353,24 +317,25 @@ impl Module {
     pub fn set_attributes(&mut self, op: Op, fields: Dict, attrs: Dict) {
         self.unindex_references(op);
         self.unindex_definition(op);
-        let data = &mut self.ops[op.index()];
-        (data.fields, data.attrs) = (fields, attrs);
+        self.ops[op.index()].fields = fields;
+        self.extras_mut(op).attrs = attrs;
         self.index_definition(op);
         self.index_references(op);
         self.note_change(op);
     }
 
+    #[inline]
     pub fn location(&self, op: Op) -> &Location {
-        &self.ops[op.index()].location
+        &self.extras(op).location
     }
 
     pub fn set_location(&mut self, op: Op, location: Location) {
-        self.ops[op.index()].location = location;
+        self.extras_mut(op).location = location;
     }
 
     /// See [`NewOp::offset`].
     pub fn offset(&self, op: Op) -> Option<u32> {
-        self.ops[op.index()].offset
+        Some(self.ops[op.index()].offset).filter(|&offset| offset != NO_OFFSET)
     }
 
     #[inline]
@@ -385,7 +350,7 @@ impl Module {
 
     #[inline]
     pub fn results(&self, op: Op) -> Results {
-        self.ops[op.index()].results.range().map(Value::from_index)
+        Results(self.ops[op.index()].results.range())
     }
 
     #[inline]
@@ -405,18 +370,19 @@ impl Module {
 
     #[inline]
     pub fn regions(&self, op: Op) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone + use<> {
-        self.ops[op.index()].regions.range().map(Region::from_index)
+        self.extras(op).regions.range().map(Region::from_index)
     }
 
     pub fn region(&self, op: Op, index: usize) -> Region {
-        let regions = self.ops[op.index()].regions;
+        let regions = self.extras(op).regions;
         debug_assert!(index < regions.len as usize);
         Region::from_index(regions.start as usize + index)
     }
 
     /// The blocks that a terminator may jump to. What it passes them is among its operands.
+    #[inline]
     pub fn successors(&self, op: Op) -> &[Block] {
-        &self.successors[self.ops[op.index()].successors.range()]
+        &self.successors[self.extras(op).successors.range()]
     }
 
     #[inline]
@@ -430,7 +396,7 @@ impl Module {
 
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value.index()].ty = ty;
-        self.note_definition(value);
+        self.owner(value).into_iter().for_each(|op| self.note_change(op));
     }
 
     #[inline]
@@ -447,6 +413,15 @@ impl Module {
         }
     }
 
+    /// The op that has `value` as a result, or as an argument of one of its blocks.
+    #[inline]
+    pub fn owner(&self, value: Value) -> Option<Op> {
+        match self.origin(value) {
+            Origin::Result(op, _) => Some(op),
+            Origin::Argument(block, _) => self.block_owner(block),
+        }
+    }
+
     pub fn arguments(&self, block: Block) -> &[Value] {
         &self.blocks[block.index()].arguments
     }
@@ -457,71 +432,5 @@ impl Module {
 
     pub fn set_argument_location(&mut self, block: Block, index: usize, location: Location) {
         self.blocks[block.index()].argument_locations[index] = location;
-    }
-
-    /// Starts or stops recording ops that are inserted or edited, or whose results lose a use.
-    pub fn keep_journal(&mut self, keep: bool) {
-        self.journal = keep.then(Vec::new);
-    }
-
-    /// Moves what was recorded into `changed`. It may name an op twice, or an erased one.
-    pub fn drain_journal(&mut self, changed: &mut Vec<Op>) {
-        if let Some(journal) = &mut self.journal {
-            changed.append(journal);
-        }
-    }
-
-    /// Adds `op` to the journal, if one is kept.
-    #[inline]
-    pub fn note_change(&mut self, op: Op) {
-        if let Some(journal) = &mut self.journal {
-            journal.push(op);
-        }
-    }
-
-    /// Records the op that defines `value`, as a result or as an argument of one of its blocks.
-    pub(super) fn note_definition(&mut self, value: Value) {
-        let owner = match self.origin(value) {
-            Origin::Result(op, _) => Some(op),
-            Origin::Argument(block, _) => self.block_owner(block),
-        };
-        if let Some(op) = owner {
-            self.note_change(op);
-        }
-    }
-
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
-            ops: self.ops.len(),
-            values: self.values.len(),
-            blocks: self.blocks.len(),
-            regions: self.regions.len(),
-            uses: self.uses.len(),
-            journal: self.journal.as_ref().map_or(0, Vec::len),
-        }
-    }
-
-    /// Discards all that was created since `checkpoint`. Nothing older may have been edited.
-    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
-        for op in (checkpoint.ops..self.ops.len()).map(Op::from_index) {
-            if !self.is_erased(op) {
-                self.detach(op);
-                self.release(op);
-            }
-        }
-        self.ops.truncate(checkpoint.ops);
-        self.values.truncate(checkpoint.values);
-        self.blocks.truncate(checkpoint.blocks);
-        self.regions.truncate(checkpoint.regions);
-        self.operands.truncate(checkpoint.uses);
-        self.uses.truncate(checkpoint.uses);
-        if let Some(journal) = &mut self.journal {
-            journal.truncate(checkpoint.journal);
-        }
-    }
-
-    /// The ops created since `checkpoint`, oldest first, erased ones included.
-    pub fn ops_since(&self, checkpoint: Checkpoint) -> impl DoubleEndedIterator<Item = Op> + use<> {
-        (checkpoint.ops..self.ops.len()).map(Op::from_index)
     }
 }

@@ -21,7 +21,9 @@ impl Attr {
             Attr::Symbol(symbol) => visit(*symbol),
             Attr::SymbolPath(path) => path.iter().copied().for_each(visit),
             Attr::Array(items) => items.iter().for_each(|item| item.for_each_symbol(visit)),
-            Attr::Dict(dict) | Attr::Struct(_, dict) => dict.iter().for_each(|(_, item)| item.for_each_symbol(visit)),
+            Attr::Dict(dict) | Attr::Struct(_, dict) if dict.has_symbols() => {
+                dict.iter().for_each(|(_, item)| item.for_each_symbol(visit));
+            }
             Attr::Opaque(text) => text.split('@').skip(1).for_each(|rest| visit(Name::new(leading_symbol(rest)))),
             _ => {}
         }
@@ -38,6 +40,7 @@ fn leading_symbol(text: &str) -> &str {
 
 impl Module {
     /// The symbol that `op` defines.
+    #[inline]
     pub fn symbol_name(&self, op: Op) -> Option<Name> {
         self.attr(op, name!("sym_name"))?.as_str().map(Name::new)
     }
@@ -74,10 +77,13 @@ impl Module {
     }
 
     /// The symbols that `op`'s own attributes mention.
+    #[inline]
     pub fn referenced_symbols(&self, op: Op) -> Vec<Name> {
         let mut symbols = Vec::new();
-        for (_, attr) in self.fields(op).iter().chain(self.attrs(op).iter()) {
-            attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
+        if self.fields(op).has_symbols() || self.attrs(op).has_symbols() {
+            for (_, attr) in self.fields(op).iter().chain(self.attrs(op).iter()) {
+                attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
+            }
         }
         symbols
     }

@@ -84,8 +84,14 @@ impl Type {
         Type::new(&TypeKind::Function { inputs: inputs.into(), results: results.into() })
     }
 
+    #[inline]
     pub fn kind(self) -> &'static TypeKind {
         self.0.value
+    }
+
+    /// Unique to the type. It varies between runs, so it must not decide an order.
+    pub fn index(self) -> usize {
+        self.0.index
     }
 
     pub fn is_tensor(self) -> bool {
@@ -93,6 +99,7 @@ impl Type {
     }
 
     /// The sizes of a ranked tensor, some of which may be [`DYNAMIC`].
+    #[inline]
     pub fn shape(self) -> Option<&'static [i64]> {
         match self.kind() {
             TypeKind::Tensor { shape, .. } => shape.as_deref(),
@@ -101,6 +108,7 @@ impl Type {
     }
 
     /// The sizes of a tensor, if all are known.
+    #[inline]
     pub fn static_shape(self) -> Option<&'static [i64]> {
         self.shape().filter(|shape| !shape.contains(&DYNAMIC))
     }
@@ -114,6 +122,7 @@ impl Type {
     }
 
     /// A tensor's element type. Any other type is its own.
+    #[inline]
     pub fn element(self) -> Type {
         match self.kind() {
             TypeKind::Tensor { element, .. } => *element,
@@ -122,6 +131,7 @@ impl Type {
     }
 
     /// The element type, if it is one that can be computed with.
+    #[inline]
     pub fn elem(self) -> Option<Elem> {
         match self.element().kind() {
             TypeKind::Scalar(elem) => Some(*elem),
@@ -129,6 +139,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn quantized(self) -> Option<&'static Quantized> {
         match self.element().kind() {
             TypeKind::Quantized(quantized) => Some(quantized),

@@ -1,14 +1,7 @@
 //! Use lists. Uses are linked within their value, so changing one operand costs O(1).
 
-use std::num::NonZeroU32;
-
-use super::module::{Run, ids};
-use super::{Module, Op, Value};
-
-ids!(
-    /// One operand of one op.
-    Use
-);
+use super::ids::Run;
+use super::{Module, Op, Use, Value};
 
 #[derive(Clone)]
 pub(super) struct UseData {
@@ -44,6 +37,7 @@ impl Module {
     }
 
     /// Whether no result of `op` is used.
+    #[inline]
     pub fn is_unused(&self, op: Op) -> bool {
         self.results(op).all(|result| self.use_count(result) == 0)
     }
@@ -120,6 +114,8 @@ impl Module {
             self.uses[next.index()].previous = previous;
         }
         self.values[value.index()].use_count -= 1;
-        self.note_definition(value);
+        if let Some(journal) = &mut self.journal {
+            journal.released.push(value);
+        }
     }
 }

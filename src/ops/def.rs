@@ -28,6 +28,14 @@ bitflags! {
         const LOOP = 1 << 8;
         /// Runs one of its regions, chosen by its operands, and gives what that yields.
         const BRANCH = 1 << 9;
+        /// Its regions are part of the program's flow, and may use values from outside. Backends expect a reducer not to.
+        const CONTROL_FLOW = 1 << 10;
+        /// Its result holds all the elements of its first operand, moved or repeated, and no others.
+        const REARRANGES = 1 << 11;
+        /// Its result holds some of the elements of its first operand, and no others.
+        const SELECTS = 1 << 12;
+        /// A StableHLO op that rules may match on quantized tensors, since it does no hidden arithmetic on them.
+        const ADMITS_QUANTIZED = 1 << 13;
     }
 }
 
@@ -225,8 +233,12 @@ impl OpDef {
 }
 
 /// Where operand `group` lies among `count` operands, if that many fit. Variadic runs are equally long.
+#[inline]
 pub fn operand_range(groups: &[OperandDef], count: usize, group: usize) -> Option<std::ops::Range<usize>> {
     let variadic = groups.iter().filter(|group| group.variadic).count();
+    if variadic == 0 {
+        return (count == groups.len() && group <= count).then(|| group..count.min(group + 1));
+    }
     let spare = count.checked_sub(groups.len() - variadic)?;
     let each = spare.checked_div(variadic).unwrap_or(0);
     let width = |group: &OperandDef| if group.variadic { each } else { 1 };

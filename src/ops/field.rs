@@ -92,7 +92,7 @@ impl FieldKind {
         }
     }
 
-    fn means_absent(self, attr: &Attr) -> bool {
+    pub fn means_absent(self, attr: &Attr) -> bool {
         match (self, attr) {
             (FieldKind::Enum(def), Attr::Enum { case, .. }) => def.unset == Some(case.as_str()),
             (FieldKind::Enums(_), Attr::Array(items)) => items.is_empty(),

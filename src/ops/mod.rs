@@ -39,6 +39,12 @@ pub fn all() -> &'static [OpDef] {
     &TABLE
 }
 
+/// None, for an op that is not in the table.
+#[inline]
+pub fn traits(name: Name) -> Traits {
+    lookup(name).map_or(Traits::empty(), |def| def.traits)
+}
+
 #[inline]
 pub fn lookup(name: Name) -> Option<&'static OpDef> {
     static BY_NAME: LazyLock<Vec<Option<&'static OpDef>>> = LazyLock::new(|| {

@@ -138,6 +138,7 @@ impl FieldInfo {
 }
 
 impl Library {
+    #[inline]
     pub fn schema(&self, name: Name) -> Schema<'_> {
         match ops::lookup(name) {
             Some(def) => Schema::Table(def),
@@ -147,6 +148,7 @@ impl Library {
 }
 
 impl<'a> Schema<'a> {
+    #[inline]
     pub fn traits(self) -> Traits {
         match self {
             Schema::Table(def) => def.traits,
@@ -205,6 +207,13 @@ impl<'a> Schema<'a> {
 
     pub fn field(self, name: Name) -> Option<FieldInfo> {
         self.fields().find(|field| field.name == name)
+    }
+
+    pub fn has_field(self, name: Name) -> bool {
+        match self {
+            Schema::Table(def) => def.field(name).is_some() || def.regions.iter().any(|region| name == region.name),
+            _ => self.field(name).is_some(),
+        }
     }
 
     /// The fields that name functions which the op runs.

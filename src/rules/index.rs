@@ -4,6 +4,7 @@
 //! the same tests share nodes, so an op pays once for each position, however many rules look there.
 //! The tree only narrows the arms down: binding names, fields and guards is the matcher's work.
 
+use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,8 +52,18 @@ struct Node {
 struct Switch {
     position: Position,
     cases: FxHashMap<Key, usize>,
-    tests_splat: bool,
-    tests_number: bool,
+    tests: Tests,
+}
+
+bitflags! {
+    /// The kinds of key that take work to find, and that a switch has a case for.
+    #[derive(Clone, Copy)]
+    struct Tests: u8 {
+        const SPLAT = 1 << 0;
+        const NUMBER = 1 << 1;
+        const TWINS = 1 << 2;
+        const UNUSED = 1 << 3;
+    }
 }
 
 pub struct Index {
@@ -100,11 +111,16 @@ impl Index {
         let fresh = self.nodes.len();
         let switches = &mut self.nodes[node].switches;
         let at = switches.iter().position(|switch| switch.position == position).unwrap_or_else(|| {
-            switches.push(Switch { position, cases: FxHashMap::default(), tests_splat: false, tests_number: false });
+            switches.push(Switch { position, cases: FxHashMap::default(), tests: Tests::empty() });
             switches.len() - 1
         });
-        switches[at].tests_splat |= key == Key::Splat;
-        switches[at].tests_number |= matches!(key, Key::Number(_));
+        switches[at].tests |= match key {
+            Key::Splat => Tests::SPLAT,
+            Key::Number(_) => Tests::NUMBER,
+            Key::Twins => Tests::TWINS,
+            Key::Unused => Tests::UNUSED,
+            Key::Op(_) | Key::Absent => Tests::empty(),
+        };
         let child = *switches[at].cases.entry(key).or_insert(fresh);
         if child == fresh {
             self.nodes.push(Node::default());
@@ -113,48 +129,52 @@ impl Index {
     }
 
     /// The arms that may match with `op` as their first root, in order of priority.
-    pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> SmallVec<[ArmId; 16]> {
-        let mut priorities = SmallVec::<[usize; 16]>::new();
-        let mut pending = SmallVec::<[usize; 16]>::from_elem(0, 1);
-        while let Some(node) = pending.pop() {
-            priorities.extend(self.nodes[node].accepted.iter().copied());
-            for switch in &self.nodes[node].switches {
-                // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
-                if engine.classes.is_some() && switch.position.len() > 2 {
-                    pending.extend(switch.cases.values().copied());
-                    continue;
-                }
-                let known = pending.len();
-                switch.keys_at(engine, op, &switch.position, &mut |key| {
-                    if let Some(child) = switch.cases.get(&key).filter(|child| !pending[known..].contains(child)) {
-                        pending.push(*child);
-                    }
-                });
-            }
-        }
+    pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> Vec<ArmId> {
+        let mut priorities = Vec::with_capacity(32);
+        self.descend(0, engine, op, &mut priorities);
         priorities.sort_unstable();
         priorities.dedup();
-        priorities.into_iter().map(|priority| self.arms[priority]).collect()
+        priorities.iter().map(|&priority| self.arms[priority]).collect()
+    }
+
+    fn descend(&self, node: usize, engine: &Engine<'_>, root: Op, priorities: &mut Vec<usize>) {
+        let Node { accepted, switches } = &self.nodes[node];
+        accepted.iter().for_each(|&priority| priorities.push(priority));
+        for switch in switches {
+            // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
+            if engine.classes.is_some() && switch.position.len() > 2 {
+                switch.cases.values().for_each(|&child| self.descend(child, engine, root, priorities));
+                continue;
+            }
+            let mut children = SmallVec::<[usize; 8]>::new();
+            switch.keys_at(engine, root, &switch.position, &mut |key| {
+                if let Some(&child) = switch.cases.get(&key).filter(|child| !children.contains(child)) {
+                    children.push(child);
+                }
+            });
+            children.iter().for_each(|&child| self.descend(child, engine, root, priorities));
+        }
     }
 }
 
 impl Switch {
     /// Tells `found` of each key that holds at `position` below `op`.
+    #[inline]
     fn keys_at(&self, engine: &Engine<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
         let module = &*engine.module;
         let Some((&first, below)) = position.split_first() else {
-            if matches!(*module.operands(op), [a, b] if engine.same_value(a, b)) {
+            if self.tests.contains(Tests::TWINS) && matches!(*module.operands(op), [a, b] if engine.same_value(a, b)) {
                 found(Key::Twins);
             }
-            if self.position.is_empty() && module.is_unused(op) {
+            if self.tests.contains(Tests::UNUSED) && module.is_unused(op) {
                 found(Key::Unused);
             }
             return found(Key::Op(module.name(op)));
         };
         let Some(operand) = module.operands(op).get(usize::from(first)) else { return found(Key::Absent) };
-        if below.is_empty() && (self.tests_splat || self.tests_number) && engine.may_be_splat(*operand) {
+        if below.is_empty() && self.tests.intersects(Tests::SPLAT | Tests::NUMBER) && engine.may_be_splat(*operand) {
             found(Key::Splat);
-            let splat = self.tests_number.then(|| engine.splat(*operand)).flatten();
+            let splat = self.tests.contains(Tests::NUMBER).then(|| engine.splat(*operand)).flatten();
             splat.and_then(|(_, scalar)| number_key(scalar)).into_iter().for_each(&mut *found);
         }
         for definition in engine.definitions(operand).iter().filter_map(|&value| module.definition(value)) {

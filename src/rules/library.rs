@@ -121,6 +121,8 @@ pub struct Function {
     pub slots: usize,
     pub builds: bool,
     pub not_equality: bool,
+    /// Whether its result depends only on plain data, and on the types of its `Value` parameters.
+    pub is_data: bool,
 }
 
 /// A `set`, as one greedy stage, or a `pipeline`.

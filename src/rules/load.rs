@@ -1,28 +1,43 @@
 //! Finds and parses rule files, and those that they import.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, include_dir};
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rewright_dsl::ast::{self, ItemKind};
 
 use super::library::{FileId, Library};
 use crate::diagnostic::{Diagnostic, Source};
 
-static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
+static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
 const MOST_IMPORT_DEPTH: usize = 100;
 
-/// The names of all bundled files, sorted: their paths under `rules/` without the extension.
-pub fn bundled_names() -> Vec<&'static str> {
-    let (mut names, mut folders) = (Vec::new(), vec![&BUNDLED]);
+/// The text of each bundled file, by its path under `rules/` with `/` between folders.
+static BUNDLED: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![&RULES]);
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
-        names.extend(folder.files().filter_map(|file| file.path().to_str()?.strip_suffix(".rw")));
+        files.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents()))));
     }
-    names.sort_unstable();
-    names
+    files
+});
+
+fn bundled(path: &Path) -> Option<&'static str> {
+    str::from_utf8(BUNDLED.get(path.to_str()?.replace('\\', "/").as_str())?).ok()
+}
+
+/// The names of all bundled files, sorted: their paths under `rules/` without the extension.
+pub fn bundled_names() -> Vec<&'static str> {
+    BUNDLED.keys().filter_map(|path| path.strip_suffix(".rw")).sorted().collect()
+}
+
+/// Whether a name is the path of a rule file. Some systems save names in capitals.
+pub fn is_rule_file(name: impl AsRef<Path>) -> bool {
+    name.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rw"))
 }
 
 /// Gives the text of a rule file, or says why it can't.
@@ -67,7 +82,7 @@ impl<'a> Loader<'a> {
 
     /// Loads a path ending in `.rw`, or a bundled name.
     pub fn load(&mut self, name: &str) -> Result<FileId, Box<Diagnostic>> {
-        if name.ends_with(".rw") {
+        if is_rule_file(name) {
             let loaded = self.load_place(Place::Disk(normalize(Path::new(name))));
             return loaded.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")).into());
         }
@@ -106,8 +121,8 @@ impl<'a> Loader<'a> {
         let source = match &place {
             Place::Disk(path) => Source::new(path.display().to_string(), (self.read)(path)?),
             Place::Bundled(path) => {
-                let text = BUNDLED.get_file(path).and_then(|file| file.contents_utf8());
-                Source::new(format!("<bundled>/{}", path.display()), text.ok_or(std::io::ErrorKind::NotFound)?)
+                let text = bundled(path).ok_or(std::io::ErrorKind::NotFound)?;
+                Source::new(format!("<bundled>/{}", path.display()), text)
             }
         };
         Ok(self.parse(place, source))
@@ -173,13 +188,13 @@ impl<'a> Loader<'a> {
             Place::Bundled(file) => Place::Bundled(beside(file)),
             Place::Disk(file) => Place::Disk(beside(file)),
         };
-        let bundled = Place::Bundled(normalize(path));
+        let standard = Place::Bundled(normalize(path));
         // A file may build on the bundled one of its own name.
-        if near == own && BUNDLED.contains(path) {
-            return self.load_place(bundled);
+        if near == own && bundled(path).is_some() {
+            return self.load_place(standard);
         }
         match self.load_place(near) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => self.load_place(bundled).map_err(|_| error),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => self.load_place(standard).map_err(|_| error),
             loaded => loaded,
         }
     }

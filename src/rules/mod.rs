@@ -20,6 +20,6 @@ mod val;
 pub use engine::{Engine, Fault, Plan};
 pub use index::Index;
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
-pub use load::{Loader, bundled_names};
+pub use load::{Loader, bundled_names, is_rule_file};
 pub use native::{Argument, Native};
 pub use val::Val;

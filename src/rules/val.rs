@@ -34,8 +34,8 @@ pub enum Val {
     /// A function made by `outline`, with the values that a call must pass after its own.
     Outlined(Name, Rc<[Value]>),
     Rest(Rc<Rest>),
-    /// With a copy of the slots where it was made.
-    Closure(Arc<Closure>, Rc<[Val]>),
+    /// With a copy of the slots where it was made, unless it is called only there.
+    Closure(Arc<Closure>, Option<Rc<[Val]>>),
     Label(Block),
     Successor(Block, Rc<[Value]>),
     Erase,

@@ -5,7 +5,7 @@ mod structure;
 
 use itertools::Itertools;
 
-use crate::ir::{Block, Module, Op, Type};
+use crate::ir::{Block, Lookalikes, Module, Op, Type};
 use crate::ops::constraints::all_compatible;
 use crate::ops::{self, Invalid, OpDef, RegionDef, Site, Traits, ensure};
 
@@ -21,9 +21,31 @@ pub fn verify(module: &Module) -> Result<(), Violation> {
     structure::Walk::new(module).visit(module.root())
 }
 
+/// The kinds of op that are known to be well typed.
+#[derive(Default)]
+pub struct Verified(Lookalikes<()>);
+
+impl Verified {
+    /// As [`verify_op`], but quick for an op like one that has passed.
+    pub fn verify_op(&mut self, module: &Module, op: Op) -> Result<(), Invalid> {
+        let Some(def) = ops::lookup(module.name(op)) else { return Ok(()) };
+        match module.likeness(op).filter(|_| def.callee.is_none()) {
+            Some(likeness) if self.0.get(likeness).is_some() => {}
+            Some(likeness) => check_types(module, op, def).map(|()| self.0.insert(likeness, ()))?,
+            None => check_types(module, op, def)?,
+        }
+        def.verify.map_or(Ok(()), |verify| verify(module, op))
+    }
+}
+
 /// Checks one op against the table, leaving aside what its regions hold. An unknown op passes.
 pub fn verify_op(module: &Module, op: Op) -> Result<(), Invalid> {
     let Some(def) = ops::lookup(module.name(op)) else { return Ok(()) };
+    check_types(module, op, def)?;
+    def.verify.map_or(Ok(()), |verify| verify(module, op))
+}
+
+fn check_types(module: &Module, op: Op, def: &'static OpDef) -> Result<(), Invalid> {
     let region_defs = def.regions.iter().chain(def.regions.last().filter(|last| last.variadic).into_iter().cycle());
     for (region, region_def) in module.regions(op).zip(region_defs) {
         check_blocks(module, module.blocks(region), region_def)?;
@@ -32,10 +54,7 @@ pub fn verify_op(module: &Module, op: Op) -> Result<(), Invalid> {
     let (inferred, declared) = (site.infer()?, site.declared.as_deref().unwrap_or_default());
     let listed = |types: &[Type]| types.iter().join(", ");
     ensure!(all_compatible(&inferred, declared), "gives ({}), but declares ({})", listed(&inferred), listed(declared));
-    match def.verify {
-        Some(verify) => verify(module, op),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn is_terminator(def: &OpDef) -> bool {

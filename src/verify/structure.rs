@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::dominance::Dominance;
-use super::{Violation, is_terminator, verify_op};
+use super::{Verified, Violation, is_terminator};
 use crate::ir::{Block, Module, Name, Op, Origin, Region, Value, name};
 use crate::ops::{self, Invalid, Traits, ensure};
 
@@ -23,15 +23,17 @@ pub struct Walk<'m> {
     module: &'m Module,
     scopes: Vec<Scope>,
     symbols: FxHashSet<(Block, Name)>,
+    verified: Verified,
 }
 
 impl<'m> Walk<'m> {
     pub fn new(module: &'m Module) -> Walk<'m> {
-        Walk { module, scopes: Vec::new(), symbols: FxHashSet::default() }
+        Walk { module, scopes: Vec::new(), symbols: FxHashSet::default(), verified: Verified::default() }
     }
 
     pub fn visit(&mut self, op: Op) -> Result<(), Violation> {
-        verify_op(self.module, op).and_then(|()| self.check_place(op)).map_err(|reason| Violation { op, reason })?;
+        let checked = self.verified.verify_op(self.module, op).and_then(|()| self.check_place(op));
+        checked.map_err(|reason| Violation { op, reason })?;
         for region in self.module.regions(op) {
             stacker::maybe_grow(128 << 10, 2 << 20, || self.visit_region(op, region))?;
         }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{buffer_contents, check};
 use crate::ir::{Attr, Dict, Elem, Module, Op, Type, TypeKind, Types};
 use crate::ops::constraints::compatible;
-use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, ensure};
+use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
 
 const ORIGINAL_API: i64 = 1;
 const TYPED_FFI_API: i64 = 4;
@@ -15,6 +15,7 @@ pub(super) fn ops() -> Vec<OpDef> {
     let optional = |name| Field::new(name, FieldKind::Any).optional();
     vec![
         OpDef::new("stablehlo.custom_call", &["..inputs"], infer)
+            .traits(Traits::ADMITS_QUANTIZED)
             .fields([
                 Field::new("call_target_name", FieldKind::Str),
                 Field::flag("has_side_effect"),

@@ -50,6 +50,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .effectful()
             .custom_syntax(),
         OpDef::new("stablehlo.composite", &["..inputs"], infer_composite)
+            .traits(Traits::ADMITS_QUANTIZED)
             .fields([
                 Field::new("name", FieldKind::Str),
                 Field::new("composite_attributes", FieldKind::Any).default(|_| Attr::Dict(Dict::EMPTY)),

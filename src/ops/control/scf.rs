@@ -9,7 +9,9 @@ use crate::tensor::{Scalar, Tensor};
 
 pub(super) fn ops() -> Vec<OpDef> {
     let region = |name, arguments| RegionDef::new(name, "scf.yield", arguments);
-    let scf = |name, operands, infer| OpDef::new(name, operands, infer).variadic_results().custom_syntax();
+    let scf = |name, operands, infer| {
+        OpDef::new(name, operands, infer).traits(Traits::CONTROL_FLOW).variadic_results().custom_syntax()
+    };
     vec![
         terminator("scf.yield", &["..results"]).custom_syntax().verify(verify_yield),
         terminator("scf.condition", &["condition", "..args"])

@@ -9,24 +9,25 @@ use crate::ops::constraints::{Class, bound, bounded_tensor};
 use crate::ops::{Call, Datum, EvalError, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure};
 
 pub(super) fn ops() -> Vec<OpDef> {
+    let flow = Traits::CONTROL_FLOW | Traits::ADMITS_QUANTIZED;
     vec![
         terminator("stablehlo.return", &["..results"]).custom_syntax(),
         OpDef::new("stablehlo.while", &["..operand"], infer_while)
             .region(hlo_region("cond", operand_types))
             .region(hlo_region("body", operand_types))
-            .traits(Traits::MAY_TRAP | Traits::LOOP)
+            .traits(Traits::MAY_TRAP | Traits::LOOP | flow)
             .variadic_results()
             .custom_syntax()
             .eval_general(run_while),
         OpDef::new("stablehlo.if", &["pred"], |site| infer_branches(site, Elem::Bool))
             .region(hlo_region("true_branch", no_types))
             .region(hlo_region("false_branch", no_types))
-            .traits(Traits::BRANCH)
+            .traits(Traits::BRANCH | flow)
             .variadic_results()
             .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![])),
         OpDef::new("stablehlo.case", &["index"], |site| infer_branches(site, Elem::I32))
             .region(RegionDef { variadic: true, ..hlo_region("branches", no_types) })
-            .traits(Traits::BRANCH)
+            .traits(Traits::BRANCH | flow)
             .variadic_results()
             .eval_general(run_case),
         OpDef::new("stablehlo.optimization_barrier", &["..operand"], infer_barrier)

@@ -3,7 +3,7 @@
 use super::{common_type, computed, elementwise, note_unspecified, one};
 use crate::ir::{Elem, Shape, Type, Types};
 use crate::ops::constraints::{Class, bounded_tensor, bounds, compatible_size};
-use crate::ops::{Call, EvalError, Field, FieldKind, Invalid, OpDef, Site, ensure};
+use crate::ops::{Call, EvalError, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
 use crate::tensor::Tensor;
 
 const QUANTIZED: Class = Class::QUANTIZED.union(Class::PER_AXIS);
@@ -22,9 +22,11 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" $operand%attrs : %function")
             .eval(bitcast),
         OpDef::new("stablehlo.uniform_quantize", &["operand"], infer_quantize)
+            .traits(Traits::ADMITS_QUANTIZED)
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %same"),
         OpDef::new("stablehlo.uniform_dequantize", &["operand"], |site| one(expressed(common_type(site, QUANTIZED)?)))
+            .traits(Traits::ADMITS_QUANTIZED)
             .template(" $operand%attrs : %same"),
         elementwise("stablehlo.reduce_precision", &["operand"], infer_reduce_precision, |call| {
             let (exponent, mantissa) = (call.int("exponent_bits") as u32, call.int("mantissa_bits") as u32);

@@ -17,17 +17,19 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.broadcast", &["operand"], infer_broadcast)
             .fields([Field::ints("broadcast_sizes")])
+            .traits(Traits::REARRANGES)
             .template(" $operand, sizes = $broadcast_sizes%attrs : %function")
             .eval(broadcast),
         OpDef::new("stablehlo.broadcast_in_dim", &["operand"], infer_broadcast_in_dim)
             .fields([Field::ints(AXES), Field::result_shape()])
+            .traits(Traits::REARRANGES)
             .template(" $operand, dims = $broadcast_dimensions%attrs : %function")
             .verify(verify_static_sizes_stay)
             .eval(broadcast_in_dim),
         OpDef::new("stablehlo.dynamic_broadcast_in_dim", &["operand", "output_dimensions"], infer_dynamic_broadcast)
             .fields([Field::ints(AXES), Field::result_shape()])
             .fields(HINTS.map(|hint| Field::ints(hint).default(|_| Attr::ints([]))))
-            .traits(Traits::MAY_TRAP)
+            .traits(Traits::MAY_TRAP | Traits::REARRANGES)
             .template(" $operand, $output_dimensions, dims = $broadcast_dimensions%attrs : %function")
             .verify(|module, op| {
                 sizes::verify_constant_lists(module, op, |site, [to]| {

@@ -16,6 +16,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             infer_reshape(site, &sizes::nearly_static_result_shape(site)?)
         })
         .fields([Field::result_shape()])
+        .traits(Traits::REARRANGES)
         .template(OPERANDS_ONLY)
         .eval(reshape),
         OpDef::new("stablehlo.dynamic_reshape", &["operand", "output_shape"], infer_dynamic_reshape)
@@ -28,10 +29,12 @@ pub(super) fn ops() -> Vec<OpDef> {
             .eval(dynamic_reshape),
         OpDef::new("stablehlo.transpose", &["operand"], infer_transpose)
             .fields([Field::ints("permutation")])
+            .traits(Traits::REARRANGES)
             .template(" $operand, dims = $permutation%attrs : %function")
             .eval(|call| Ok(call.tensor(0)?.transpose(&call.ints("permutation")))),
         OpDef::new("stablehlo.reverse", &["operand"], infer_reverse)
             .fields([Field::ints("dimensions")])
+            .traits(Traits::REARRANGES)
             .template(" $operand, dims = $dimensions%attrs : %same")
             .eval(|call| Ok(call.tensor(0)?.reverse(&call.ints("dimensions")))),
     ]

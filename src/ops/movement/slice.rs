@@ -16,12 +16,14 @@ const RANGE: [&str; 3] = ["start_indices", "limit_indices", "strides"];
 pub(super) fn ops() -> Vec<OpDef> {
     let [starts, limits, strides] = RANGE;
     vec![
-        OpDef::new("stablehlo.slice", &["operand"], infer_slice).fields(RANGE.map(Field::ints)).custom_syntax().eval(
-            |call| {
+        OpDef::new("stablehlo.slice", &["operand"], infer_slice)
+            .fields(RANGE.map(Field::ints))
+            .traits(Traits::SELECTS)
+            .custom_syntax()
+            .eval(|call| {
                 let [starts, limits, strides] = RANGE.map(|field| call.ints(field));
                 Ok(slice(call.tensor(0)?, &starts, &limits, &strides)?)
-            },
-        ),
+            }),
         OpDef::new("stablehlo.real_dynamic_slice", &["operand", starts, limits, strides], infer_real_dynamic_slice)
             .fields([Field::result_shape()])
             .traits(Traits::MAY_TRAP)
@@ -29,6 +31,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .eval(real_dynamic_slice),
         OpDef::new("stablehlo.dynamic_slice", &["operand", "..start_indices"], infer_dynamic_slice)
             .fields([Field::ints("slice_sizes")])
+            .traits(Traits::SELECTS)
             .template(" %operands, sizes = $slice_sizes%attrs : %function")
             .eval(dynamic_slice),
         OpDef::new("stablehlo.dynamic_update_slice", &["operand", "update", "..start_indices"], infer_update_slice)

@@ -39,7 +39,9 @@ pub(super) fn all() -> Vec<Builtin> {
         Builtin::new("[T].without(items: [T]) -> [T]", "Without the items that equal one of these.", |e, a| {
             let (list, others) = (e.list(&a[0])?, e.list(&a[1])?);
             e.spend(list.len() * others.len() / 8)?;
-            Ok(Val::list(list.iter().filter(|item| !others.iter().any(|other| e.equal(item, other))).cloned()))
+            let kept: SmallVec<[&Val; 8]> =
+                list.iter().filter(|item| !others.iter().any(|other| e.equal(item, other))).collect();
+            Ok(Val::list(kept.iter().copied().cloned()))
         }),
         Builtin::new("[T].insert(at: int, item: T) -> [T]", "With one more item.", |e, a| {
             let mut items = e.list(&a[0])?.to_vec();
@@ -83,13 +85,9 @@ pub(super) fn all() -> Vec<Builtin> {
             Ok(Val::list(sorting(e, &items)?.into_iter().map(|position| items[position].clone())))
         }),
         Builtin::new("[T].is_sorted() -> bool", "Whether it ascends. A sorted permutation is the identity.", |e, a| {
-            let mut pairs = e
-                .list(&a[0])?
-                .windows(2)
-                .map(|pair| e.order(&pair[0], &pair[1]))
-                .collect::<Eval<Vec<_>>>()?
-                .into_iter();
-            Ok(pairs.all(|order| order.is_some_and(Ordering::is_le)).into())
+            let ascends =
+                |so_far, pair: &[Val]| Ok(e.order(&pair[0], &pair[1])?.is_some_and(Ordering::is_le) && so_far);
+            e.list(&a[0])?.windows(2).try_fold(true, ascends).map(Val::Bool)
         }),
         Builtin::new(
             "[T].ranks() -> [int]",

@@ -36,6 +36,17 @@ pub enum Form {
     Property,
 }
 
+/// What the result of a built-in depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Its arguments, and the types of the values among them.
+    Data,
+    /// Also the ops that those values come from, and whatever it reports with [`Engine::see`].
+    Nearby,
+    /// Anything in the module.
+    Module,
+}
+
 #[derive(Debug)]
 pub struct Builtin {
     pub signature: &'static str,
@@ -48,17 +59,19 @@ pub struct Builtin {
     pub builds: bool,
     /// Whether it depends on where ops are or who uses them, and so cannot be in an e-graph.
     pub not_equality: bool,
+    pub reach: Reach,
     pub run: Run,
 }
 
 /// Each topic's title and built-ins.
 pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
     static TOPICS: LazyLock<Vec<(&str, Vec<Builtin>)>> = LazyLock::new(|| {
+        let on_data = |builtins: Vec<Builtin>| builtins.into_iter().map(|one| one.reach(Reach::Data)).collect();
         vec![
-            ("Lists", lists::all()),
-            ("Numbers", numbers::all()),
+            ("Lists", on_data(lists::all())),
+            ("Numbers", on_data(numbers::all())),
             ("Strings", strings::all()),
-            ("Types", types::all()),
+            ("Types", on_data(types::all())),
             ("Values and ops", ops::all()),
             ("Regions and functions", regions::all()),
             ("Building", building::all()),
@@ -104,7 +117,18 @@ impl Builtin {
         };
         let parameters =
             receiver.into_iter().chain(parameters.unwrap_or_default().split_terminator(", ")).map(ty).collect();
-        Builtin { signature, doc, name, form, parameters, result: ty(result), builds: false, not_equality: false, run }
+        Builtin {
+            signature,
+            doc,
+            name,
+            form,
+            parameters,
+            result: ty(result),
+            builds: false,
+            not_equality: false,
+            reach: Reach::Nearby,
+            run,
+        }
     }
 
     fn builds(self) -> Builtin {
@@ -112,10 +136,20 @@ impl Builtin {
     }
 
     fn not_equality(self) -> Builtin {
-        Builtin { not_equality: true, ..self }
+        Builtin { not_equality: true, reach: Reach::Module, ..self }
+    }
+
+    fn reach(self, reach: Reach) -> Builtin {
+        Builtin { reach, ..self }
+    }
+
+    /// Whether its last argument is a closure that it only calls.
+    pub fn calls_last_argument(&self) -> bool {
+        self.reach == Reach::Data && self.parameters.last().is_some_and(|ty| ty.is(Kind::Closure))
     }
 
     /// The overload whose first parameter is of the first argument's own kind, or else the first.
+    #[inline]
     pub fn choose(overloads: &[&'static Builtin], arguments: &[Val]) -> &'static Builtin {
         let takes = |builtin: &&&Builtin| {
             let wanted = builtin.parameters[0];

@@ -1,10 +1,10 @@
 //! Looking at values and ops, and at what is around them.
 
-use itertools::Itertools;
+use smallvec::SmallVec;
 
-use super::Builtin;
+use super::{Builtin, Reach};
 use crate::ir::{Dict, Op};
-use crate::rules::engine::{Engine, Eval, Stop};
+use crate::rules::engine::{Engine, Eval, Sight, Stop};
 use crate::rules::val::Val;
 
 pub(super) fn all() -> Vec<Builtin> {
@@ -17,21 +17,16 @@ pub(super) fn all() -> Vec<Builtin> {
         Builtin::new(
             "Value.is_unused() -> bool",
             "Whether nothing uses the value, or any result of the op.",
-            |e, a| {
-                let is_used = match &a[0] {
-                    Val::Op(op) => !e.module.is_unused(*op),
-                    values => e.values(values)?.into_iter().any(|value| e.module.use_count(value) > 0),
-                };
-                Ok((!is_used).into())
-            },
+            |e, a| Ok((use_count(e, &a[0])? == 0).into()),
         )
-        .not_equality(),
-        Builtin::new("Value.use_count -> int", "How many operands it is.", |e, a| {
-            Ok(e.values(&a[0])?.into_iter().map(|value| e.module.use_count(value)).sum::<usize>().into())
-        })
-        .not_equality(),
+        .not_equality()
+        .reach(Reach::Nearby),
+        Builtin::new("Value.use_count -> int", "How many operands it is.", |e, a| Ok(use_count(e, &a[0])?.into()))
+            .not_equality()
+            .reach(Reach::Nearby),
         Builtin::new("Value.users -> [Op]", "The ops that use it, each once. Those of one block come in order.", users)
-            .not_equality(),
+            .not_equality()
+            .reach(Reach::Nearby),
         Builtin::new(
             "Value.is_outside(region: Region) -> bool",
             "Whether it is defined outside the region.",
@@ -49,8 +44,11 @@ pub(super) fn all() -> Vec<Builtin> {
                 e.module.origin(e.value(&a[0])?);
             Ok(i64::from(index).into())
         })
-        .not_equality(),
-        Builtin::new("Value.op -> Op", "The op that defines it.", |e, a| Ok(e.op(&a[0])?.into())).not_equality(),
+        .not_equality()
+        .reach(Reach::Nearby),
+        Builtin::new("Value.op -> Op", "The op that defines it.", |e, a| Ok(e.op(&a[0])?.into()))
+            .not_equality()
+            .reach(Reach::Nearby),
         Builtin::new("Op.op_name -> OpName", "The op's name, which equals its string.", |e, a| {
             Ok(Val::OpName(e.module.name(e.op(&a[0])?)))
         }),
@@ -88,7 +86,8 @@ pub(super) fn all() -> Vec<Builtin> {
                 Ok((e.module.block(first) == e.module.block(second) && e.module.is_before(first, second)).into())
             },
         )
-        .not_equality(),
+        .not_equality()
+        .reach(Reach::Nearby),
         Builtin::new(
             "Op.is_pure() -> bool",
             "Whether neither it, nor its regions, nor its callees have effects.",
@@ -105,13 +104,24 @@ pub(super) fn all() -> Vec<Builtin> {
     ]
 }
 
+fn use_count(engine: &mut Engine<'_>, values: &Val) -> Eval<usize> {
+    let values = engine.values(values)?;
+    values.iter().for_each(|&value| engine.see(Sight::Uses(value)));
+    Ok(values.iter().map(|&value| engine.module.use_count(value)).sum())
+}
+
 fn users(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
-    let values = engine.values(&arguments[0])?;
+    let mut users = SmallVec::<[Op; 8]>::new();
+    for value in engine.values(&arguments[0])? {
+        engine.see(Sight::Uses(value));
+        users.extend(engine.module.users(value));
+    }
     let module = &*engine.module;
-    let mut users: Vec<Op> = values.into_iter().flat_map(|value| module.users(value)).unique().collect();
-    users.sort_by(|&a, &b| {
-        module.block(a).cmp(&module.block(b)).then(module.is_before(b, a).cmp(&module.is_before(a, b)))
+    users.sort_unstable_by(|&a, &b| {
+        module.block(a).cmp(&module.block(b)).then(module.is_before(b, a).cmp(&module.is_before(a, b))).then(a.cmp(&b))
     });
+    users.dedup();
+    users.iter().for_each(|&user| engine.see(Sight::Op(user)));
     engine.spend(users.len())?;
-    Ok(Val::list(users))
+    Ok(Val::list(users.iter().copied()))
 }

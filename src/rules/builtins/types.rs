@@ -25,9 +25,7 @@ pub(super) fn all() -> Vec<Builtin> {
         Builtin::new("Typed.rank -> int", "How many axes there are.", |e, a| {
             Ok(e.ty(&a[0])?.rank().ok_or(UNRANKED)?.into())
         }),
-        Builtin::new("Typed.shape -> [int]", "The size of each axis.", |e, a| {
-            Ok(Val::list(e.ty(&a[0])?.shape().ok_or(UNRANKED)?.iter().copied().map(Val::size)))
-        }),
+        Builtin::new("Typed.shape -> [int]", "The size of each axis.", |e, a| e.shape_of(e.ty(&a[0])?).ok_or(UNRANKED)),
         Builtin::new("Typed.size -> int", "How many elements there are.", |e, a| {
             Ok(e.ty(&a[0])?.element_count().ok_or(Stop::Undefined("a size is not known"))?.into())
         }),

@@ -4,9 +4,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-
-use super::{Engine, Eval, Next, Reason, Role, Search, Stop};
+use super::{Engine, Eval, Next, Reason, Role, Search, Sight, Stop};
 use crate::ir::{Attr, Name, Op};
 use crate::rules::library::Arm;
 use crate::rules::tree::{Clause, ClauseKind, Each, Item, Pattern, PatternKind, Slot, Span};
@@ -38,8 +36,8 @@ impl<'a> Engine<'a> {
     }
 
     /// The ops in the block of `root` that lie as far above a shared value as a further root must.
-    fn siblings(&self, links: &[(Slot, usize)], root: Op) -> Vec<Op> {
-        let mut found = IndexSet::new();
+    fn siblings(&mut self, links: &[(Slot, usize)], root: Op) -> Vec<Op> {
+        let mut found = Vec::new();
         let first = links.iter().find(|(slot, _)| self.values(self.slot(*slot)).is_ok_and(|values| !values.is_empty()));
         for &(slot, depth) in links.iter().filter(|(slot, _)| Some(*slot) == first.map(|link| link.0)) {
             let mut values = self.values(self.slot(slot)).unwrap_or_default();
@@ -47,13 +45,16 @@ impl<'a> Engine<'a> {
             for _ in 0..depth {
                 let members = values.iter().flat_map(|value| self.definitions(value));
                 users = members.flat_map(|&value| self.module.users(value)).take(MOST_SIBLINGS).collect();
+                values.iter().for_each(|&value| self.see(Sight::Uses(value)));
                 values = users.iter().flat_map(|&user| self.module.results(user)).collect();
             }
             found.extend(users);
         }
         found.retain(|&op| self.module.block(op) == self.module.block(root) && self.roots().all(|root| root != op));
-        found.sort_by(|&a, &b| self.module.is_before(b, a).cmp(&self.module.is_before(a, b)));
-        found.into_iter().collect()
+        found.sort_unstable_by(|&a, &b| self.module.is_before(b, a).cmp(&self.module.is_before(a, b)));
+        found.dedup();
+        found.iter().for_each(|&sibling| self.see(Sight::Op(sibling)));
+        found
     }
 
     /// Runs `run` with the ops that it matches in `role`, and `next` in the role from before.
@@ -115,7 +116,25 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// As [`Engine::bind`], with the commonest patterns done in line.
+    #[inline(always)]
+    pub(super) fn bind_then(
+        &mut self,
+        pattern: &Pattern,
+        subject: &Val,
+        mut next: impl FnMut(&mut Self) -> Search,
+    ) -> Search {
+        match pattern.kind {
+            PatternKind::Any => next(self),
+            PatternKind::Bind(slot) if matches!(self.slot(slot), Val::Unset) => {
+                self.with_slot(slot, subject.clone(), next)
+            }
+            _ => self.bind(pattern, subject, &mut next),
+        }
+    }
+
     /// The patterns that take their subject apart. Gives nothing if it is not of their kind.
+    #[inline(never)]
     fn bind_parts(
         &mut self,
         pattern: &Pattern,
@@ -172,7 +191,7 @@ impl<'a> Engine<'a> {
             }
             PatternKind::Tensor { shape, elem } => {
                 let ty = or_differ!(self.ty(subject).ok().filter(|ty| ty.is_tensor()));
-                let sizes = ty.shape().map(|shape| Val::list(shape.iter().copied().map(Val::size)));
+                let sizes = self.shape_of(ty);
                 self.bind_all(&[(shape, sizes.into()), (elem, ty.element().into())], next)
             }
             PatternKind::Region { arguments, yields } => {
@@ -190,12 +209,10 @@ impl<'a> Engine<'a> {
         accepted.map(Some)
     }
 
+    #[inline]
     pub(super) fn bind_slot(&mut self, slot: Slot, subject: &Val, at: Span, next: Next<'_, 'a>) -> Search {
         match self.slot(slot) {
-            Val::Unset => self.briefly(|engine| {
-                engine.set_slot(slot, subject.clone());
-                next(engine)
-            }),
+            Val::Unset => self.with_slot(slot, subject.clone(), next),
             bound => {
                 let bound = bound.clone();
                 if self.equal(&bound, subject) {
@@ -210,8 +227,7 @@ impl<'a> Engine<'a> {
     pub(super) fn bind_all(&mut self, pairs: &[(&Pattern, Val)], next: Next<'_, 'a>) -> Search {
         match pairs {
             [] => next(self),
-            [(pattern, subject)] => self.bind(pattern, subject, next),
-            [(pattern, subject), rest @ ..] => self.bind(pattern, subject, &mut |engine| engine.bind_all(rest, next)),
+            [(pattern, subject), rest @ ..] => self.bind_then(pattern, subject, |engine| engine.bind_all(rest, next)),
         }
     }
 
@@ -229,7 +245,7 @@ impl<'a> Engine<'a> {
         match items.split_first() {
             None => next(self),
             Some((Item::One(first), rest)) => {
-                self.bind(first, &subjects[0], &mut |engine| engine.bind_items(rest, &subjects[1..], at, next))
+                self.bind_then(first, &subjects[0], |engine| engine.bind_items(rest, &subjects[1..], at, next))
             }
             Some((Item::Spread(first), rest)) => {
                 let most = subjects.len() - fixed;
@@ -241,7 +257,7 @@ impl<'a> Engine<'a> {
                     } else {
                         Val::List(subjects[..count].into())
                     };
-                    engine.bind(first, &taken, &mut |engine| engine.bind_items(rest, &subjects[count..], at, next))
+                    engine.bind_then(first, &taken, |engine| engine.bind_items(rest, &subjects[count..], at, next))
                 })
             }
         }
@@ -281,12 +297,11 @@ impl<'a> Engine<'a> {
     /// Calls `next` for each way in which all `clauses` hold.
     pub fn solve(&mut self, clauses: &[Clause], next: Next<'_, 'a>) -> Search {
         let Some((clause, rest)) = clauses.split_first() else { return next(self) };
-        let (ClauseKind::Test(expr) | ClauseKind::Let(_, expr) | ClauseKind::LetEach(_, expr)) = &clause.kind;
-        let value = self.eval(expr).and_then(|value| match &clause.kind {
-            ClauseKind::Test(_) => self.bool(&value).map(Val::Bool),
-            ClauseKind::Let(..) => Ok(value),
-            ClauseKind::LetEach(..) => self.list(&value).map(Val::List),
-        });
+        let value = match &clause.kind {
+            ClauseKind::Test(test) => self.test(test).map(Val::Bool),
+            ClauseKind::Let(_, value) => self.eval(value),
+            ClauseKind::LetEach(_, list) => self.eval(list).and_then(|list| self.list(&list)).map(Val::List),
+        };
         let Some(value) = self.defined(value, clause.span)? else { return Ok(self.lenient) };
         let mut go_on = |engine: &mut Self| engine.advance(|engine| engine.solve(rest, next));
         match (&clause.kind, &value) {
@@ -300,6 +315,10 @@ impl<'a> Engine<'a> {
     }
 
     pub(super) fn bind_in_guard(&mut self, pattern: &Pattern, subject: &Val, next: Next<'_, 'a>) -> Search {
+        if let PatternKind::Any | PatternKind::Bind(_) = pattern.kind {
+            self.spend(1)?;
+            return self.bind_then(pattern, subject, next);
+        }
         // Guards that the enclosing pattern put off still lack their names.
         let earlier = self.waiting.len();
         self.as_role(Role::Seen, next, |engine, next| {
@@ -315,6 +334,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Turns a partial operation into no match, and leaves a fault as it is.
+    #[inline]
     pub(super) fn defined<T>(&mut self, evaluated: Eval<T>, at: Span) -> Result<Option<T>, Box<super::Fault>> {
         match evaluated {
             Ok(value) => Ok(Some(value)),

@@ -2,25 +2,12 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
-use super::{Engine, Matched, Next, Reason, Role, Search};
+use super::{Engine, Matched, Next, Reason, Role, Search, Sight};
 use crate::ir::{Attr, Block, Name, Op, Value};
 use crate::ops::Traits;
 use crate::rules::declaration::Schema;
-use crate::rules::tree::{Head, OpPattern, Operands, Others, Pattern, Span};
+use crate::rules::tree::{Head, Item, OpPattern, Operands, Others, Pattern, PatternKind, Span};
 use crate::rules::val::{Rest, Val};
-
-/// The StableHLO ops that mean the same whether or not their tensors are quantized.
-const ADMIT_QUANTIZED: [&str; 7] = [
-    "stablehlo.uniform_quantize",
-    "stablehlo.uniform_dequantize",
-    "stablehlo.while",
-    "stablehlo.if",
-    "stablehlo.case",
-    "stablehlo.composite",
-    "stablehlo.custom_call",
-];
 
 /// An op's operands, in one of the orders in which they may match.
 struct Order<'a> {
@@ -68,11 +55,13 @@ impl<'a> Engine<'a> {
         if !fits {
             return self.miss(at, || Reason::Differs(op.into()));
         }
-        if !is_any_op && self.is_off_limits(op) {
+        let schema = self.library.schema(name);
+        if !is_any_op && self.is_off_limits(op, schema) {
             return self.miss(at, || Reason::Quantized(op));
         }
-        let schema = self.library.schema(name);
-        let has_loose_attrs = pattern.others == Others::MustBeDefault && self.loose_attr(op, Some(pattern)).is_some();
+        let may_have_attrs = !self.module.attrs(op).is_empty() || !matches!(schema, Schema::Table(_));
+        let has_loose_attrs =
+            may_have_attrs && pattern.others == Others::MustBeDefault && self.loose_attr(op, Some(pattern)).is_some();
         // A root was entered before its pattern was known, as one that answers for no attribute.
         let root = self.matched.last().filter(|last| last.op == op && last.role == Role::Root).copied();
         let (position, role) =
@@ -95,16 +84,13 @@ impl<'a> Engine<'a> {
         accepted
     }
 
-    fn is_off_limits(&self, op: Op) -> bool {
+    #[inline]
+    fn is_off_limits(&self, op: Op, schema: Schema<'_>) -> bool {
         let module = &*self.module;
-        module
-            .operands(op)
-            .iter()
-            .copied()
-            .chain(module.results(op))
-            .any(|value| module.ty(value).quantized().is_some())
+        let is_quantized = |value| module.ty(value).quantized().is_some();
+        (module.operands(op).iter().copied().any(is_quantized) || module.results(op).any(is_quantized))
             && matches!(module.name(op).dialect(), "stablehlo" | "chlo")
-            && !ADMIT_QUANTIZED.contains(&module.name(op).as_str())
+            && !schema.traits().contains(Traits::ADMITS_QUANTIZED)
     }
 
     fn bind_operands(
@@ -121,10 +107,18 @@ impl<'a> Engine<'a> {
         for swapped in 0..=usize::from(swaps) {
             let operands = Order { op, schema, swapped };
             let accepted = match &pattern.operands {
-                Operands::Flat(items) => {
-                    let all: SmallVec<[Val; 3]> = (0..count).map(|index| operands.get(self, index)).collect();
-                    self.bind_items(items, &all, at, next)?
+                // The other order would only repeat this one.
+                Operands::Flat(items) if let [Item::Spread(Pattern { kind: PatternKind::Any, .. })] = items[..] => {
+                    return next(self);
                 }
+                Operands::Flat(items) => match count {
+                    1 => self.bind_items(items, &[operands.get(self, 0)], at, next)?,
+                    2 => self.bind_items(items, &[0, 1].map(|index| operands.get(self, index)), at, next)?,
+                    _ => {
+                        let all: Vec<Val> = (0..count).map(|index| operands.get(self, index)).collect();
+                        self.bind_items(items, &all, at, next)?
+                    }
+                },
                 Operands::Grouped(patterns) if schema.operand_range(count, 0).is_some() => {
                     self.bind_groups(patterns, 0, &operands, next)?
                 }
@@ -147,7 +141,7 @@ impl<'a> Engine<'a> {
         } else {
             operands.get(self, group)
         };
-        self.bind(pattern, &subject, &mut |engine| engine.bind_groups(patterns, group + 1, operands, next))
+        self.bind_then(pattern, &subject, |engine| engine.bind_groups(patterns, group + 1, operands, next))
     }
 
     fn bind_fields(&mut self, pattern: &OpPattern, op: Op, schema: Schema<'a>, at: Span, next: Next<'_, 'a>) -> Search {
@@ -158,32 +152,33 @@ impl<'a> Engine<'a> {
             let value = if self.probe.is_some() { self.field(op, name).unwrap_or_default() } else { Val::None };
             return self.miss(at, || Reason::Field(op, name, value));
         }
-        let names_nothing = pattern.fields.is_empty() && pattern.attrs.is_empty() && pattern.results.is_none();
-        if names_nothing && !matches!(pattern.others, Others::Bound(_)) {
-            return next(self);
-        }
-        let mut pairs: SmallVec<[(&Pattern, Val); 3]> = SmallVec::new();
-        for (name, field) in &pattern.fields {
+        self.bind_parts_from(0, pattern, op, at, next)
+    }
+
+    /// Matches the pattern's fields, attributes, results and `..rest`, in that order, from number `index` on.
+    fn bind_parts_from(&mut self, index: usize, pattern: &OpPattern, op: Op, at: Span, next: Next<'_, 'a>) -> Search {
+        let named = pattern.fields.len() + pattern.attrs.len();
+        let (part, subject) = if let Some((name, field)) = pattern.fields.get(index) {
             match self.field(op, *name) {
-                Some(value) => pairs.push((field, value)),
+                Some(value) => (field, value),
                 None => return self.miss(field.span, || Reason::Differs(op.into())),
             }
-        }
-        for (name, attr) in &pattern.attrs {
+        } else if let Some((name, attr)) = pattern.attrs.get(index - pattern.fields.len()) {
             match self.module.attr(op, *name) {
-                Some(value) => pairs.push((attr, Val::from_attr(value))),
-                None if accepts_none(attr) => pairs.push((attr, Val::None)),
+                Some(value) => (attr, Val::from_attr(value)),
+                None if accepts_none(attr) => (attr, Val::None),
                 None => return self.miss(attr.span, || Reason::Differs(Val::None)),
             }
-        }
-        if let Some(results) = &pattern.results {
+        } else if let Some(results) = pattern.results.as_ref().filter(|_| index == named) {
             let types = self.module.result_types(op);
-            pairs.push((results, if let [only] = types[..] { only.into() } else { Val::list(types) }));
-        }
-        let Others::Bound(slot) = pattern.others else { return self.bind_all(&pairs, next) };
-        let named = pattern.fields.iter().chain(&pattern.attrs).map(|(name, _)| *name).collect();
-        let rest = Val::Rest(Rc::new(Rest { op, named }));
-        self.bind_all(&pairs, &mut |engine| engine.bind_slot(slot, &rest, at, next))
+            (results, if let [only] = types[..] { only.into() } else { Val::list(types) })
+        } else if let Others::Bound(slot) = pattern.others {
+            let named = pattern.fields.iter().chain(&pattern.attrs).map(|(name, _)| *name).collect();
+            return self.bind_slot(slot, &Val::Rest(Rc::new(Rest { op, named })), at, next);
+        } else {
+            return next(self);
+        };
+        self.bind_then(part, &subject, |engine| engine.bind_parts_from(index + 1, pattern, op, at, next))
     }
 
     /// A closure pattern covers its whole region: every op there must be part of the match.
@@ -277,7 +272,8 @@ impl<'a> Engine<'a> {
         true
     }
 
-    fn outside_user(&self, op: Op) -> Option<Op> {
+    fn outside_user(&mut self, op: Op) -> Option<Op> {
+        self.module.results(op).for_each(|result| self.see(Sight::Uses(result)));
         let is_taken = |user: &Op| self.matched.iter().any(|matched| matched.op == *user && matched.role != Role::Seen);
         let user = self.module.results(op).flat_map(|result| self.module.users(result)).find(|user| !is_taken(user));
         user.filter(|_| !self.is_constant_op(op))
@@ -286,7 +282,7 @@ impl<'a> Engine<'a> {
 
 /// Whether a pattern says in so many words that the attribute may be absent.
 fn accepts_none(pattern: &Pattern) -> bool {
-    use crate::rules::tree::{ExprKind, Literal, PatternKind};
+    use crate::rules::tree::{ExprKind, Literal};
     match &pattern.kind {
         PatternKind::Equal(expr) => matches!(expr.kind, ExprKind::Literal(Literal::None)),
         PatternKind::Named(..) | PatternKind::Either(_) => pattern.children().into_iter().any(accepts_none),

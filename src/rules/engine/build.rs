@@ -23,6 +23,11 @@ pub(super) fn ill_typed(op: Name, operands: &[Type], Invalid(reason): Invalid) -
     Stop::mistake(format!("builds a `{op}` that {reason}; its operands are ({})", itertools::join(operands, ", ")))
 }
 
+/// Leaves out the fields that live in the result types.
+fn stored_fields(def: &OpDef, fields: &Dict) -> Dict {
+    fields.filter(|name, _| def.field(name).is_some_and(|field| !field.kind.is_in_results()))
+}
+
 impl<'a> Engine<'a> {
     pub(super) fn eval_build(&mut self, build: &Build) -> Eval {
         let op = self.eval(&build.op).and_then(|op| self.name(&op))?;
@@ -89,14 +94,14 @@ impl<'a> Engine<'a> {
         self.point()?;
         let schema = self.library.schema(name);
         let (operands, successors, segments) = self.operands(schema, arguments)?;
-        if schema.field(name!("operandSegmentSizes")).is_some() {
+        if schema.has_field(name!("operandSegmentSizes")) {
             fields.push((
                 name!("operandSegmentSizes"),
                 Val::Attr(Attr::DenseArray(Elem::I32, segments.as_slice().into())),
             ));
         }
         if !matches!(schema, Schema::Unknown)
-            && let Some((stray, _)) = fields.iter().find(|(field, _)| schema.field(*field).is_none())
+            && let Some((stray, _)) = fields.iter().find(|(field, _)| !schema.has_field(*field))
         {
             return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
         }
@@ -135,6 +140,14 @@ impl<'a> Engine<'a> {
 
     /// Flattens arguments into operands, successors, and the number of operands that each argument gave.
     fn operands(&mut self, schema: Schema<'a>, arguments: &[Val]) -> Eval<(Values, Vec<Block>, SmallVec<[i64; 4]>)> {
+        let mut operands = Values::new();
+        operands.extend(
+            arguments.iter().map_while(|argument| if let Val::Value(value) = argument { Some(*value) } else { None }),
+        );
+        if operands.len() == arguments.len() {
+            return Ok((operands, Vec::new(), SmallVec::from_elem(1, arguments.len())));
+        }
+        operands.clear();
         let (mut leaves, mut successors, mut segments) = (SmallVec::new(), Vec::new(), SmallVec::new());
         for argument in arguments {
             let before = leaves.len();
@@ -146,7 +159,6 @@ impl<'a> Engine<'a> {
             }
             segments.push((leaves.len() - before) as i64);
         }
-        let mut operands = Values::new();
         for (index, leaf) in leaves.iter().enumerate() {
             operands.push(if leaf.is_number() {
                 self.literal_operand(schema, &leaves, index)?
@@ -199,8 +211,7 @@ impl<'a> Engine<'a> {
             }
             _ => return Err(Stop::Undefined("a size is not known")),
         };
-        let op =
-            self.create(NewOp { fields: Dict::from_iter([(name!("value"), value)]), ..NewOp::new(op, &[], &[ty]) })?;
+        let op = self.create(NewOp { fields: Dict::of(name!("value"), value), ..NewOp::new(op, &[], &[ty]) })?;
         Ok(self.module.result(op, 0))
     }
 
@@ -218,6 +229,16 @@ impl<'a> Engine<'a> {
             }
         }
         let fields: Dict = entries.into_iter().collect();
+        if def.regions.is_empty() && def.callee.is_none() && results.is_none() {
+            let infer = |fields: &Dict, operands: &Types| {
+                let site =
+                    Site { def, operands: operands.clone(), fields, regions: Vec::new(), declared: None, callee: None };
+                let results = site.infer().map_err(|reason| ill_typed(def.name, operands, reason))?;
+                Ok((stored_fields(def, fields), results))
+            };
+            let (fields, results) = self.remembered_build((def.name, fields, self.module.types(operands)), infer)?;
+            return Ok(Parts { fields, regions: Vec::new(), results });
+        }
         let callee = def.callee_type(self.module, self.scope, &fields);
         let mut site = Site {
             def,
@@ -248,13 +269,7 @@ impl<'a> Engine<'a> {
             Some(results) => results,
             None => site.infer().map_err(|reason| invalid(&site, reason))?,
         };
-        let is_stored = |name: Name| def.field(name).is_some_and(|field| !field.kind.is_in_results());
-        let fields = if fields.iter().all(|(name, _)| is_stored(name)) {
-            fields.clone()
-        } else {
-            fields.filter(|name, _| is_stored(name))
-        };
-        Ok(Parts { fields, regions, results })
+        Ok(Parts { fields: stored_fields(def, &fields), regions, results })
     }
 
     fn unknown_parts(&mut self, op: Name, given: &Fields, results: Option<Types>) -> Eval<Parts> {

@@ -15,6 +15,7 @@ pub type Values = SmallVec<[Value; 4]>;
 const UNKNOWN_SIZE: Stop = Stop::Undefined("a size is not known");
 
 /// `none` is an absent field, which is no mistake of the rule's.
+#[cold]
 fn mismatch(wanted: &str, found: &Val) -> Stop {
     match found {
         Val::None | Val::Unset => Stop::Undefined("something is absent"),
@@ -23,6 +24,7 @@ fn mismatch(wanted: &str, found: &Val) -> Stop {
 }
 
 impl Engine<'_> {
+    #[inline]
     pub fn bool(&self, val: &Val) -> Eval<bool> {
         match val {
             Val::Bool(value) => Ok(*value),
@@ -31,6 +33,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline]
     pub fn int(&self, val: &Val) -> Eval<i64> {
         match val {
             Val::Int(value) => Ok(*value),
@@ -53,6 +56,7 @@ impl Engine<'_> {
     }
 
     /// A position among `len` things.
+    #[inline]
     pub fn position(&self, val: &Val, len: usize) -> Eval<usize> {
         usize::try_from(self.int(val)?)
             .ok()
@@ -61,7 +65,9 @@ impl Engine<'_> {
     }
 
     pub fn ints(&self, val: &Val) -> Eval<Shape> {
-        self.list(val)?.iter().map(|item| self.int(item)).collect()
+        let mut ints = Shape::new();
+        self.list(val)?.iter().try_for_each(|item| self.int(item).map(|int| ints.push(int)))?;
+        Ok(ints)
     }
 
     /// Sizes, of which some may be unknown.
@@ -109,6 +115,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline]
     pub fn list(&self, val: &Val) -> Eval<Rc<[Val]>> {
         match val {
             Val::List(items) => Ok(Rc::clone(items)),
@@ -122,6 +129,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline]
     pub fn value(&self, val: &Val) -> Eval<Value> {
         match val {
             Val::Value(value) => Ok(*value),
@@ -134,6 +142,9 @@ impl Engine<'_> {
 
     /// Every value in nested lists, in order.
     pub fn values(&self, val: &Val) -> Eval<Values> {
+        if let Val::Value(only) = val {
+            return Ok(Values::from_slice(&[*only]));
+        }
         let mut leaves = SmallVec::new();
         self.flatten(val, &mut leaves);
         leaves.iter().map(|leaf| self.value(leaf)).collect()
@@ -178,12 +189,14 @@ impl Engine<'_> {
     }
 
     /// A type, or that of a value or a constant.
+    #[inline]
     pub fn ty(&self, val: &Val) -> Eval<Type> {
         match val {
             Val::Type(ty) => Ok(*ty),
             Val::Scalar(elem, _) => Ok((*elem).into()),
             Val::Attr(attr) => attr.elements_type().ok_or_else(|| mismatch("a type", val)),
-            Val::Value(_) | Val::Op(_) | Val::List(_) => Ok(self.module.ty(self.value(val)?)),
+            Val::Value(value) => Ok(self.module.ty(*value)),
+            Val::Op(_) | Val::List(_) => Ok(self.module.ty(self.value(val)?)),
             _ => Err(mismatch("a type", val)),
         }
     }

@@ -10,10 +10,12 @@ use crate::ir::{Checkpoint, Op, Point, Value};
 impl Engine<'_> {
     pub fn commit(&mut self, plan: Plan) {
         let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = plan;
-        self.kept.extend(kept);
+        kept.into_iter().for_each(|op| _ = self.kept.insert(op));
         let earliest =
             std::iter::successors(Some(first), |&op| self.module.previous(op).filter(|&op| checkpoint.precedes(op)));
-        if let Some(earliest) = earliest.last().filter(|_| !hoisted.is_empty()) {
+        if !hoisted.is_empty()
+            && let Some(earliest) = earliest.last()
+        {
             hoisted.into_iter().for_each(|op| self.module.insert(Point::Before(earliest), op));
         }
         if let Some(Branching { root, blocks, exit: Some(exit), .. }) = branching {
@@ -33,7 +35,7 @@ impl Engine<'_> {
         if self.brings_effects(&replacements, checkpoint) {
             self.forget_functions();
         }
-        let mut suspects = Vec::new();
+        let mut suspects = Vec::with_capacity(8);
         for replacement in &replacements {
             if !self.module.is_erased(replacement.op) && !replacement.keeps_op(self.module) {
                 self.erase(replacement.op, &mut suspects);
@@ -69,9 +71,13 @@ impl Engine<'_> {
     /// Erases `op`, and adds the ops that it used to `suspects`.
     fn erase(&mut self, op: Op, suspects: &mut Vec<Op>) {
         let module = &*self.module;
-        suspects.extend(
-            module.walk(op).flat_map(|op| module.operands(op)).filter_map(|&operand| module.definition(operand)),
-        );
+        for inner in module.walk(op) {
+            module
+                .operands(inner)
+                .iter()
+                .filter_map(|&operand| module.definition(operand))
+                .for_each(|op| suspects.push(op));
+        }
         self.module.erase(op);
     }
 

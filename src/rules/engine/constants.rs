@@ -97,17 +97,6 @@ impl Engine<'_> {
         }
     }
 
-    /// The operand of an op that only repeats or moves elements.
-    fn rearranged_operand(&self, op: Op) -> Option<Value> {
-        let name = self.module.name(op);
-        let rearranges = name == name!("stablehlo.broadcast_in_dim")
-            || name == name!("stablehlo.reshape")
-            || name == name!("stablehlo.broadcast")
-            || name == name!("stablehlo.transpose")
-            || name == name!("stablehlo.dynamic_broadcast_in_dim");
-        self.module.operands(op).first().copied().filter(|_| rearranges)
-    }
-
     fn defining_ops(&self, value: Value) -> impl Iterator<Item = Op> {
         let members = self.classes.and_then(|classes| classes.members(value));
         let (alone, members) = members.map_or((Some(value), &[][..]), |members| (None, members));
@@ -118,14 +107,23 @@ impl Engine<'_> {
     fn constant_source(&self, mut value: Value) -> Option<(&Attr, smallvec::SmallVec<[Type; 1]>)> {
         let mut conversions = smallvec::SmallVec::new();
         for _ in 0..MOST_HOPS {
-            if let Some(attr) = self.defining_ops(value).find_map(|op| self.constant_attr(op)) {
-                return Some((attr, conversions));
+            let mut step = None;
+            for &member in self.definitions(&value) {
+                let Some(op) = self.module.definition(member) else { continue };
+                let name = self.module.name(op);
+                match self.library.schema(name) {
+                    Schema::Table(def) if def.traits.contains(Traits::REARRANGES) => step = step.or(Some((op, false))),
+                    _ if name == name!("stablehlo.convert") => step = step.or(Some((op, true))),
+                    Schema::Table(def) if !def.traits.contains(Traits::CONSTANT) => {}
+                    _ if let Some(attr) = self.constant_attr(op) => return Some((attr, conversions)),
+                    _ => {}
+                }
             }
-            value = self.defining_ops(value).find_map(|op| {
-                let converts = self.module.name(op) == name!("stablehlo.convert");
-                conversions.extend(converts.then(|| self.module.ty(value).element()));
-                if converts { self.module.operands(op).first().copied() } else { self.rearranged_operand(op) }
-            })?;
+            let (op, converts) = step?;
+            if converts {
+                conversions.push(self.module.ty(value).element());
+            }
+            value = *self.module.operands(op).first()?;
         }
         None
     }

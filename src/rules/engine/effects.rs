@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Engine;
 use crate::ir::Op;
-use crate::ops::Traits;
+use crate::ops::{self, Traits};
 use crate::rules::declaration::Schema;
 
 /// What holds of a function together with all that it calls.
@@ -42,6 +42,7 @@ impl Engine<'_> {
     }
 
     /// The functions that `op` runs. One that is not defined is `None`.
+    #[inline]
     pub fn callees(&self, op: Op) -> Vec<Option<Op>> {
         let mut callees = Vec::new();
         for attr in
@@ -59,7 +60,17 @@ impl Engine<'_> {
     }
 
     /// Whether `op` can be erased, repeated or moved without changing any effect. No terminator can.
+    #[inline]
     pub fn is_pure(&mut self, op: Op) -> bool {
+        match ops::lookup(self.module.name(op)) {
+            Some(def) if def.regions.is_empty() && def.callee.is_none() && def.pure_if.is_none() => {
+                def.traits.intersection(Traits::PURE | Traits::TERMINATOR) == Traits::PURE
+            }
+            _ => self.is_pure_throughout(op),
+        }
+    }
+
+    fn is_pure_throughout(&mut self, op: Op) -> bool {
         if self.is_terminator(op) || !self.is_pure_with_callees(op) {
             return false;
         }

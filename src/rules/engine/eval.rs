@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Engine, Eval, FaultKind, Stop};
+use super::{Engine, Eval, FaultKind, Sight, Stop};
 use crate::ir::{Attr, Dict, Name};
-use crate::rules::builtins::Builtin;
-use crate::rules::tree::{Case, Clause, ClauseKind, Closure, Expr, ExprKind, Item};
+use crate::rules::builtins::{Builtin, Reach};
+use crate::rules::library::FunctionId;
+use crate::rules::tree::{Case, Clause, ClauseKind, Closure, Expr, ExprKind, Item, Literal, Pattern, PatternKind};
 use crate::rules::val::Val;
 
 /// The most items that a rule may put in one list.
@@ -17,25 +18,34 @@ const MOST_ITEMS: i64 = 1 << 22;
 /// Items cannot recurse, but a closure that is passed to itself can.
 const MOST_DEPTH: usize = 10_000;
 
-pub type Arguments = SmallVec<[Val; 4]>;
-
 impl Engine<'_> {
+    #[inline]
     pub fn eval(&mut self, expr: &Expr) -> Eval {
         match &expr.kind {
-            ExprKind::Literal(literal) => return Ok(literal.into()),
-            ExprKind::Slot(slot) => {
-                return match self.slot(*slot) {
-                    Val::Unset => Err(Stop::Undefined("a name is not bound by the alternative that matched")),
-                    value => Ok(value.clone()),
-                };
-            }
-            _ => self.spend(1)?,
+            ExprKind::Literal(Literal::Int(value)) => Ok(Val::Int(*value)),
+            ExprKind::Slot(slot) => match self.slot(*slot) {
+                Val::Value(value) => Ok(Val::Value(*value)),
+                Val::Unset => Err(Stop::Undefined("a name is not bound by the alternative that matched")),
+                value => Ok(value.clone()),
+            },
+            _ => self.eval_nested(expr),
         }
+    }
+
+    #[inline]
+    pub(super) fn test(&mut self, expr: &Expr) -> Eval<bool> {
+        match self.eval(expr) {
+            Ok(Val::Bool(holds)) => Ok(holds),
+            other => self.bool(&other?),
+        }
+    }
+
+    fn eval_nested(&mut self, expr: &Expr) -> Eval {
+        self.spend(1)?;
         self.depth += 1;
         let mut value = match self.depth {
             ..32 => self.eval_compound(expr),
-            32..MOST_DEPTH => stacker::maybe_grow(256 << 10, 4 << 20, || self.eval_compound(expr)),
-            _ => Err(Stop::fault(FaultKind::Limit, format!("nests calls over {MOST_DEPTH} deep"))),
+            _ => self.eval_deep(expr),
         };
         self.depth -= 1;
         if let Err(Stop::Fault(fault)) = &mut value
@@ -46,10 +56,77 @@ impl Engine<'_> {
         value
     }
 
+    #[cold]
+    fn eval_deep(&mut self, expr: &Expr) -> Eval {
+        if self.depth >= MOST_DEPTH {
+            return Err(Stop::fault(FaultKind::Limit, format!("nests calls over {MOST_DEPTH} deep")));
+        }
+        stacker::maybe_grow(256 << 10, 4 << 20, || self.eval_compound(expr))
+    }
+
+    /// The forms that guards are mostly made of have a small frame to themselves.
+    #[inline]
     fn eval_compound(&mut self, expr: &Expr) -> Eval {
         match &expr.kind {
-            ExprKind::Literal(_) | ExprKind::Slot(_) => self.eval(expr),
-            ExprKind::List(items) => Ok(Val::list(self.eval_items(items)?)),
+            ExprKind::Builtin(overloads, arguments) => self.eval_builtin(overloads, arguments),
+            ExprKind::Function(id, arguments) => self.eval_function(*id, arguments),
+            ExprKind::Binary(operator, lhs, rhs) => self.eval_binary(*operator, lhs, rhs),
+            ExprKind::Not(operand) => self.test(operand).map(|holds| Val::Bool(!holds)),
+            ExprKind::Holds(clauses) => self.each_solution(clauses, &mut |_| Ok(true)).map(Val::Bool),
+            _ => self.eval_other(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn eval_builtin(&mut self, overloads: &[&'static Builtin], arguments: &[Expr]) -> Eval {
+        let run = |engine: &mut Self, arguments: &[Val]| {
+            let builtin = Builtin::choose(overloads, arguments);
+            if builtin.reach == Reach::Module {
+                engine.see(Sight::Everything);
+            }
+            (builtin.run)(engine, arguments)
+        };
+        let argument = |engine: &mut Self, argument: &Expr| match &argument.kind {
+            // It is called only from this frame, so it needs no copy of the slots.
+            ExprKind::Closure(closure) if overloads.iter().all(|builtin| builtin.calls_last_argument()) => {
+                Ok(Val::Closure(Arc::clone(closure), None))
+            }
+            _ => engine.eval(argument),
+        };
+        match arguments {
+            [only] => self.eval(only).and_then(|only| run(self, &[only])),
+            [first, last] => {
+                let arguments = [self.eval(first)?, argument(self, last)?];
+                run(self, &arguments)
+            }
+            [first, second, last] => {
+                let arguments = [self.eval(first)?, self.eval(second)?, argument(self, last)?];
+                run(self, &arguments)
+            }
+            _ => {
+                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Vec<_>>>()?;
+                run(self, &arguments)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn eval_function(&mut self, id: FunctionId, arguments: &[Expr]) -> Eval {
+        let (function, base) = (&self.library.functions[id], self.slots.len());
+        let passed = arguments.iter().try_for_each(|argument| self.eval(argument).map(|value| self.slots.push(value)));
+        let run = |engine: &mut Self| engine.in_frame_at(base, function.slots, |engine| engine.eval(&function.body));
+        let result =
+            passed.and_then(|()| if function.is_data { self.remembered_call(id, base, run) } else { run(self) });
+        self.slots.truncate(base);
+        result
+    }
+
+    #[inline(never)]
+    fn eval_other(&mut self, expr: &Expr) -> Eval {
+        match &expr.kind {
+            ExprKind::Literal(literal) => Ok(literal.into()),
+            ExprKind::List(items) if let [Item::One(only)] = &items[..] => Ok(Val::List(Rc::new([self.eval(only)?]))),
+            ExprKind::List(items) => Ok(Val::List(self.eval_items(items)?.into())),
             ExprKind::Repeat { value, count } => {
                 let (value, count) = (self.eval(value)?, self.eval(count)?);
                 Ok(Val::list(std::iter::repeat_n(value, self.reserve(self.int(&count)?)?)))
@@ -61,24 +138,21 @@ impl Engine<'_> {
                 let (list, index) = (self.eval(list)?, self.eval(index)?);
                 self.index(&list, &index)
             }
-            ExprKind::Builtin(overloads, arguments) => {
-                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Arguments>>()?;
-                (Builtin::choose(overloads, &arguments).run)(self, &arguments)
-            }
-            ExprKind::Function(id, arguments) => {
-                let function = &self.library.functions[*id];
-                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Arguments>>()?;
-                self.in_frame(function.slots, arguments, |engine| engine.eval(&function.body))
-            }
             ExprKind::Call(callee, arguments) => {
                 let (callee, arguments) = (self.eval(callee)?, self.eval_items(arguments)?);
                 self.call(&callee, &arguments)
             }
             ExprKind::Build(build) => self.eval_build(build),
-            ExprKind::Not(operand) => self.eval(operand).and_then(|operand| Ok((!self.bool(&operand)?).into())),
             ExprKind::Negate(operand) => self.eval(operand).and_then(|operand| self.negate(&operand)),
-            ExprKind::Binary(operator, lhs, rhs) => self.eval_binary(*operator, lhs, rhs),
-            ExprKind::Holds(clauses) => Ok(self.first(clauses, |_| Ok(()))?.is_some().into()),
+            ExprKind::If { condition, then, otherwise }
+                if let [Clause { kind: ClauseKind::Test(test), .. }] = &condition[..] =>
+            {
+                if self.test(test)? {
+                    self.eval(then)
+                } else {
+                    self.eval(otherwise)
+                }
+            }
             ExprKind::If { condition, then, otherwise } => match self.first(condition, |engine| engine.eval(then))? {
                 Some(value) => Ok(value),
                 None => self.eval(otherwise),
@@ -88,17 +162,18 @@ impl Engine<'_> {
                 self.eval_cases(cases, &subject)?.ok_or(Stop::Undefined("no arm of a `match` applies"))
             }
             ExprKind::Block(statements, value) => self.run_statements(statements, &mut |engine| engine.eval(value)),
-            ExprKind::Closure(closure) => Ok(Val::Closure(Arc::clone(closure), self.slots[self.base..].into())),
+            ExprKind::Closure(closure) => Ok(Val::Closure(Arc::clone(closure), Some(self.slots[self.base..].into()))),
             ExprKind::Blocks(entry, labelled) => self.eval_blocks(entry, labelled),
             ExprKind::Successor(label, arguments) => {
                 let arguments = Val::list(self.eval_items(arguments)?);
                 self.successor(*label, &arguments)
             }
+            _ => unreachable!("`eval` and `eval_compound` handle the rest"),
         }
     }
 
-    pub fn eval_items(&mut self, items: &[Item<Expr>]) -> Eval<Arguments> {
-        let mut values = Arguments::new();
+    pub fn eval_items(&mut self, items: &[Item<Expr>]) -> Eval<Vec<Val>> {
+        let mut values = Vec::with_capacity(items.len());
         for item in items {
             let value = self.eval(item.inner())?;
             match item {
@@ -136,10 +211,7 @@ impl Engine<'_> {
     fn each_solution(&mut self, clauses: &[Clause], next: &mut dyn FnMut(&mut Self) -> Eval<bool>) -> Eval<bool> {
         let Some((clause, rest)) = clauses.split_first() else { return next(self) };
         match &clause.kind {
-            ClauseKind::Test(test) => {
-                let test = self.eval(test)?;
-                Ok(self.bool(&test)? && self.each_solution(rest, next)?)
-            }
+            ClauseKind::Test(test) => Ok(self.test(test)? && self.each_solution(rest, next)?),
             ClauseKind::Let(pattern, value) => {
                 let value = self.eval(value)?;
                 self.with_match(pattern, &value, &mut |engine| engine.each_solution(rest, next))
@@ -157,12 +229,19 @@ impl Engine<'_> {
     }
 
     /// Bridges from evaluation to the matcher, whose continuations cannot be undefined.
+    #[inline]
     fn with_match(
         &mut self,
-        pattern: &crate::rules::tree::Pattern,
+        pattern: &Pattern,
         subject: &Val,
         next: &mut dyn FnMut(&mut Self) -> Eval<bool>,
     ) -> Eval<bool> {
+        if let PatternKind::Bind(slot) = pattern.kind
+            && let Val::Unset = self.slot(slot)
+        {
+            self.spend(1)?;
+            return self.with_slot(slot, subject.clone(), next);
+        }
         let mut outcome = Ok(false);
         self.bind_in_guard(pattern, subject, &mut |engine| {
             outcome = next(engine);
@@ -176,14 +255,17 @@ impl Engine<'_> {
         let [Clause { kind: ClauseKind::LetEach(binding, source), .. }, filter @ ..] = clauses else {
             unreachable!("the first clause draws from the source")
         };
-        let (source, mut elements) = (self.eval(source)?, Vec::new());
-        for item in self.list(&source)?.iter() {
+        let source = self.eval(source).and_then(|source| self.list(&source))?;
+        let mut elements = Vec::with_capacity(source.len());
+        for item in source.iter() {
             self.with_match(binding, item, &mut |engine| {
-                let found = engine.first(filter, |engine| engine.eval(element))?;
-                Ok(found.map(|found| elements.push(found)).is_some())
+                engine.each_solution(filter, &mut |engine| {
+                    elements.push(engine.eval(element)?);
+                    Ok(true)
+                })
             })?;
         }
-        Ok(Val::list(elements))
+        Ok(Val::List(elements.into()))
     }
 
     /// The body of the first case that applies to `subject`. A partial guard moves on to the next.
@@ -255,9 +337,13 @@ impl Engine<'_> {
             return Ok(self.module.result(*op, self.position(index, self.module.results(*op).len())?).into());
         }
         let items = self.list(list)?;
-        let pick = |index: &Val| Ok(items[self.position(index, items.len())?].clone());
+        let pick = |index: &Val| Eval::Ok(items[self.position(index, items.len())?].clone());
         match index {
-            Val::List(_) | Val::Attr(_) => Ok(Val::List(self.list(index)?.iter().map(pick).collect::<Eval<_>>()?)),
+            Val::List(_) | Val::Attr(_) => {
+                let positions = self.list(index)?;
+                positions.iter().try_for_each(|position| self.position(position, items.len()).map(drop))?;
+                Ok(Val::list(positions.iter().map(|position| pick(position).unwrap_or_default())))
+            }
             _ => pick(index),
         }
     }
@@ -265,7 +351,8 @@ impl Engine<'_> {
     /// Calls a closure, inlines a region, or builds a call of a function.
     pub fn call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
         match callee {
-            Val::Closure(closure, slots) => self.call_closure(closure, slots, arguments),
+            Val::Closure(closure, Some(slots)) => self.call_closure(closure, slots, arguments),
+            Val::Closure(closure, None) => self.apart(|engine| engine.enter(closure, arguments)),
             Val::Region(region) => self.inline(*region, &Val::List(arguments.into())),
             Val::OpName(op) => self.build(*op, arguments, super::fields::Fields::new(), Dict::EMPTY, None),
             Val::Symbol(_) | Val::Outlined(..) | Val::Op(_) => self.build_call(callee, arguments),
@@ -273,7 +360,7 @@ impl Engine<'_> {
         }
     }
 
-    fn call_closure(&mut self, closure: &Closure, slots: &Rc<[Val]>, arguments: &[Val]) -> Eval {
+    fn call_closure(&mut self, closure: &Closure, slots: &[Val], arguments: &[Val]) -> Eval {
         self.spend(slots.len() / 8)?;
         self.in_frame(slots.len(), slots.iter().cloned(), |engine| engine.enter(closure, arguments))
     }
@@ -286,6 +373,12 @@ impl Engine<'_> {
                 closure.parameters.len(),
                 arguments.len()
             )));
+        }
+        if let ([Pattern { kind: PatternKind::Bind(slot), .. }], [only]) = (&closure.parameters[..], arguments)
+            && let Val::Unset = self.slot(*slot)
+        {
+            self.spend(1)?;
+            return self.with_slot(*slot, only.clone(), |engine| engine.eval(&closure.body));
         }
         let pairs: SmallVec<[_; 2]> = closure.parameters.iter().zip(arguments.iter().cloned()).collect();
         let mut value = Err(Stop::Undefined("the parameters of a closure do not match"));

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Attr, Dense, Dict, Name, Op, Type};
-use crate::ops::{Absent, FieldKind, Site};
+use crate::ir::{Attr, Dense, Dict, Elem, Name, Op, Type};
+use crate::ops::{Absent, Field, FieldKind, Site};
 use crate::rules::declaration::{Declaration, FieldInfo, Schema};
 use crate::rules::val::{Rest, Val};
 
@@ -60,8 +60,11 @@ impl<'a> Engine<'a> {
                         regions.next().map(Val::Region)
                     };
                 };
-                let attr = match (self.module.fields(op).get(name), field.absent) {
-                    (Some(written), Absent::Invalid) => return Some(from_field(field.kind, written)),
+                let attr = match (self.module.fields(op).get(name), field.kind) {
+                    (Some(written), kind) if !kind.means_absent(written) => return Some(from_field(kind, written)),
+                    (None, FieldKind::ResultShape) if let Some(first) = self.module.results(op).next() => {
+                        return Some(self.shape_of(self.module.ty(first)).into());
+                    }
                     _ => field.value(&Site::of(def, self.module, op)),
                 };
                 let absent = if field.kind == FieldKind::Unit { Val::Bool(false) } else { Val::None };
@@ -115,10 +118,25 @@ impl<'a> Engine<'a> {
         named: impl Fn(Name) -> bool,
     ) -> Option<Name> {
         match schema {
-            Schema::Table(def) if def.fields.is_empty() && def.regions.is_empty() => None,
+            Schema::Table(def) => {
+                let (module, written) = (&*self.module, self.module.fields(op));
+                let is_unusual = |field: &&Field| match field.absent {
+                    _ if named(field.name) => false,
+                    Absent::Invalid => written.get(field.name).is_some(),
+                    _ if !field.kind.is_in_results() && written.get(field.name).is_none() => false,
+                    _ => !field.is_default(&Site::of(def, module, op)),
+                };
+                // Any number of regions is by default none.
+                let regions = def
+                    .regions
+                    .iter()
+                    .filter(|region| !region.variadic || module.regions(op).len() >= def.regions.len());
+                let unusual = def.fields.iter().find(is_unusual).map(|field| field.name);
+                unusual.or_else(|| regions.map(|region| Name::new(region.name)).find(|&name| !named(name)))
+            }
             Schema::Unknown if self.module.regions(op).len() > 0 => Some("regions".into()),
             Schema::Unknown => self.module.fields(op).iter().map(|(name, _)| name).find(|&name| !named(name)),
-            _ => {
+            Schema::Declared(_) => {
                 let may_be_left_out = |field: &FieldInfo| named(field.name) || field.is_in_results() && !field.optional;
                 schema
                     .fields()
@@ -185,12 +203,12 @@ impl<'a> Engine<'a> {
             FieldKind::Symbol if matches!(value, Val::Outlined(..)) => self.attr(value)?,
             FieldKind::Symbol => Attr::Symbol(self.name(value)?),
             FieldKind::Type | FieldKind::ResultElem => Attr::Type(self.ty(value)?),
-            FieldKind::Ints => Attr::ints(self.ints(value)?),
-            FieldKind::ResultShape => Attr::ints(self.shape(value)?),
+            FieldKind::Ints => Attr::DenseArray(Elem::I64, self.ints(value)?[..].into()),
+            FieldKind::ResultShape => Attr::DenseArray(Elem::I64, self.shape(value)?[..].into()),
             FieldKind::ResultTypes => Attr::Array(self.types(value)?.into_iter().map(Attr::Type).collect()),
             FieldKind::Bools => {
                 let flags = self.list(value)?.iter().map(|flag| self.bool(flag).map(i64::from)).collect::<Eval<_>>()?;
-                Attr::DenseArray(crate::ir::Elem::Bool, flags)
+                Attr::DenseArray(Elem::Bool, flags)
             }
             FieldKind::Matrix => self.matrix(value)?,
             FieldKind::Enum(def) => def.attr(self.text(value)?),

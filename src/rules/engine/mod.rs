@@ -14,12 +14,14 @@ mod deferred;
 mod effects;
 mod eval;
 mod fields;
+mod memo;
 mod miss;
 mod operators;
 mod outline;
 mod plan;
 mod regions;
 mod retype;
+mod sight;
 mod specialize;
 
 use std::sync::Arc;
@@ -30,11 +32,13 @@ pub use fields::Fields;
 pub use miss::{Miss, Probe, Reason};
 pub use operators::arithmetic_op;
 pub use plan::{Plan, Replacement};
+pub use sight::Sight;
 
 use super::library::{ArmId, Library};
 use super::tree::{Clause, Slot, Span};
 use super::val::Val;
 use crate::ir::{Module, Op, Value};
+use crate::verify::Verified;
 
 /// The most steps that one arm may take on one op. Only patterns that explode come near it.
 const MOST_STEPS: u64 = 20_000_000;
@@ -85,6 +89,7 @@ impl Stop {
         Stop::fault(FaultKind::Mistake, message)
     }
 
+    #[cold]
     pub fn expected(wanted: &str, found: &Val) -> Stop {
         Stop::mistake(format!("expected {wanted}, found {}", found.kind()))
     }
@@ -143,6 +148,8 @@ pub struct Engine<'a> {
     /// The op from which symbols are looked up.
     pub scope: Op,
     pub matched: Vec<Matched>,
+    /// What matching has looked at since this was cleared.
+    pub sights: Vec<Sight>,
     /// The frames of the arm and of the functions that it is in. The innermost starts at `base`.
     slots: Vec<Val>,
     base: usize,
@@ -162,6 +169,8 @@ pub struct Engine<'a> {
     kept: rustc_hash::FxHashSet<Op>,
     functions: effects::Summaries,
     outlined: outline::Outlined,
+    memo: memo::Memo,
+    verified: Verified,
 }
 
 impl<'a> Engine<'a> {
@@ -174,6 +183,7 @@ impl<'a> Engine<'a> {
             probe: None,
             arm: None,
             matched: Vec::new(),
+            sights: Vec::new(),
             slots: Vec::new(),
             base: 0,
             trail: Vec::new(),
@@ -187,6 +197,8 @@ impl<'a> Engine<'a> {
             kept: Default::default(),
             functions: effects::Summaries::default(),
             outlined: outline::Outlined::default(),
+            memo: memo::Memo::default(),
+            verified: Verified::default(),
         }
     }
 
@@ -235,41 +247,76 @@ impl<'a> Engine<'a> {
         arguments: impl IntoIterator<Item = Val>,
         run: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let (mark, base) = (self.mark(), self.slots.len());
+        let base = self.slots.len();
         self.slots.extend(arguments);
-        self.slots.resize(base + count, Val::Unset);
-        let outer = (std::mem::replace(&mut self.base, base), std::mem::replace(&mut self.checked, mark.waiting));
-        let result = run(self);
-        self.undo(mark);
+        self.in_frame_at(base, count, run)
+    }
+
+    /// As [`Engine::in_frame`], with the arguments in the slots from `base` on.
+    #[inline]
+    fn in_frame_at<T>(&mut self, base: usize, count: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.slots.resize_with(base + count, || Val::Unset);
+        let outer = std::mem::replace(&mut self.base, base);
+        let result = self.apart(run);
         self.slots.truncate(base);
-        (self.base, self.checked) = outer;
+        self.base = outer;
         result
     }
 
+    /// As [`Engine::briefly`], and out of reach of the guards that wait.
+    #[inline]
+    fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.checked, self.waiting.len());
+        let result = self.briefly(run);
+        self.checked = outer;
+        result
+    }
+
+    #[inline]
     pub fn slot(&self, slot: Slot) -> &Val {
         &self.slots[self.base + slot]
     }
 
+    /// Runs `run` with `value` in a slot that is unset.
+    #[inline]
+    fn with_slot<T>(&mut self, slot: Slot, value: Val, run: impl FnOnce(&mut Self) -> T) -> T {
+        let slot = self.base + slot;
+        // An unset slot owns nothing, and a call to find that out would cost more than all the rest.
+        std::mem::forget(std::mem::replace(&mut self.slots[slot], value));
+        let result = run(self);
+        self.slots[slot] = Val::Unset;
+        result
+    }
+
     /// Sets a slot until the search backtracks past here.
-    pub fn set_slot(&mut self, slot: Slot, value: Val) {
+    fn set_slot(&mut self, slot: Slot, value: Val) {
         let old = std::mem::replace(&mut self.slots[self.base + slot], value);
         self.trail.push((self.base + slot, old));
     }
 
+    #[inline]
     fn mark(&self) -> Mark {
         Mark { trail: self.trail.len(), matched: self.matched.len(), waiting: self.waiting.len() }
     }
 
+    #[inline]
     fn undo(&mut self, mark: Mark) {
-        while self.trail.len() > mark.trail {
-            let (slot, old) = self.trail.pop().expect("the trail is not empty");
+        self.matched.truncate(mark.matched);
+        if self.trail.len() > mark.trail || self.waiting.len() > mark.waiting {
+            self.unwind(mark);
+        }
+    }
+
+    #[cold]
+    fn unwind(&mut self, mark: Mark) {
+        for (slot, old) in self.trail.drain(mark.trail.min(self.trail.len())..).rev() {
             self.slots[slot] = old;
         }
-        self.matched.truncate(mark.matched);
         self.waiting.truncate(mark.waiting);
     }
 
     /// Runs `run`, and then unbinds whatever it bound.
+    #[inline]
     fn briefly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.mark();
         let result = run(self);
@@ -286,11 +333,7 @@ impl<'a> Engine<'a> {
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<(), Box<Fault>> {
         self.steps = self.steps.saturating_add(steps as u64);
-        if self.steps <= MOST_STEPS {
-            return Ok(());
-        }
-        let message = format!("takes over {MOST_STEPS} steps on one op");
-        Err(Box::new(Fault { kind: FaultKind::Limit, message, spans: Vec::new(), ops: Vec::new() }))
+        if self.steps <= MOST_STEPS { Ok(()) } else { Err(too_many_steps()) }
     }
 
     /// The values whose definitions `value` may be matched against.
@@ -310,4 +353,10 @@ impl<'a> Engine<'a> {
     pub fn roots(&self) -> impl Iterator<Item = Op> + Clone + '_ {
         self.matched.iter().filter(|matched| matched.role == Role::Root).map(|matched| matched.op)
     }
+}
+
+#[cold]
+fn too_many_steps() -> Box<Fault> {
+    let message = format!("takes over {MOST_STEPS} steps on one op");
+    Box::new(Fault { kind: FaultKind::Limit, message, spans: Vec::new(), ops: Vec::new() })
 }

@@ -39,6 +39,7 @@ fn whole(val: &Val) -> Option<i128> {
 }
 
 impl Engine<'_> {
+    #[inline(never)]
     pub(super) fn eval_binary(&mut self, operator: BinaryOp, lhs: &Expr, rhs: &Expr) -> Eval {
         let left = self.eval(lhs)?;
         if operator == BinaryOp::Or && self.bool(&left)? {
@@ -133,6 +134,9 @@ impl Engine<'_> {
 
     /// Numbers by value, with a literal rounded to the other side's type; strings and lists in lexical order.
     pub fn order(&self, left: &Val, right: &Val) -> Eval<Option<Ordering>> {
+        if let (Val::Int(a), Val::Int(b)) = (left, right) {
+            return Ok(Some(a.cmp(b)));
+        }
         if let (Some(a), Some(b)) = (whole(left), whole(right)) {
             return Ok(Some(a.cmp(&b)));
         }
@@ -158,10 +162,18 @@ impl Engine<'_> {
 
     /// Two scalars are equal by their bits, so that `-0` is never taken for `0`. Against a literal,
     /// a scalar compares as a number. Sizes that are not known are never equal.
+    #[inline]
     pub fn equal(&mut self, left: &Val, right: &Val) -> bool {
         match (left, right) {
             (Val::Int(a), Val::Int(b)) => a == b,
             (Val::Value(a), Val::Value(b)) => self.same_value(*a, *b),
+            (Val::Op(a), Val::Op(b)) => a == b,
+            _ => self.equal_compound(left, right),
+        }
+    }
+
+    fn equal_compound(&mut self, left: &Val, right: &Val) -> bool {
+        match (left, right) {
             (Val::List(a), Val::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.equal(a, b)),
             (Val::Dynamic, _) | (_, Val::Dynamic) => self.lenient,
             (Val::Scalar(a, x), Val::Scalar(b, y)) if a == b => same_bits(*x, *y),
@@ -171,7 +183,6 @@ impl Engine<'_> {
             _ if left.is_number() && right.is_number() => matches!(self.order(left, right), Ok(Some(Ordering::Equal))),
             (Val::Type(a), Val::Type(b)) if self.lenient => crate::ops::constraints::compatible(*a, *b),
             (Val::Type(a), Val::Type(b)) => a == b && (!a.is_tensor() || a.static_shape().is_some()),
-            (Val::Op(a), Val::Op(b)) => a == b,
             (Val::Op(_), Val::Symbol(symbol)) | (Val::Symbol(symbol), Val::Op(_)) => {
                 [left, right].iter().all(|side| self.name(side).is_ok_and(|name| name == *symbol))
             }

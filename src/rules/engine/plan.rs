@@ -3,12 +3,11 @@
 use smallvec::SmallVec;
 
 use super::coerce::Values;
-use super::{Engine, Eval, Fault, FaultKind, Reason, Role, Stop};
+use super::{Engine, Eval, Fault, FaultKind, Reason, Role, Sight, Stop};
 use crate::edit;
 use crate::ir::{Block, Checkpoint, Dict, Location, Op, Point, Type, Value};
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
-use crate::verify;
 
 /// A change to what already exists, which waits for the commit. It must not fail, so check first.
 pub type Edit = Box<dyn FnOnce(&mut Engine<'_>)>;
@@ -93,6 +92,13 @@ impl<'a> Engine<'a> {
     pub fn replace(&mut self, ops: &[Op], with: &Val) -> Eval<()> {
         let mut leaves = SmallVec::new();
         match with {
+            Val::Value(value)
+                if let [op] = *ops
+                    && self.module.results(op).len() == 1 =>
+            {
+                self.draft()?.replacements.push(Replacement { op, values: Some(Values::from_slice(&[*value])) });
+                return Ok(());
+            }
             Val::None => return Ok(()),
             Val::Erase => {
                 self.draft()?.replacements.extend(ops.iter().map(|&op| Replacement { op, values: None }));
@@ -143,6 +149,19 @@ impl<'a> Engine<'a> {
         })
     }
 
+    /// Plans to replace `op` by an earlier op that does just the same, which needs no check.
+    pub fn plan_merge(&self, op: Op, twin: Op) -> Plan {
+        Plan {
+            matched: SmallVec::from_slice(&[op]),
+            replacements: vec![Replacement { op, values: Some(self.module.results(twin).collect()) }],
+            checkpoint: self.module.checkpoint(),
+            hoisted: (op, Vec::new()),
+            branching: None,
+            edits: Vec::new(),
+            kept: Vec::new(),
+        }
+    }
+
     /// Runs `build` with new ops going to `point`, and keeps them and its edits. It serves to make whole programs.
     pub fn build_at<T>(&mut self, point: Point, build: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         let outer = self.draft.replace(Draft::new(point, Location::UNKNOWN, None));
@@ -179,6 +198,8 @@ impl<'a> Engine<'a> {
         if checked.is_ok() {
             return Ok(Some(plan));
         }
+        // Whether a replacement fits depends on the users and the order of much that it names.
+        self.see(Sight::Everything);
         // Types that are not fully known can rule a replacement out through no fault of the rule's.
         let excused = self.involves_partial_types(&plan.matched);
         self.abandon(plan);
@@ -236,7 +257,7 @@ impl<'a> Engine<'a> {
             {
                 continue;
             }
-            verify::verify_op(self.module, op).map_err(|reason| {
+            self.verified.verify_op(self.module, op).map_err(|reason| {
                 super::build::ill_typed(self.module.name(op), &self.module.operand_types(op), reason)
             })?;
         }
@@ -286,9 +307,11 @@ impl<'a> Engine<'a> {
 
     /// A root's discardable attributes go to the new op that replaces it. With none, there is no match.
     fn pass_on_attrs(&mut self, plan: &Plan) -> Eval<()> {
-        for root in
-            self.matched.clone().into_iter().filter(|matched| matched.role == Role::Root && matched.has_loose_attrs)
-        {
+        for position in 0..self.matched.len() {
+            let root = self.matched[position];
+            if root.role != Role::Root || !root.has_loose_attrs {
+                continue;
+            }
             let replacement = plan
                 .replacements
                 .iter()
@@ -339,17 +362,20 @@ impl<'a> Engine<'a> {
     fn check_order(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
         let (module, first) = (&*self.module, plan.hoisted.0);
         let is_old = |value: &Value| module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op));
-        let new_uses = module
-            .ops_since(plan.checkpoint)
-            .flat_map(|op| module.operands(op).iter().map(move |&operand| (operand, op)));
-        let replaced = plan
-            .replacements
-            .iter()
-            .flat_map(|Replacement { op, values }| values.iter().flatten().map(|&value| (value, *op)));
-        let is_late = |&(value, user): &(Value, Op)| !edit::may_dominate(module, value, user);
-        let replaced = replaced.filter(|&(value, op)| module.definition(value) != Some(op));
-        let late: Vec<Value> =
-            new_uses.chain(replaced).filter(is_late).map(|(value, _)| value).filter(is_old).collect();
+        let mut late = Vec::new();
+        let mut check = |value: Value, user: Op| {
+            if is_old(&value) && !edit::may_dominate(module, value, user) {
+                late.push(value);
+            }
+        };
+        for op in module.ops_since(plan.checkpoint) {
+            module.operands(op).iter().for_each(|&operand| check(operand, op));
+        }
+        for Replacement { op, values } in &plan.replacements {
+            let moved =
+                values.as_deref().unwrap_or_default().iter().filter(|&&value| module.definition(value) != Some(*op));
+            moved.for_each(|&value| check(value, *op));
+        }
         if late.is_empty() {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! The names in scope while one arm, function or declaration is lowered.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rewright_dsl::ast;
 
@@ -181,7 +181,10 @@ pub(super) fn named_literal(name: &str) -> Option<(Literal, Ty)> {
 }
 
 pub(super) fn enum_cases() -> impl Iterator<Item = &'static str> {
-    ops::all().iter().flat_map(|def| &def.fields).flat_map(|field| cases_of(field.kind)).copied()
+    static CASES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        ops::all().iter().flat_map(|def| &def.fields).flat_map(|field| cases_of(field.kind)).copied().collect()
+    });
+    CASES.iter().copied()
 }
 
 pub(super) fn cases_of(kind: FieldKind) -> &'static [&'static str] {

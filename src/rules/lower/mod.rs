@@ -5,6 +5,7 @@
 
 mod body;
 mod call;
+mod data;
 mod declare;
 mod expr;
 mod groups;
@@ -13,11 +14,10 @@ mod op_pattern;
 mod pattern;
 mod rule;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use indexmap::IndexSet;
 use rewright_dsl::ast::{self, Ident, ItemKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
 use super::load::Parsed;
@@ -25,6 +25,8 @@ use super::tree::Span;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::Name;
 use crate::ops::{self, Traits};
+
+type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
 /// Classes that come from the op table. `Op` is any op at all.
 const BUILT_IN_CLASSES: [&str; 4] = ["Op", "Elementwise", "Unary", "Binary"];
@@ -241,7 +243,7 @@ impl<'a> Lowerer<'a> {
 
     /// The op with this full name, or with this short one in a dialect that the file opens.
     fn op(&mut self, at: Span, written: &str) -> Option<Name> {
-        let opened = self.dialects[at.file].iter().map(|dialect| Name::new(&format!("{dialect}.{written}")));
+        let opened = self.dialects[at.file].iter().map(|dialect| Name::new(&[dialect, ".", written].concat()));
         let known = |name: &Name| ops::lookup(*name).is_some() || self.library.declarations.contains_key(name);
         let name = written.contains('.').then(|| Name::new(written)).into_iter().chain(opened).find(known)?;
         if let Some(declaration) = self.library.declarations.get(&name) {
@@ -251,8 +253,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn check_dialect(&mut self, file: FileId, dialect: &Ident) {
-        let known: IndexSet<&str> = self.op_names().map(Name::dialect).collect();
-        if !known.contains(dialect.text.as_str()) {
+        let is_member = |op: Name| op.as_str().strip_prefix(&dialect.text).is_some_and(|rest| rest.starts_with('.'));
+        if !self.op_names().any(is_member) {
+            let known: IndexSet<&str> = self.op_names().map(Name::dialect).collect();
             let report = self.report(
                 span(file, dialect.span),
                 format!("unknown dialect `{}`", dialect.text),
@@ -271,7 +274,7 @@ impl<'a> Lowerer<'a> {
 
     /// The members of a class as `file` sees it, or nothing for the class of all ops.
     fn class(&mut self, file: FileId, name: &Ident) -> Option<Arc<[Name]>> {
-        let mut members = IndexSet::new();
+        let mut members = IndexSet::default();
         self.add_members(file, span(file, name.span), &name.text, &mut members, &mut Vec::new());
         (name.text != "Op").then(|| members.into_iter().collect())
     }
@@ -329,12 +332,9 @@ fn built_in_class(name: &str) -> impl Iterator<Item = Name> {
         "Binary" => Some(2),
         _ => None,
     };
-    let on_tensors = |def: &&ops::OpDef| {
-        def.traits.contains(Traits::ELEMENTWISE) && matches!(def.name.dialect(), "stablehlo" | "chlo")
-    };
-    ops::all()
-        .iter()
-        .filter(on_tensors)
-        .filter(move |def| arity.is_none_or(|arity| def.operands.len() == arity))
-        .map(|def| def.name)
+    static ELEMENTWISE: LazyLock<Vec<&ops::OpDef>> = LazyLock::new(|| {
+        let elementwise = ops::all().iter().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
+        elementwise.filter(|def| matches!(def.name.dialect(), "stablehlo" | "chlo")).collect()
+    });
+    ELEMENTWISE.iter().filter(move |def| arity.is_none_or(|arity| def.operands.len() == arity)).map(|def| def.name)
 }

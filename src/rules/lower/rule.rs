@@ -3,6 +3,7 @@
 use rewright_dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
 
 use super::body::Body;
+use super::data::DataCheck;
 use super::pattern::depths;
 use super::{Definition, Lowerer, span};
 use crate::diagnostic::Diagnostic;
@@ -141,6 +142,7 @@ impl<'a> Lowerer<'a> {
         };
         body.warn_of_unused_names();
         let function = Function {
+            is_data: DataCheck { functions: &body.lowerer.library.functions, parameters: &parameters }.is_data(&value),
             name: definition.name.text.clone(),
             parameters,
             result,

@@ -4,9 +4,10 @@ use super::{Parser, Read};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Excerpt, Module, Name, Resource, name};
 
-/// Few ops are shorter than this. The size of a file with weights says little, hence the cap.
-const BYTES_PER_OP: usize = 64;
-const MOST_RESERVED_OPS: usize = 1 << 18;
+/// Few ops are shorter than twice this, which leaves room for those that rewrites add. Room that is not used costs only
+/// address space. The size of a file with weights says little, hence the cap.
+const BYTES_PER_OP: usize = 32;
+const MOST_RESERVED_OPS: usize = 1 << 20;
 
 impl Parser<'_> {
     pub fn file(mut self) -> Read<Module> {

@@ -8,6 +8,7 @@ mod locations;
 mod numbers;
 mod ops;
 mod regions;
+mod repeats;
 mod scan;
 mod types;
 mod values;
@@ -21,6 +22,7 @@ use self::aliases::Aliases;
 pub use self::ops::Draft;
 pub use self::regions::Argument;
 use self::regions::Labels;
+use self::repeats::Repeats;
 use self::values::Values;
 use super::with_stack;
 use crate::diagnostic::{Diagnostic, Source};
@@ -44,6 +46,7 @@ pub struct Parser<'a> {
     deepest: usize,
     aliases: Aliases<'a>,
     tensor_types: FxHashMap<&'a [u8], Type>,
+    repeats: Repeats,
     values: Values<'a>,
     labels: Labels<'a>,
     /// An offset and its line, from which later lines are counted.
@@ -65,6 +68,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             aliases: Aliases::default(),
             tensor_types: FxHashMap::default(),
+            repeats: Repeats::default(),
             values: Values::default(),
             labels: Labels::default(),
             known_line: (0, 1),

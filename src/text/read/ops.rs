@@ -88,21 +88,45 @@ impl Parser<'_> {
             self.separated(|p| p.result_group().map(|group| names.push(group)))?;
             self.expect("=")?;
         }
-        let is_generic = self.peek() == b'"';
-        let name_start = self.position;
-        let mut draft = Draft::new(if is_generic { self.name("an op")? } else { self.custom_op_name()? }, name_start);
-        if is_generic { self.generic_form(&mut draft) } else { self.custom_form(&mut draft) }?;
-        let op = self.create(&mut draft, start)?;
+        let op = self.op_after_results(start, !names.is_empty())?;
         self.module.insert(Point::End(block), op);
-        let (named, results) = (names.iter().map(|(_, count)| *count as usize).sum::<usize>(), draft.results.len());
-        if named != results && !names.is_empty() {
-            let message = format!("`{}` has {results} results, but {named} are named", draft.name);
+        let (named, results) =
+            (names.iter().map(|(_, count)| *count as usize).sum::<usize>(), self.module.results(op).len());
+        if results != named && !names.is_empty() {
+            let message = format!("`{}` has {results} results, but {named} are named", self.module.name(op));
             return Err(Box::new(self.report(self.token_at(start), message)));
         }
         let mut index = 0;
         for &(name, count) in &names {
             self.define(name, self.module.result(op, index), count)?;
             index += count as usize;
+        }
+        Ok(op)
+    }
+
+    #[inline]
+    fn op_after_results(&mut self, start: usize, has_results: bool) -> Read<Op> {
+        let resume = (self.position, self.previous_end);
+        let line_end = if has_results { self.scan_line() } else { None };
+        if line_end.is_some()
+            && let Some(op) = self.repeat(start)?
+        {
+            return Ok(op);
+        }
+        (self.position, self.previous_end) = resume;
+        self.new_op(start, line_end)
+    }
+
+    fn new_op(&mut self, start: usize, line_end: Option<usize>) -> Read<Op> {
+        let (is_generic, name_start, aliases) = (self.peek() == b'"', self.position, self.aliases.used);
+        let mut draft = Draft::new(if is_generic { self.name("an op")? } else { self.custom_op_name()? }, name_start);
+        if is_generic { self.generic_form(&mut draft) } else { self.custom_form(&mut draft) }?;
+        let is_whole_line = line_end == Some(self.previous_end) && self.position > self.previous_end;
+        // Each use of an alias is charged for, so a line with one is read every time.
+        let can_repeat = is_whole_line && self.aliases.used == aliases && aliases < usize::MAX;
+        let op = self.create(&mut draft, start)?;
+        if can_repeat {
+            self.remember_line(&draft, op);
         }
         Ok(op)
     }

@@ -39,6 +39,12 @@ pub struct Operand {
     index: u32,
 }
 
+impl Operand {
+    pub(super) fn offset(&self) -> usize {
+        self.name.offset
+    }
+}
+
 /// The consecutive values that a name stands for.
 #[derive(Clone, Copy)]
 struct Definition {

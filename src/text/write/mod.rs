@@ -6,6 +6,7 @@ mod float;
 mod locations;
 mod names;
 mod ops;
+mod repeats;
 mod resources;
 mod types;
 
@@ -17,9 +18,10 @@ use self::locations::LocationAliases;
 use self::names::Names;
 pub use self::names::ResultNames;
 pub use self::ops::{Body, View};
+use self::repeats::{Mentions, Stencil};
 use self::resources::UsedResources;
 use super::Form;
-use crate::ir::{Module, Op, Type};
+use crate::ir::{Lookalikes, Module, Op, Type};
 
 /// How much text is gathered before it is handed to the writer.
 const BUFFER_SIZE: usize = 64 << 10;
@@ -38,6 +40,9 @@ pub struct Printer<'a> {
     is_summary: bool,
     indent: usize,
     type_texts: FxHashMap<Type, Box<str>>,
+    stencils: Lookalikes<Stencil>,
+    /// Present while a stencil is cut.
+    mentions: Option<Mentions>,
     names: Names,
     /// Present if locations are printed.
     locations: Option<LocationAliases<'a>>,

@@ -133,27 +133,53 @@ impl Namer<'_> {
     }
 }
 
-impl Printer<'_> {
+impl Spelling {
     #[inline]
-    fn value_name(&self, value: Value) -> ValueName {
+    fn write(self, out: &mut String) {
+        out.push('%');
+        let number = match self {
+            Spelling::Number(number) => number,
+            Spelling::Argument(number) => {
+                out.push_str("arg");
+                number
+            }
+            Spelling::Word(stem) => return out.push_str(stem.as_str()),
+            Spelling::Suffixed(stem, suffix) => {
+                out.push_str(stem.as_str());
+                out.push('_');
+                suffix
+            }
+        };
+        out.push_str(itoa::Buffer::new().format(number));
+    }
+}
+
+impl Names {
+    #[inline]
+    fn get(&self, value: Value) -> ValueName {
         let by_index = ValueName { spelling: Spelling::Number(value.index() as u32), index: 0, group_size: 1 };
-        self.names.values.get(value.index()).copied().flatten().unwrap_or(by_index)
+        self.values.get(value.index()).copied().flatten().unwrap_or(by_index)
     }
 
     #[inline]
-    fn spelling(&mut self, spelling: Spelling) -> &mut Self {
-        match spelling {
-            Spelling::Number(number) => self.text("%").int(number),
-            Spelling::Argument(number) => self.text("%arg").int(number),
-            Spelling::Word(stem) => self.text("%").text(stem.as_str()),
-            Spelling::Suffixed(stem, suffix) => self.text("%").text(stem.as_str()).text("_").int(suffix),
+    pub fn write(&self, value: Value, out: &mut String) {
+        let name = self.get(value);
+        name.spelling.write(out);
+        if name.group_size > 1 {
+            out.push('#');
+            out.push_str(itoa::Buffer::new().format(name.index));
         }
     }
+}
 
+impl Printer<'_> {
     pub fn value(&mut self, value: Value) -> &mut Self {
-        let name = self.value_name(value);
-        self.spelling(name.spelling);
-        if name.group_size > 1 { self.text("#").int(name.index) } else { self }
+        let start = self.buffer.len();
+        self.names.write(value, &mut self.buffer);
+        if let Some(mentions) = &mut self.mentions {
+            mentions.push((value, start..self.buffer.len()));
+        }
+        self
     }
 
     pub fn values(&mut self, values: &[Value]) -> &mut Self {
@@ -164,9 +190,9 @@ impl Printer<'_> {
     pub(super) fn results(&mut self, results: Results) {
         let count = results.len();
         for (position, result) in results.enumerate() {
-            let name = self.value_name(result);
+            let name = self.names.get(result);
             if name.index == 0 {
-                self.text_if(position > 0, ", ").spelling(name.spelling);
+                name.spelling.write(&mut self.text_if(position > 0, ", ").buffer);
                 if name.group_size > 1 {
                     self.text(":").int(name.group_size);
                 }

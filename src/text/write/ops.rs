@@ -73,15 +73,22 @@ fn inherent(module: &Module, op: Op) -> Dict {
 impl Printer<'_> {
     pub(super) fn op(&mut self, module: &Module, op: Op) {
         self.results(module.results(op));
-        if self.form == Form::Generic || self.custom_op(module, op).is_none() {
-            self.generic_op(module, op);
+        let write = |p: &mut Self| {
+            if p.form == Form::Generic || p.custom_op(module, op).is_none() {
+                p.generic_op(module, op);
+            }
+        };
+        // How much of such a name is written depends on where the op is.
+        if may_shorten(module.name(op)) || self.is_summary {
+            write(self)
+        } else {
+            self.like_the_last(module, op, write)
         }
         self.op_location(module.location(op));
     }
 
     fn custom_op(&mut self, module: &Module, op: Op) -> Option<()> {
         let form = custom_form(module.name(op))?;
-
         let start = self.flushed + self.buffer.len();
         let written = form.write(self.text(short_name(module, op)), &View::of(module, op));
         if written.is_none() {
@@ -233,6 +240,10 @@ impl Printer<'_> {
     pub fn done(&mut self) -> Option<()> {
         Some(())
     }
+}
+
+fn may_shorten(op: Name) -> bool {
+    op.as_str().starts_with("func.") || op.as_str().starts_with("builtin.")
 }
 
 /// Directly inside a function or a module, ops of the same dialect go without its name.

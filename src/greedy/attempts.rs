@@ -1,0 +1,114 @@
+//! Remembers when each op was last tried in vain and what the rules saw, so that it is tried again only if that changed.
+
+use std::ops::Range;
+
+use crate::ir::{Journal, Module, Op, Value};
+use crate::rules::engine::Sight;
+
+/// How many ops above a change a pattern may still see it.
+const REACH: u8 = 48;
+
+/// Counts the rewrites so far.
+type Time = u32;
+
+#[derive(Clone, Default)]
+struct History {
+    /// The time of the first rewrite that its last attempt did not see, or zero if it must be tried.
+    blind_from: Time,
+    /// When it last changed, or something that it holds, or that feeds it.
+    changed: Time,
+    /// How much further up that can be seen, until the next round spreads it.
+    reach: u8,
+    /// What that attempt saw, in [`Attempts::sights`].
+    seen: Range<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Attempts {
+    now: Time,
+    ops: Vec<History>,
+    /// When each value last gained or lost a use.
+    reused: Vec<Time>,
+    sights: Vec<Sight>,
+}
+
+impl Attempts {
+    fn make_room(&mut self, module: &Module) {
+        self.ops.resize(module.op_bound(), History::default());
+        self.reused.resize(module.value_bound(), 0);
+    }
+
+    /// No rule applies at `op`, as far as `sights` show.
+    pub fn failed(&mut self, op: Op, sights: &[Sight]) {
+        let history = &mut self.ops[op.index()];
+        // The last attempt's room is used again, so that an op which is tried often takes no more.
+        let start = if sights.len() <= history.seen.len() { history.seen.start as usize } else { self.sights.len() };
+        self.sights.resize(self.sights.len().max(start + sights.len()), Sight::Everything);
+        self.sights[start..][..sights.len()].copy_from_slice(sights);
+        (history.blind_from, history.seen) = (self.now + 1, start as u32..(start + sights.len()) as u32);
+    }
+
+    pub fn forget(&mut self, op: Op) {
+        self.ops[op.index()].blind_from = 0;
+    }
+
+    /// Whether trying `op` again might end differently.
+    pub fn is_due(&self, op: Op) -> bool {
+        let History { blind_from, changed, ref seen, .. } = self.ops[op.index()];
+        let last_change = |sight: &Sight| match *sight {
+            Sight::Uses(value) => self.reused.get(value.index()).copied().unwrap_or(self.now),
+            Sight::Op(other) => self.ops.get(other.index()).map_or(self.now, |other| other.changed),
+            Sight::Everything => self.now,
+        };
+        let mut sights = self.sights[seen.start as usize..seen.end as usize].iter();
+        changed >= blind_from || sights.any(|sight| last_change(sight) >= blind_from)
+    }
+
+    /// Takes in what one more rewrite did.
+    pub fn record(&mut self, module: &Module, journal: &Journal) {
+        self.make_room(module);
+        self.now += 1;
+        for &op in &journal.edited {
+            module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
+            self.touch(module, op);
+        }
+        for &value in &journal.released {
+            self.release(module, value);
+        }
+    }
+
+    fn release(&mut self, module: &Module, value: Value) {
+        self.reused[value.index()] = self.now;
+        let Some(owner) = module.owner(value) else { return };
+        // The decision tree asks whether an op is unused, and region patterns what is read, and neither says so.
+        if module.use_count(value) == 0 {
+            self.touch(module, owner);
+        } else if let Some(parent) = module.value_block(value).and_then(|block| module.block_owner(block)) {
+            self.touch(module, parent);
+        }
+    }
+
+    /// `op` has changed, and so have the ops around it.
+    fn touch(&mut self, module: &Module, op: Op) {
+        for outer in module.ancestors(op) {
+            let history = &mut self.ops[outer.index()];
+            history.reach = REACH;
+            if std::mem::replace(&mut history.changed, self.now) == self.now {
+                break;
+            }
+        }
+    }
+
+    /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.
+    pub fn spread(&mut self, module: &Module, ops: &[Op]) {
+        for &op in ops {
+            for feeder in module.operands(op).iter().filter_map(|&operand| module.definition(operand)) {
+                if let History { changed, reach: reach @ 1.., .. } = self.ops[feeder.index()] {
+                    let history = &mut self.ops[op.index()];
+                    (history.changed, history.reach) = (history.changed.max(changed), history.reach.max(reach - 1));
+                }
+            }
+        }
+        self.ops.iter_mut().for_each(|history| history.reach = 0);
+    }
+}

@@ -1,0 +1,107 @@
+//! Results that the engine remembers. A model has few distinct shapes, and rules ask the same of them again and again.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Engine, Eval, Stop};
+use crate::ir::{Dict, Name, Type, Types};
+use crate::rules::library::FunctionId;
+use crate::rules::ty::Kind;
+use crate::rules::val::Val;
+
+/// A table that has this many entries starts afresh, which bounds its memory.
+const MOST_ENTRIES: usize = 1 << 14;
+
+/// The longest list that is part of a key, and the most work that a result which is kept may have taken.
+const LONGEST_LIST: usize = 16;
+const MOST_STEPS: u64 = 4096;
+
+#[derive(Default)]
+pub(super) struct Memo {
+    shapes: FxHashMap<Type, Rc<[Val]>>,
+    /// By [`Engine::call_key`]. An error says why there is no value.
+    calls: FxHashMap<Box<[i64]>, Result<Val, &'static str>>,
+    key: Vec<i64>,
+    /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
+    builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
+}
+
+fn insert<K: Eq + std::hash::Hash, V>(table: &mut FxHashMap<K, V>, key: K, value: V) {
+    if table.len() == MOST_ENTRIES {
+        table.clear();
+    }
+    table.insert(key, value);
+}
+
+impl Engine<'_> {
+    /// The sizes of a ranked tensor.
+    pub fn shape_of(&mut self, ty: Type) -> Option<Val> {
+        let sizes = ty.shape()?.iter().copied().map(Val::size);
+        Some(Val::List(Rc::clone(self.memo.shapes.entry(ty).or_insert_with(|| sizes.collect()))))
+    }
+
+    /// What `run` gives for a function of data, whose arguments are the slots from `base` on.
+    pub(super) fn remembered_call(&mut self, id: FunctionId, base: usize, run: impl FnOnce(&mut Self) -> Eval) -> Eval {
+        if self.lenient || self.call_key(id, base).is_none() {
+            return run(self);
+        }
+        if let Some(known) = self.memo.calls.get(self.memo.key.as_slice()) {
+            return known.clone().map_err(Stop::Undefined);
+        }
+        let (key, steps) = (self.memo.key.as_slice().into(), self.steps);
+        let result = run(self);
+        match &result {
+            _ if self.steps - steps > MOST_STEPS => {}
+            Ok(value) => insert(&mut self.memo.calls, key, Ok(value.clone())),
+            Err(Stop::Undefined(why)) => insert(&mut self.memo.calls, key, Err(why)),
+            Err(Stop::Fault(_)) => {}
+        }
+        result
+    }
+
+    /// Spells a call as numbers, if its arguments are integers, short lists of them, and values that stand for types.
+    fn call_key(&mut self, id: FunctionId, base: usize) -> Option<()> {
+        const INTEGER: i64 = -1;
+        let mut key = std::mem::take(&mut self.memo.key);
+        key.clear();
+        key.push(id as i64);
+        let mut arguments = self.slots[base..].iter().zip(&self.library.functions[id].parameters);
+        let spelled = arguments.try_for_each(|(argument, declared)| {
+            match argument {
+                Val::Value(_) | Val::Op(_) if declared.is(Kind::Value) => {
+                    key.push(self.ty(argument).ok()?.index() as i64)
+                }
+                _ if declared.is(Kind::Value) => return None,
+                Val::Int(value) => key.extend_from_slice(&[INTEGER, *value]),
+                Val::List(items) if items.len() <= LONGEST_LIST => {
+                    key.push(items.len() as i64);
+                    for item in items.iter() {
+                        key.push(if let Val::Int(value) = item { *value } else { return None });
+                    }
+                }
+                _ => return None,
+            }
+            Some(())
+        });
+        self.memo.key = key;
+        spelled
+    }
+
+    /// What `infer` gives for an op without regions or a callee.
+    pub(super) fn remembered_build(
+        &mut self,
+        op: (Name, Dict, Types),
+        infer: impl FnOnce(&Dict, &Types) -> Eval<(Dict, Types)>,
+    ) -> Eval<(Dict, Types)> {
+        if !op.1.is_small() || op.2.spilled() {
+            return infer(&op.1, &op.2);
+        }
+        if let Some((fields, results)) = self.memo.builds.get(&op) {
+            return Ok((fields.clone(), Types::from_slice(results)));
+        }
+        let built = infer(&op.1, &op.2)?;
+        insert(&mut self.memo.builds, op, built.clone());
+        Ok(built)
+    }
+}

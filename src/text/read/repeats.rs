@@ -1,0 +1,109 @@
+//! Lines that repeat an earlier one but for the names of values. Most lines of a model do, and need no parsing.
+
+use memchr::{memchr, memmem};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::values::Operand;
+use super::{Draft, Parser, Read};
+use crate::ir::{Dict, Name, NewOp, Op, Type, Value};
+
+const LONGEST_LINE: usize = 512;
+
+/// A file with more kinds of line than this starts the table afresh, which bounds its memory.
+const MOST_LINES: usize = 1 << 14;
+
+pub(super) struct Repeats {
+    /// By the text after `=`, with each operand cut down to its `%`, and the first byte of the next token.
+    known: FxHashMap<Box<[u8]>, Reading>,
+    /// The key and the operands of the line at hand.
+    key: Vec<u8>,
+    operands: Vec<Operand>,
+    location: memmem::Finder<'static>,
+}
+
+/// What a line was read as.
+struct Reading {
+    name: Name,
+    operands: Box<[Type]>,
+    results: Box<[Type]>,
+    fields: Dict,
+    attrs: Dict,
+}
+
+impl Default for Repeats {
+    fn default() -> Repeats {
+        let location = memmem::Finder::new(" loc(");
+        Repeats { known: FxHashMap::default(), key: Vec::new(), operands: Vec::new(), location }
+    }
+}
+
+impl Parser<'_> {
+    /// Passes the rest of the line, up to any location, keeps its key and operands, and gives its end. It must end in
+    /// a type and be followed by a location or another op's results, so that no form could read on.
+    pub(super) fn scan_line(&mut self) -> Option<usize> {
+        let (start, bytes, rest) = (self.position, self.text.as_bytes(), self.rest());
+        let line = &rest[..memchr(b'\n', &rest[..rest.len().min(LONGEST_LINE)])?];
+        let end = start + if line.ends_with(b")") { self.repeats.location.find(line)? } else { line.len() };
+        if bytes[end - 1] != b'>' {
+            return None;
+        }
+        self.repeats.key.clear();
+        self.repeats.operands.clear();
+        let mut copied = start;
+        while let Some(length) = memchr(b'%', &bytes[copied..end]) {
+            self.repeats.key.extend_from_slice(&bytes[copied..=copied + length]);
+            self.rewind(copied + length);
+            let operand = self.operand().ok()?;
+            self.repeats.operands.push(operand);
+            copied = self.previous_end.min(end);
+        }
+        self.advance_to(end);
+        self.repeats.key.extend_from_slice(&bytes[copied..end]);
+        self.repeats.key.push(self.peek());
+        (self.peek() == b'%' || self.at("loc")).then_some(end)
+    }
+
+    /// Creates the op of the line just scanned, if one like it has been read.
+    pub(super) fn repeat(&mut self, start: usize) -> Read<Option<Op>> {
+        // Out of the way, so that the rest of the parser can be used.
+        let known = std::mem::take(&mut self.repeats.known);
+        let op = known.get(self.repeats.key.as_slice()).map(|reading| self.create_as(reading, start));
+        self.repeats.known = known;
+        op.transpose()
+    }
+
+    fn create_as(&mut self, reading: &Reading, start: usize) -> Read<Op> {
+        let location = self.trailing_location()?;
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        for (index, &ty) in reading.operands.iter().enumerate() {
+            operands.push(self.resolve(self.repeats.operands[index], Some(ty))?);
+        }
+        Ok(self.module.create_op(NewOp {
+            fields: reading.fields.clone(),
+            attrs: reading.attrs.clone(),
+            location,
+            offset: u32::try_from(start).ok(),
+            ..NewOp::new(reading.name, &operands, &reading.results)
+        }))
+    }
+
+    /// Remembers that the line just scanned, which is all of `draft`, gave `op`.
+    pub(super) fn remember_line(&mut self, draft: &Draft, op: Op) {
+        let (module, repeats) = (&self.module, &mut self.repeats);
+        let scanned = repeats.operands.iter().map(Operand::offset);
+        if draft.regions.is_empty()
+            && draft.successors.is_empty()
+            && !draft.infers_results
+            && draft.operands.iter().map(|(operand, _)| operand.offset()).eq(scanned)
+            && let Some(operands) = draft.operands.iter().map(|(_, written)| *written).collect()
+        {
+            if repeats.known.len() == MOST_LINES {
+                repeats.known.clear();
+            }
+            let (fields, attrs) = (module.fields(op).clone(), module.attrs(op).clone());
+            let reading = Reading { name: draft.name, operands, results: draft.results[..].into(), fields, attrs };
+            repeats.known.insert(repeats.key.as_slice().into(), reading);
+        }
+    }
+}
