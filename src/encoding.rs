@@ -6,6 +6,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::diagnostic::{Diagnostic, Source};
+use crate::threads;
 
 /// The first bytes of binary formats that get mistaken for a module, and what to call each.
 const SIGNATURES: [(&[u8], &str); 8] = [
@@ -29,6 +30,17 @@ impl Source {
     /// Reads and decodes a text file.
     pub fn read(path: &Path) -> Result<Arc<Source>, Box<Diagnostic>> {
         Source::decode(path.display().to_string(), read_file(path)?)
+    }
+
+    /// The source that `bytes` are as they stand, if [`Source::decode`] would change nothing.
+    pub fn borrow(name: &str, bytes: &'static [u8]) -> Option<Arc<Source>> {
+        let is_marked = Encoding::for_bom(bytes).is_some() || unmarked_encoding(bytes) != UTF_8;
+        if is_marked || binary_format(bytes).is_some() {
+            return None;
+        }
+        let (carriage_return, text) = threads::alongside(|| memchr::memchr(b'\r', bytes), || str::from_utf8(bytes));
+        let text = text.ok().filter(|_| carriage_return.is_none())?;
+        Some(Arc::new(Source { name: name.into(), text: text.into() }))
     }
 
     /// Decodes UTF-8 or UTF-16, dropping a byte-order mark and the `\r` of each `\r\n`. UTF-8 is not copied.

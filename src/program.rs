@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::encoding::EXPORT_HELP;
 use crate::error::Error;
 use crate::ir::{Module, Op};
+use crate::rules::is_rule_file;
 use crate::text::{self, Form};
 use crate::verify::{self, Violation};
 
@@ -36,12 +37,15 @@ impl Program {
             let unreadable = |error| Diagnostic::error(format!("cannot read the bytecode in {name}: {error}"));
             return Program::verified(bytecode::read(&bytes).map_err(unreadable)?, Source::new(name, ""));
         }
-        let source = Source::decode(name, bytes)?;
+        Program::from_source(&Source::decode(name, bytes)?)
+    }
+
+    pub(crate) fn from_source(source: &Arc<Source>) -> Result<Program, Error> {
         if source.text.trim_start().is_empty() {
             let help = "if a command was to write it, see whether that command failed";
-            return Err(Diagnostic::error(format!("{name} is empty")).help(help).into());
+            return Err(Diagnostic::error(format!("{} is empty", source.name)).help(help).into());
         }
-        Program::from_text(&source, 0..source.text.len())
+        Program::from_text(source, 0..source.text.len())
     }
 
     /// Reads each part between `// -----` lines as a module. Reports keep the line numbers of the whole file.
@@ -108,7 +112,7 @@ fn other_language(source: &Arc<Source>, range: Range<usize>) -> Option<Diagnosti
         ["use" | "pub" | "rule" | "pat" | "fn" | "op" | "class" | "set" | "pipeline" | "retype" | "param", _] => {
             RULE_FILE
         }
-        _ if code.starts_with("#[") || source.name.ends_with(".rw") => RULE_FILE,
+        _ if code.starts_with("#[") || is_rule_file(&source.name) => RULE_FILE,
         _ => return None,
     };
     let report = Diagnostic::error(format!("{} is {language}, not an MLIR module", source.name));

@@ -115,8 +115,7 @@ fn lexer<'a>() -> impl Parser<'a, &'a [u8], Vec<(Kind, Span)>> {
     let digit = byte(|byte| byte.is_ascii_digit());
     let digits = digit.then(byte(|byte| byte.is_ascii_digit() || byte == b'_').repeated());
     let exponent = one_of(b"eE").then(one_of(b"+-")).then(digits);
-    let number =
-        digits.then(just(b'.').then(digits).or_not()).then(exponent.or_not()).then(run(is_word_byte));
+    let number = digits.then(just(b'.').then(digits).or_not()).then(exponent.or_not()).then(run(is_word_byte));
 
     let unknown = any().then(byte(|byte| byte & 0xc0 == 0x80).repeated()).to(Unknown);
     let name = word().then_ignore(just(b'<').not()).to(Name);

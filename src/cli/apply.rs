@@ -77,6 +77,8 @@ impl Args {
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
+        // The process is about to end, which frees them at no cost.
+        std::mem::forget((rules, programs));
         Ok(())
     }
 

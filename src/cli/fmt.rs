@@ -8,6 +8,7 @@ use similar::TextDiff;
 use super::{input, output};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Error;
+use crate::rules::is_rule_file;
 
 /// Lay out rule files in the standard style
 ///
@@ -47,7 +48,7 @@ impl Args {
             return Ok(());
         }
         if self.check {
-            let diff = TextDiff::from_lines(&source.text, &formatted);
+            let diff = TextDiff::from_lines(&*source.text, formatted.as_str());
             output::write(None, |out| diff.unified_diff().header(&source.name, &source.name).to_writer(out))?;
             return Err(Error::failed_check([Diagnostic::error(format!("{} is not formatted", source.name))]));
         }
@@ -64,7 +65,7 @@ fn find_rule_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
         let path = entry.path();
         if entry.file_type()?.is_dir() {
             find_rule_files(&path, files)?;
-        } else if path.extension().is_some_and(|extension| extension == "rw") {
+        } else if is_rule_file(&path) {
             files.push(path);
         }
     }

@@ -1,12 +1,18 @@
 //! Where modules come from: a path, or standard input.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use memmap2::MmapOptions;
+
+use crate::diagnostic::{Diagnostic, Source};
 use crate::encoding::read_file;
 use crate::error::Error;
 use crate::program::Program;
+
+const LEAST_MAPPED_BYTES: u64 = 64 << 20;
 
 /// The arguments of a command that reads one file of modules.
 #[derive(clap::Args)]
@@ -27,12 +33,12 @@ impl Input {
             let help = "name a file, pipe a module in, or pass `-` to type one";
             return Err(Diagnostic::error("no module to read").help(help).into());
         }
-        let (name, bytes) = read(self.path.as_deref().unwrap_or("-".as_ref()))?;
-        Ok(if self.split_input_file {
-            Program::from_parts(&name, bytes)
-        } else {
-            vec![Program::from_bytes(&name, bytes)]
-        })
+        let path = self.path.as_deref().unwrap_or("-".as_ref());
+        if !self.split_input_file {
+            return Ok(vec![program(path)]);
+        }
+        let (name, bytes) = read(path)?;
+        Ok(Program::from_parts(&name, bytes))
     }
 
     pub fn is_file(&self) -> bool {
@@ -47,8 +53,21 @@ impl Input {
 
 /// The one module in a file, or on standard input for `-`.
 pub fn program(path: &Path) -> Result<Program, Error> {
+    if let Some(source) = mapped(path) {
+        return Program::from_source(&source);
+    }
     let (name, bytes) = read(path)?;
     Program::from_bytes(&name, bytes)
+}
+
+/// A large file of plain text, mapped for the rest of the process. Filling fresh memory would cost more than all else.
+fn mapped(path: &Path) -> Option<Arc<Source>> {
+    path.metadata().ok().filter(|file| file.is_file() && file.len() >= LEAST_MAPPED_BYTES && path != Path::new("-"))?;
+    let file = File::open(path).ok()?;
+    // SAFETY: no other program may edit the input in place meanwhile, as with any compiler. Our own `-o` swaps in a new
+    // file, and leaves this one as it is.
+    let map = unsafe { MmapOptions::new().populate().map(&file) }.ok()?;
+    Source::borrow(&path.display().to_string(), &Box::leak(Box::new(map))[..])
 }
 
 /// The name and contents of a file, or of standard input for `-`.

@@ -67,7 +67,7 @@ impl Excerpt {
     fn around(ranges: &[(usize, Range<usize>)], labels: &[Label]) -> Excerpt {
         let (foremost, at) = ranges.iter().map(|(index, range)| (*index, range.start)).min().unwrap_or_default();
         let source = &labels[foremost].source;
-        let whole = source.text.as_str();
+        let whole = &*source.text;
         let mut anchors: Vec<usize> = ranges.iter().flat_map(|(_, range)| [range.start, range.end]).collect();
         anchors.sort_unstable();
         let lines = line_start(whole, anchors[0])..line_end(whole, anchors[anchors.len() - 1]);

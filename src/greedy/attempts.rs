@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::ir::{Journal, Module, Op, Value};
+use super::grow;
+use crate::ir::{Block, Journal, Module, Op};
 use crate::rules::engine::Sight;
 
 /// How many ops above a change a pattern may still see it.
@@ -34,8 +35,8 @@ pub(super) struct Attempts {
 
 impl Attempts {
     fn make_room(&mut self, module: &Module) {
-        self.ops.resize(module.op_bound(), History::default());
-        self.reused.resize(module.value_bound(), 0);
+        grow(&mut self.ops, module.op_bound());
+        grow(&mut self.reused, module.value_bound());
     }
 
     /// No rule applies at `op`, as far as `sights` show.
@@ -43,8 +44,12 @@ impl Attempts {
         let history = &mut self.ops[op.index()];
         // The last attempt's room is used again, so that an op which is tried often takes no more.
         let start = if sights.len() <= history.seen.len() { history.seen.start as usize } else { self.sights.len() };
-        self.sights.resize(self.sights.len().max(start + sights.len()), Sight::Everything);
-        self.sights[start..][..sights.len()].copy_from_slice(sights);
+        for (position, &sight) in (start..).zip(sights) {
+            match self.sights.get_mut(position) {
+                Some(old) => *old = sight,
+                None => self.sights.push(sight),
+            }
+        }
         (history.blind_from, history.seen) = (self.now + 1, start as u32..(start + sights.len()) as u32);
     }
 
@@ -68,40 +73,41 @@ impl Attempts {
     pub fn record(&mut self, module: &Module, journal: &Journal) {
         self.make_room(module);
         self.now += 1;
+        let mut last_block = None;
+        let mut changed_in = |attempts: &mut Attempts, block: Option<Block>| {
+            if block != last_block && block.is_some() {
+                last_block = block;
+                attempts.touch_around(module, block.and_then(|block| module.block_owner(block)));
+            }
+        };
         for &op in &journal.edited {
             module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
-            self.touch(module, op);
+            self.touch(op);
+            changed_in(self, module.block(op));
         }
         for &value in &journal.released {
-            self.release(module, value);
-        }
-    }
-
-    fn release(&mut self, module: &Module, value: Value) {
-        self.reused[value.index()] = self.now;
-        let Some(owner) = module.owner(value) else { return };
-        // The decision tree asks whether an op is unused, and region patterns what is read, and neither says so.
-        if module.use_count(value) == 0 {
-            self.touch(module, owner);
-        } else if let Some(parent) = module.value_block(value).and_then(|block| module.block_owner(block)) {
-            self.touch(module, parent);
-        }
-    }
-
-    /// `op` has changed, and so have the ops around it.
-    fn touch(&mut self, module: &Module, op: Op) {
-        for outer in module.ancestors(op) {
-            let history = &mut self.ops[outer.index()];
-            history.reach = REACH;
-            if std::mem::replace(&mut history.changed, self.now) == self.now {
-                break;
+            self.reused[value.index()] = self.now;
+            // The decision tree asks whether an op is unused, and does not say so.
+            if let (0, Some(op)) = (module.use_count(value), module.definition(value)) {
+                self.touch(op);
             }
+            changed_in(self, module.value_block(value));
         }
+    }
+
+    fn touch(&mut self, op: Op) {
+        let history = &mut self.ops[op.index()];
+        (history.changed, history.reach) = (self.now, REACH);
+    }
+
+    /// Something in `owner` has changed.
+    fn touch_around(&mut self, module: &Module, owner: Option<Op>) {
+        std::iter::successors(owner, |&op| module.parent(op)).for_each(|op| self.touch(op));
     }
 
     /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.
     pub fn spread(&mut self, module: &Module, ops: &[Op]) {
-        for &op in ops {
+        for &op in if self.now > 1 { ops } else { &[] } {
             for feeder in module.operands(op).iter().filter_map(|&operand| module.definition(operand)) {
                 if let History { changed, reach: reach @ 1.., .. } = self.ops[feeder.index()] {
                     let history = &mut self.ops[op.index()];

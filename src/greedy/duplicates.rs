@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
+use super::grow;
 use crate::edit;
 use crate::ir::{Block, Module, Op, Value};
 use crate::ops::{self, Traits};
@@ -32,8 +33,8 @@ impl Duplicates {
             return None;
         }
         let module = &*engine.module;
-        self.seen.resize(module.op_bound(), false);
-        self.popular.resize(module.value_bound(), false);
+        grow(&mut self.seen, module.op_bound());
+        grow(&mut self.popular, module.value_bound());
         let twin = match module.operands(op).iter().find(|&&operand| !self.is_popular(module, operand)) {
             Some(&operand) => self.find_among_users(module, op, operand),
             None => self.find_in_table(module, op),

@@ -118,9 +118,7 @@ impl Subgraph {
 
     fn fold(&self, module: &Module, root: Op) -> Option<Vec<Dense>> {
         let size = |value: Value| module.ty(value).element_count().unwrap_or(i64::MAX);
-        let stored = |op: Op| {
-            constant(module, module.result(op, 0)).map(|dense| (dense.bytes().len() / dense.elem().bytes()) as i64)
-        };
+        let stored = |op: Op| constant(module, module.result(op, 0)).map(|dense| dense.stored_count() as i64);
         let added = module.results(root).map(size).fold(0, i64::saturating_add);
         let repeats = |&operand| ops::traits(module.name(root)).contains(Traits::REARRANGES) && added > size(operand);
         let expands = module.operands(root).first().is_none_or(repeats);

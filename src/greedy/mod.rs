@@ -21,7 +21,7 @@ use crate::ir::Op;
 use crate::ops::{self, Traits};
 use crate::pipeline::{Halt, Progress};
 use crate::rules::engine::Sight;
-use crate::rules::{ArmId, Engine, Index, Plan, RuleId, RuleKind};
+use crate::rules::{ArmId, Candidates, Engine, Index, Plan, RuleId, RuleKind};
 use duplicates::Duplicates;
 use varying::Varying;
 use worklist::Worklist;
@@ -58,6 +58,14 @@ pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: 
     driver.apply_to_module().map(drop)
 }
 
+/// Makes room for `len` entries in a side table, and for some that will soon follow.
+#[inline]
+fn grow<T: Clone + Default>(table: &mut Vec<T>, len: usize) {
+    if table.len() < len {
+        table.resize(len + len / 64, T::default());
+    }
+}
+
 struct Driver<'d, 'e, 'p> {
     engine: &'d mut Engine<'e>,
     rules: &'d [RuleId],
@@ -68,6 +76,8 @@ struct Driver<'d, 'e, 'p> {
     duplicates: Duplicates,
     varying: Varying,
     budget: Budget,
+    /// Kept for its memory.
+    candidates: Candidates,
 }
 
 /// Tells rules that loop from rules that have much to do.
@@ -101,6 +111,7 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             duplicates: Duplicates::default(),
             varying: Varying::default(),
             budget,
+            candidates: Candidates::default(),
         }
     }
 
@@ -162,7 +173,15 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         if !ops::lookup(self.engine.module.name(op)).is_some_and(is_self_contained) {
             self.engine.see(Sight::Everything);
         }
-        for arm in self.index.candidates(self.engine, op) {
+        let mut candidates = std::mem::take(&mut self.candidates);
+        self.index.find_candidates(self.engine, op, &mut candidates);
+        let applied = self.apply_first(&candidates, op);
+        self.candidates = candidates;
+        applied
+    }
+
+    fn apply_first(&mut self, candidates: &Candidates, op: Op) -> Result<bool, Halt> {
+        for arm in self.index.arms(candidates) {
             let started = self.progress.start_clock();
             let plan = match self.engine.library.rules[arm.rule].kind {
                 RuleKind::Arms(_) => self.engine.rewrite(arm, op),
@@ -192,7 +211,6 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         }
         let callees = self.engine.callees(root);
         self.progress.commit(self.engine, arm, plan)?;
-        self.budget.generations.resize(self.engine.module.op_bound(), 0);
         if callees.is_empty() {
             return Ok(());
         }
@@ -210,10 +228,10 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
 impl Budget {
     /// The `built` ops are the last of the module's `op_bound`.
     fn pay(&mut self, arm: ArmId, root: Op, built: usize, op_bound: usize) -> bool {
-        self.generations.resize(op_bound - built, 0);
+        grow(&mut self.generations, op_bound);
         let generation = self.generations[root.index()] + 1;
         self.generations[root.index()] = generation;
-        self.generations.resize(op_bound, generation);
+        self.generations[op_bound - built..op_bound].fill(generation);
         if self.latest.len() == REMEMBERED {
             self.latest.pop_front();
         }

@@ -10,9 +10,7 @@ pub(super) struct Varying(Vec<bool>);
 impl Varying {
     /// Works out afresh whether `op` depends on an argument.
     pub fn update(&mut self, module: &Module, op: Op) -> bool {
-        if self.0.len() < module.op_bound() {
-            self.0.resize(module.op_bound(), false);
-        }
+        super::grow(&mut self.0, module.op_bound());
         let varies = |&operand| module.definition(operand).is_none_or(|feeder| self.0[feeder.index()]);
         self.0[op.index()] = module.operands(op).iter().any(varies);
         self.0[op.index()]

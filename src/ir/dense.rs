@@ -1,11 +1,15 @@
-//! Dense constants, kept as bytes so that a weight which no rule reads is never decoded.
+//! Dense constants, kept as bytes or as the text that they came in, so that a weight which no rule reads is never decoded.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Elem, Type};
+use super::{Elem, Excerpt, Type};
+
+/// A constant of this many bytes may stay as text, and is hashed by a sample.
+const LARGE: usize = 1 << 20;
+const SAMPLE: usize = 4093;
 
 /// `dense<…> : tensor<…>` of numbers.
 ///
@@ -18,21 +22,42 @@ pub struct Dense(Arc<Contents>);
 struct Contents {
     ty: Type,
     elem: Elem,
-    bytes: Vec<u8>,
+    /// Set from the start, unless there are `digits`.
+    bytes: OnceLock<Vec<u8>>,
+    digits: Option<Box<Excerpt>>,
     hash: OnceLock<u64>,
+}
+
+/// Whether `bytes` repeat their first `width`.
+fn is_periodic(bytes: &[u8], width: usize) -> bool {
+    bytes.len() > width && bytes[width..] == bytes[..bytes.len() - width]
 }
 
 impl Dense {
     /// `bytes` holds one element, for a splat, or all of them. `elem` is the type's own or, where
     /// that is quantized or opaque, the type that stores it.
     pub fn new(ty: Type, elem: Elem, mut bytes: Vec<u8>) -> Dense {
-        let width = elem.bytes();
         if ty.element_count() == Some(0) {
             bytes = Vec::new();
-        } else if bytes.len() > width && bytes[width..] == bytes[..bytes.len() - width] {
-            bytes = bytes[..width].to_vec();
+        } else if is_periodic(&bytes, elem.bytes()) {
+            bytes = bytes[..elem.bytes()].to_vec();
         }
-        Dense(Arc::new(Contents { ty, elem, bytes, hash: OnceLock::new() }))
+        Dense(Arc::new(Contents { ty, elem, bytes: bytes.into(), digits: None, hash: OnceLock::new() }))
+    }
+
+    /// A large constant that is no splat, if `digits` are all its bytes in hexadecimal, just as MLIR would print them.
+    pub fn from_digits(ty: Type, elem: Elem, digits: Excerpt) -> Option<Dense> {
+        // Without an early exit the loop is vectorized.
+        let is_hex =
+            |piece: &[u8]| piece.iter().fold(true, |all, digit| all & matches!(digit, b'0'..=b'9' | b'A'..=b'F'));
+        let length = usize::try_from(ty.element_count()?).ok()?.checked_mul(2 * elem.bytes())?;
+        let is_as_printed = digits.len() == length
+            && length >= 2 * LARGE
+            && elem.bits() as usize == 8 * elem.bytes()
+            && !is_periodic(digits.as_bytes(), 2 * elem.bytes())
+            && digits.as_bytes().chunks(1 << 16).all(is_hex);
+        let (bytes, hash) = (OnceLock::new(), OnceLock::new());
+        is_as_printed.then(|| Dense(Arc::new(Contents { ty, elem, bytes, digits: Some(digits.into()), hash })))
     }
 
     /// A tensor of `i64`, as attributes such as `padding` are.
@@ -49,13 +74,41 @@ impl Dense {
         self.0.elem
     }
 
+    /// The text that it came in, if that was kept.
+    pub fn digits(&self) -> Option<&str> {
+        self.0.digits.as_deref().map(|digits| &**digits)
+    }
+
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.0.bytes
+        self.0.bytes.get_or_init(|| {
+            let digits = self.digits().unwrap_or_default().as_bytes();
+            let mut bytes = vec![0; digits.len() / 2];
+            faster_hex::hex_decode_unchecked(digits, &mut bytes);
+            bytes
+        })
+    }
+
+    /// The length of [`Dense::bytes`], without decoding them.
+    #[inline]
+    pub fn byte_count(&self) -> usize {
+        self.digits().map_or_else(|| self.bytes().len(), |digits| digits.len() / 2)
+    }
+
+    fn byte(&self, index: usize) -> u8 {
+        let written = self.digits().and_then(|digits| u8::from_str_radix(&digits[2 * index..][..2], 16).ok());
+        written.unwrap_or_else(|| self.bytes()[index])
+    }
+
+    /// How many elements are stored.
+    pub fn stored_count(&self) -> usize {
+        self.byte_count() / self.elem().bytes()
     }
 
     /// Whether one stored element stands for all. An empty tensor is no splat.
+    #[inline]
     pub fn is_splat(&self) -> bool {
-        self.bytes().len() == self.elem().bytes()
+        self.byte_count() == self.elem().bytes()
     }
 
     /// The bits of each stored element, or of each half of a complex one.
@@ -74,7 +127,11 @@ impl Dense {
 
 impl PartialEq for Dense {
     fn eq(&self, other: &Dense) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.ty() == other.ty() && self.bytes() == other.bytes()
+        let same_elements = || match (self.digits(), other.digits()) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => self.byte_count() == other.byte_count() && self.bytes() == other.bytes(),
+        };
+        Arc::ptr_eq(&self.0, &other.0) || self.ty() == other.ty() && same_elements()
     }
 }
 
@@ -82,6 +139,33 @@ impl Eq for Dense {}
 
 impl Hash for Dense {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(*self.0.hash.get_or_init(|| FxBuildHasher.hash_one((self.ty(), self.bytes()))));
+        state.write_u64(*self.0.hash.get_or_init(|| match self.byte_count() {
+            ..LARGE => FxBuildHasher.hash_one((self.ty(), self.bytes())),
+            // An odd step meets every byte of an element.
+            count => {
+                let sample: Vec<u8> = (0..count).step_by((count / SAMPLE) | 1).map(|index| self.byte(index)).collect();
+                FxBuildHasher.hash_one((self.ty(), sample))
+            }
+        }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constant_kept_as_text_is_the_one_that_it_spells() {
+        let bytes: Vec<u8> = (0..LARGE).map(|index| (index % 251) as u8).collect();
+        let (ty, digits) = (Type::tensor(&[LARGE as i64 / 4], Elem::F32), faster_hex::hex_string_upper(&bytes));
+        let kept = |digits: String| Dense::from_digits(ty, Elem::F32, digits.into());
+        let (lazy, eager) = (kept(digits.clone()).unwrap(), Dense::new(ty, Elem::F32, bytes));
+        assert_eq!(FxBuildHasher.hash_one(&lazy), FxBuildHasher.hash_one(&eager));
+        assert!(!lazy.is_splat() && lazy.0.bytes.get().is_none());
+        assert!(lazy == eager && lazy != kept(digits.replacen("01", "02", 1)).unwrap());
+        for other in [digits.to_lowercase(), digits.replacen('A', "G", 1), "0000803F".repeat(LARGE / 4), digits + "00"]
+        {
+            assert!(kept(other).is_none());
+        }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use triomphe::ThinArc;
 
-use super::{Attr, Name};
+use super::{Attr, Name, name};
 
 /// A dictionary that holds no more bytes than this is cheap to hash, and to keep alive in a cache.
 const MOST_SMALL_BYTES: usize = 512;
@@ -23,6 +23,7 @@ struct Summary {
     hash: OnceLock<u64>,
     bytes: usize,
     has_symbols: bool,
+    defines_symbol: bool,
 }
 
 impl Summary {
@@ -41,7 +42,7 @@ impl Summary {
             Attr::Array(items) => items.iter().for_each(|item| self.include(item)),
             Attr::Str(bytes) => self.bytes += bytes.len(),
             Attr::DenseArray(_, items) => self.bytes += size_of_val(&**items),
-            Attr::Dense(dense) => self.bytes += dense.bytes().len(),
+            Attr::Dense(dense) => self.bytes += dense.byte_count(),
             Attr::DenseStrings(..) | Attr::Location(_) => self.bytes += MOST_SMALL_BYTES,
             _ => {}
         }
@@ -60,7 +61,8 @@ impl Dict {
     where
         E: AsRef<[(Name, Attr)]> + IntoIterator<Item = (Name, Attr), IntoIter: ExactSizeIterator>,
     {
-        let mut summary = Summary::default();
+        let defines_symbol = entries.as_ref().iter().any(|(name, _)| *name == name!("sym_name"));
+        let mut summary = Summary { defines_symbol, ..Summary::default() };
         entries.as_ref().iter().for_each(|(_, value)| summary.include(value));
         Dict((!entries.as_ref().is_empty()).then(|| ThinArc::from_header_and_iter(summary, entries.into_iter())))
     }
@@ -90,6 +92,12 @@ impl Dict {
     #[inline]
     pub fn has_symbols(&self) -> bool {
         self.0.as_ref().is_some_and(|shared| shared.header.header.has_symbols)
+    }
+
+    /// Whether it has a `sym_name`.
+    #[inline]
+    pub fn defines_symbol(&self) -> bool {
+        self.0.as_ref().is_some_and(|shared| shared.header.header.defines_symbol)
     }
 
     /// Looks up a [`Name`] or a `&str`.

@@ -22,7 +22,7 @@ pub struct Walk<'m> {
 }
 
 impl Walk<'_> {
-    #[inline]
+    #[inline(never)]
     fn enter(&mut self, regions: impl DoubleEndedIterator<Item = Region>) {
         for region in regions.rev() {
             self.pending
@@ -43,7 +43,9 @@ impl Iterator for Walk<'_> {
         if let Some(next) = self.module.next(op) {
             self.pending.push(next);
         }
-        self.enter(self.module.regions(op));
+        if self.module.regions(op).len() > 0 {
+            self.enter(self.module.regions(op));
+        }
         Some(op)
     }
 }
@@ -146,7 +148,9 @@ impl Module {
     #[inline]
     pub fn walk(&self, op: Op) -> Walk<'_> {
         let mut walk = Walk { module: self, first: Some(op), pending: Vec::new() };
-        walk.enter(self.regions(op));
+        if self.regions(op).len() > 0 {
+            walk.enter(self.regions(op));
+        }
         walk
     }
 
@@ -263,6 +267,10 @@ impl Module {
     /// that leave room in proportion to their count squared, which costs O(log n) amortized.
     fn assign_order(&mut self, op: Op) {
         let low = self.previous(op).map_or(0, |previous| self.ops[previous.index()].order);
+        if self.next(op).is_none() {
+            self.ops[op.index()].order = low + ORDER_GAP;
+            return;
+        }
         let (mut count, mut last) = (1u64, op);
         let step = loop {
             let Some(next) = self.next(last) else { break ORDER_GAP };

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use super::{Dict, Module, Name, Op, Type, Value};
+use super::{Dict, Module, Name, Op, Type};
 
 /// A module with more kinds than this starts the table afresh, which bounds its memory.
 const MOST_KINDS: usize = 1 << 14;
@@ -22,9 +22,8 @@ struct Kind {
     name: Name,
     fields: Dict,
     attrs: Dict,
-    operands: usize,
-    /// Of the operands, and then the results.
-    types: Box<[Type]>,
+    operands: Box<[Type]>,
+    results: Box<[Type]>,
 }
 
 /// An op that may have lookalikes.
@@ -37,35 +36,31 @@ pub struct Likeness<'m> {
 
 impl Module {
     /// Nothing for an op with regions, successors or large attributes.
-    #[inline]
+    #[inline(always)]
     pub fn likeness(&self, op: Op) -> Option<Likeness<'_>> {
         let (fields, attrs) = (self.fields(op), self.attrs(op));
         let is_plain = self.regions(op).len() == 0 && self.successors(op).is_empty();
         let is_small = self.operands(op).len() + self.results(op).len() <= MOST_VALUES;
-        (is_plain && is_small && fields.is_small() && attrs.is_small()).then(|| {
-            let mut hasher = FxHasher::default();
-            (self.name(op), fields, attrs).hash(&mut hasher);
-            self.operands_and_results(op).for_each(|value| self.ty(value).hash(&mut hasher));
-            Likeness { module: self, op, hash: hasher.finish() }
-        })
-    }
-
-    #[inline]
-    pub fn operands_and_results(&self, op: Op) -> impl Iterator<Item = Value> + Clone {
-        self.operands(op).iter().copied().chain(self.results(op))
+        if !(is_plain && is_small && fields.is_small() && attrs.is_small()) {
+            return None;
+        }
+        let mut hasher = FxHasher::default();
+        (self.name(op), fields, attrs).hash(&mut hasher);
+        self.operands(op).iter().for_each(|&operand| self.ty(operand).hash(&mut hasher));
+        self.results(op).for_each(|result| self.ty(result).hash(&mut hasher));
+        Some(Likeness { module: self, op, hash: hasher.finish() })
     }
 }
 
 impl Kind {
     #[inline]
-    fn includes(&self, Likeness { module, op, hash }: Likeness<'_>) -> bool {
-        let (operands, results) = self.types.split_at(self.operands);
-        self.hash == hash
-            && self.name == module.name(op)
+    fn includes(&self, Likeness { module, op, .. }: Likeness<'_>) -> bool {
+        let (operands, results) = (module.operands(op), module.results(op));
+        (self.name, self.operands.len(), self.results.len()) == (module.name(op), operands.len(), results.len())
             && self.fields == *module.fields(op)
             && self.attrs == *module.attrs(op)
-            && module.operands(op).iter().map(|&operand| module.ty(operand)).eq(operands.iter().copied())
-            && module.results(op).map(|result| module.ty(result)).eq(results.iter().copied())
+            && self.operands.iter().zip(operands).all(|(&ty, &operand)| ty == module.ty(operand))
+            && self.results.iter().zip(results).all(|(&ty, result)| ty == module.ty(result))
     }
 }
 
@@ -91,8 +86,8 @@ impl<T> Lookalikes<T> {
             name: module.name(op),
             fields: module.fields(op).clone(),
             attrs: module.attrs(op).clone(),
-            operands: module.operands(op).len(),
-            types: module.operands_and_results(op).map(|value| module.ty(value)).collect(),
+            operands: module.operand_types(op)[..].into(),
+            results: module.result_types(op)[..].into(),
         };
         self.0.insert_unique(hash, (kind, known), |(kind, _)| kind.hash);
     }

@@ -194,6 +194,7 @@ impl Module {
     }
 
     /// Creates an op that is in no block yet, with empty regions.
+    #[inline]
     pub fn create_op(&mut self, new: NewOp<'_>) -> Op {
         let op = Op::from_index(self.ops.len());
         let is_plain =
@@ -365,7 +366,9 @@ impl Module {
     }
 
     pub fn result_types(&self, op: Op) -> Types {
-        self.results(op).map(|result| self.ty(result)).collect()
+        let mut types = Types::new();
+        self.results(op).for_each(|result| types.push(self.ty(result)));
+        types
     }
 
     #[inline]
@@ -391,7 +394,9 @@ impl Module {
     }
 
     pub fn types(&self, values: &[Value]) -> Types {
-        values.iter().map(|&value| self.ty(value)).collect()
+        let mut types = Types::new();
+        values.iter().for_each(|&value| types.push(self.ty(value)));
+        types
     }
 
     pub fn set_type(&mut self, value: Value, ty: Type) {

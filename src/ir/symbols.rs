@@ -42,6 +42,12 @@ impl Module {
     /// The symbol that `op` defines.
     #[inline]
     pub fn symbol_name(&self, op: Op) -> Option<Name> {
+        let is_symbol = self.fields(op).defines_symbol() || self.attrs(op).defines_symbol();
+        if is_symbol { self.written_symbol_name(op) } else { None }
+    }
+
+    #[cold]
+    fn written_symbol_name(&self, op: Op) -> Option<Name> {
         self.attr(op, name!("sym_name"))?.as_str().map(Name::new)
     }
 
@@ -77,38 +83,58 @@ impl Module {
     }
 
     /// The symbols that `op`'s own attributes mention.
-    #[inline]
     pub fn referenced_symbols(&self, op: Op) -> Vec<Name> {
         let mut symbols = Vec::new();
-        if self.fields(op).has_symbols() || self.attrs(op).has_symbols() {
-            for (_, attr) in self.fields(op).iter().chain(self.attrs(op).iter()) {
-                attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
-            }
+        for (_, attr) in self.fields(op).iter().chain(self.attrs(op).iter()) {
+            attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
         }
         symbols
     }
 
+    #[inline]
+    fn has_references(&self, op: Op) -> bool {
+        self.fields(op).has_symbols() || self.attrs(op).has_symbols()
+    }
+
+    #[inline]
     pub(super) fn index_definition(&mut self, op: Op) {
         if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
-            self.symbols.definitions.entry((block, symbol)).or_default().push(op);
+            self.symbols.definitions_mut(block, symbol).push(op);
         }
     }
 
+    #[inline]
     pub(super) fn unindex_definition(&mut self, op: Op) {
         if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
-            self.symbols.definitions.entry((block, symbol)).or_default().retain(|other| *other != op);
+            self.symbols.definitions_mut(block, symbol).retain(|other| *other != op);
         }
     }
 
+    #[inline]
     pub(super) fn index_references(&mut self, op: Op) {
-        for symbol in self.referenced_symbols(op) {
-            self.symbols.references.entry(symbol).or_default().insert(op);
+        if self.has_references(op) {
+            self.edit_references(op, |users| users.insert(op));
         }
     }
 
+    #[inline]
     pub(super) fn unindex_references(&mut self, op: Op) {
-        for symbol in self.referenced_symbols(op) {
-            self.symbols.references.entry(symbol).or_default().remove(&op);
+        if self.has_references(op) {
+            self.edit_references(op, |users| users.remove(&op));
         }
+    }
+
+    #[cold]
+    fn edit_references(&mut self, op: Op, edit: impl Fn(&mut BTreeSet<Op>) -> bool) {
+        for symbol in self.referenced_symbols(op) {
+            edit(self.symbols.references.entry(symbol).or_default());
+        }
+    }
+}
+
+impl SymbolIndex {
+    #[cold]
+    fn definitions_mut(&mut self, table: Block, symbol: Name) -> &mut SmallVec<[Op; 1]> {
+        self.definitions.entry((table, symbol)).or_default()
     }
 }

@@ -123,7 +123,9 @@ impl Server {
                     self.copies = tempfile::tempdir().ok();
                 }
                 let path = self.copies.as_ref()?.path().join(format!("{name}.rw"));
-                std::fs::create_dir_all(path.parent()?).and_then(|()| std::fs::write(&path, &file.source.text)).ok()?;
+                std::fs::create_dir_all(path.parent()?)
+                    .and_then(|()| std::fs::write(&path, &*file.source.text))
+                    .ok()?;
                 path
             }
         };

@@ -53,6 +53,7 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
+    #[inline]
     pub fn of(def: &'static OpDef, module: &'a Module, op: Op) -> Site<'a> {
         Site {
             def,
@@ -158,6 +159,7 @@ impl<'a> Site<'a> {
 
 impl OpDef {
     /// The type of the function that `fields` name, as seen from `scope`.
+    #[inline]
     pub fn callee_type(&self, module: &Module, scope: Op, fields: &Dict) -> Option<Type> {
         let function = module.lookup(scope, fields.get(self.callee?)?.as_symbol()?)?;
         module.attr(function, "function_type")?.as_type()

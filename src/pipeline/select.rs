@@ -43,7 +43,7 @@ pub fn split_item(name: &str) -> (&str, Option<&str>) {
 
 pub fn read_rules(path: &Path) -> std::io::Result<String> {
     let source = Source::decode(path.display().to_string(), std::fs::read(path)?);
-    source.map(|source| source.text.clone()).map_err(|error| std::io::Error::other(error.message))
+    source.map(|source| source.text.to_string()).map_err(|error| std::io::Error::other(error.message))
 }
 
 /// A library, with the file that each name means and the stages that it runs.

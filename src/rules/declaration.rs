@@ -137,6 +137,27 @@ impl FieldInfo {
     }
 }
 
+impl From<&ops::Field> for FieldInfo {
+    #[inline]
+    fn from(field: &ops::Field) -> FieldInfo {
+        let optional = !matches!(field.absent, Absent::Invalid);
+        FieldInfo { name: field.name, kind: Some(field.kind), ty: Ty::of_field(field.kind), optional }
+    }
+}
+
+impl From<&ops::RegionDef> for FieldInfo {
+    fn from(region: &ops::RegionDef) -> FieldInfo {
+        let ty = Ty { kind: Kind::Region, depth: region.variadic.into() };
+        FieldInfo { name: Name::new(region.name), kind: None, ty, optional: region.variadic }
+    }
+}
+
+impl From<&DeclaredField> for FieldInfo {
+    fn from(field: &DeclaredField) -> FieldInfo {
+        FieldInfo { name: field.name, kind: field.kind(), ty: field.ty(), optional: field.default.is_some() }
+    }
+}
+
 impl Library {
     #[inline]
     pub fn schema(&self, name: Name) -> Schema<'_> {
@@ -179,40 +200,27 @@ impl<'a> Schema<'a> {
 
     /// Attributes and regions.
     pub fn fields(self) -> impl Iterator<Item = FieldInfo> + 'a {
-        let (attributes, regions, declared): (&[_], &[_], &[_]) = match self {
-            Schema::Table(def) => (&def.fields, &def.regions, &[]),
-            Schema::Declared(declaration) => (&[], &[], &declaration.fields),
-            Schema::Unknown => (&[], &[], &[]),
-        };
-        let attributes = attributes.iter().map(|field: &ops::Field| FieldInfo {
-            name: field.name,
-            kind: Some(field.kind),
-            ty: Ty::of_field(field.kind),
-            optional: !matches!(field.absent, Absent::Invalid),
-        });
-        let regions = regions.iter().map(|region: &ops::RegionDef| FieldInfo {
-            name: Name::new(region.name),
-            kind: None,
-            ty: if region.variadic { Ty::from(Kind::Region).list() } else { Kind::Region.into() },
-            optional: region.variadic,
-        });
-        let declared = declared.iter().map(|field: &DeclaredField| FieldInfo {
-            name: field.name,
-            kind: field.kind(),
-            ty: field.ty(),
-            optional: field.default.is_some(),
-        });
-        attributes.chain(regions).chain(declared)
+        (0..).map_while(move |index| match self {
+            Schema::Table(def) => match def.fields.get(index) {
+                Some(field) => Some(field.into()),
+                None => def.regions.get(index - def.fields.len()).map(FieldInfo::from),
+            },
+            Schema::Declared(declaration) => declaration.fields.get(index).map(FieldInfo::from),
+            Schema::Unknown => None,
+        })
     }
 
+    #[inline]
     pub fn field(self, name: Name) -> Option<FieldInfo> {
-        self.fields().find(|field| field.name == name)
-    }
-
-    pub fn has_field(self, name: Name) -> bool {
         match self {
-            Schema::Table(def) => def.field(name).is_some() || def.regions.iter().any(|region| name == region.name),
-            _ => self.field(name).is_some(),
+            Schema::Table(def) => match def.field(name) {
+                Some(field) => Some(field.into()),
+                None => def.regions.iter().find(|region| name == region.name).map(FieldInfo::from),
+            },
+            Schema::Declared(declaration) => {
+                declaration.fields.iter().find(|field| field.name == name).map(FieldInfo::from)
+            }
+            Schema::Unknown => None,
         }
     }
 

@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Engine;
-use super::library::{Arm, ArmId, Library, Rule, RuleId};
+use super::library::{Arm, ArmId, Library, Rule, RuleId, RuleKind};
 use super::tree::{ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
-use crate::ir::{Name, Op};
+use crate::ir::{Name, Op, Value};
 use crate::ops::Traits;
 use crate::tensor::Scalar;
 
@@ -68,9 +68,13 @@ bitflags! {
 
 pub struct Index {
     nodes: Vec<Node>,
-    /// In order of priority. A rule without arms stands here once, and is offered every op.
+    /// In order of priority. A built-in rule that works on ops stands here once, and is offered every op.
     arms: Vec<ArmId>,
 }
+
+/// Some arms of an index. See [`Index::arms`].
+#[derive(Default)]
+pub struct Candidates(Vec<usize>);
 
 impl Index {
     pub fn new(library: &Library, rules: &[RuleId]) -> Index {
@@ -81,7 +85,7 @@ impl Index {
     pub fn with_arms(library: &Library, rules: &[RuleId], wanted: impl Fn(&Rule, &Arm) -> bool) -> Index {
         let mut index = Index { nodes: vec![Node::default()], arms: Vec::new() };
         for &rule in rules {
-            if !matches!(library.rules[rule].kind, super::RuleKind::Arms(_)) {
+            if matches!(library.rules[rule].kind, RuleKind::FoldConstants | RuleKind::MergeDuplicates) {
                 index.insert(ArmId { rule, arm: 0 }, untested());
             }
             let arms = library.rules[rule].arms().iter().enumerate();
@@ -130,56 +134,109 @@ impl Index {
 
     /// The arms that may match with `op` as their first root, in order of priority.
     pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> Vec<ArmId> {
-        let mut priorities = Vec::with_capacity(32);
-        self.descend(0, engine, op, &mut priorities);
+        let mut found = Candidates::default();
+        self.find_candidates(engine, op, &mut found);
+        self.arms(&found).collect()
+    }
+
+    /// As [`Index::candidates`], in the memory of an earlier answer.
+    #[inline]
+    pub fn find_candidates(&self, engine: &Engine<'_>, op: Op, Candidates(priorities): &mut Candidates) {
+        priorities.clear();
+        self.descend(0, engine, op, priorities);
         priorities.sort_unstable();
         priorities.dedup();
-        priorities.iter().map(|&priority| self.arms[priority]).collect()
+    }
+
+    pub fn arms(&self, Candidates(priorities): &Candidates) -> impl Iterator<Item = ArmId> {
+        priorities.iter().map(|&priority| self.arms[priority])
     }
 
     fn descend(&self, node: usize, engine: &Engine<'_>, root: Op, priorities: &mut Vec<usize>) {
         let Node { accepted, switches } = &self.nodes[node];
         accepted.iter().for_each(|&priority| priorities.push(priority));
         for switch in switches {
-            // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
-            if engine.classes.is_some() && switch.position.len() > 2 {
-                switch.cases.values().for_each(|&child| self.descend(child, engine, root, priorities));
+            if engine.classes.is_none() {
+                // One op at most is at the position, so no key comes twice.
+                switch.keys_at(engine, root, &mut |key| {
+                    switch.cases.get(&key).into_iter().for_each(|&child| self.descend(child, engine, root, priorities));
+                });
                 continue;
             }
             let mut children = SmallVec::<[usize; 8]>::new();
-            switch.keys_at(engine, root, &switch.position, &mut |key| {
-                if let Some(&child) = switch.cases.get(&key).filter(|child| !children.contains(child)) {
-                    children.push(child);
-                }
-            });
+            // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
+            if switch.position.len() > 2 {
+                children.extend(switch.cases.values().copied());
+            } else {
+                switch.keys_below(engine, root, &switch.position, &mut |key| {
+                    children.extend(switch.cases.get(&key).copied().filter(|child| !children.contains(child)));
+                });
+            }
             children.iter().for_each(|&child| self.descend(child, engine, root, priorities));
         }
     }
 }
 
 impl Switch {
-    /// Tells `found` of each key that holds at `position` below `op`.
-    #[inline]
-    fn keys_at(&self, engine: &Engine<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
+    /// Tells `found` of each key that holds at the switch's position, where every value has one definition.
+    #[inline(always)]
+    fn keys_at(&self, engine: &Engine<'_>, root: Op, found: &mut impl FnMut(Key)) {
+        let (mut op, mut position) = (root, &self.position[..]);
+        while let Some((&first, below)) = position.split_first() {
+            let Some(operand) = self.operand(engine, op, first, below, found) else { return };
+            let Some(definition) = engine.module.definition(*operand) else { return };
+            (op, position) = (definition, below);
+        }
+        self.keys_of(engine, op, found);
+    }
+
+    /// Likewise at `position` below `op`, through all the definitions of each value.
+    fn keys_below(&self, engine: &Engine<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
+        let Some((&first, below)) = position.split_first() else { return self.keys_of(engine, op, found) };
+        let members =
+            self.operand(engine, op, first, below, found).map_or(&[][..], |operand| engine.definitions(operand));
+        for definition in members.iter().filter_map(|&value| engine.module.definition(value)) {
+            self.keys_below(engine, definition, below, found);
+        }
+    }
+
+    /// One step down, with the keys that speak of the operand itself.
+    #[inline(always)]
+    fn operand<'e>(
+        &self,
+        engine: &'e Engine<'_>,
+        op: Op,
+        index: u8,
+        below: &[u8],
+        found: &mut impl FnMut(Key),
+    ) -> Option<&'e Value> {
+        let operand = engine.module.operands(op).get(usize::from(index));
+        match operand {
+            None => found(Key::Absent),
+            Some(&operand)
+                if below.is_empty()
+                    && self.tests.intersects(Tests::SPLAT | Tests::NUMBER)
+                    && engine.may_be_splat(operand) =>
+            {
+                found(Key::Splat);
+                let splat = self.tests.contains(Tests::NUMBER).then(|| engine.splat(operand)).flatten();
+                splat.and_then(|(_, scalar)| number_key(scalar)).into_iter().for_each(found);
+            }
+            Some(_) => {}
+        }
+        operand
+    }
+
+    #[inline(always)]
+    fn keys_of(&self, engine: &Engine<'_>, op: Op, found: &mut impl FnMut(Key)) {
         let module = &*engine.module;
-        let Some((&first, below)) = position.split_first() else {
-            if self.tests.contains(Tests::TWINS) && matches!(*module.operands(op), [a, b] if engine.same_value(a, b)) {
-                found(Key::Twins);
-            }
-            if self.tests.contains(Tests::UNUSED) && module.is_unused(op) {
-                found(Key::Unused);
-            }
-            return found(Key::Op(module.name(op)));
-        };
-        let Some(operand) = module.operands(op).get(usize::from(first)) else { return found(Key::Absent) };
-        if below.is_empty() && self.tests.intersects(Tests::SPLAT | Tests::NUMBER) && engine.may_be_splat(*operand) {
-            found(Key::Splat);
-            let splat = self.tests.contains(Tests::NUMBER).then(|| engine.splat(*operand)).flatten();
-            splat.and_then(|(_, scalar)| number_key(scalar)).into_iter().for_each(&mut *found);
+        if self.tests.contains(Tests::TWINS) && matches!(*module.operands(op), [a, b] if engine.same_value(a, b)) {
+            found(Key::Twins);
         }
-        for definition in engine.definitions(operand).iter().filter_map(|&value| module.definition(value)) {
-            self.keys_at(engine, definition, below, found);
+        if self.tests.contains(Tests::UNUSED) && module.is_unused(op) {
+            found(Key::Unused);
         }
+        found(Key::Op(module.name(op)));
     }
 }
 

@@ -18,7 +18,7 @@ pub mod ty;
 mod val;
 
 pub use engine::{Engine, Fault, Plan};
-pub use index::Index;
+pub use index::{Candidates, Index};
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
 pub use load::{Loader, bundled_names, is_rule_file};
 pub use native::{Argument, Native};

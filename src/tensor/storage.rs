@@ -61,8 +61,8 @@ impl Scalar {
 
     /// The element of a splat.
     pub fn of_splat(dense: &Dense) -> Option<Scalar> {
-        let mut words = dense.words();
-        let first = words.next().filter(|_| dense.is_splat())?;
+        let mut words = dense.is_splat().then(|| dense.words())?;
+        let first = words.next()?;
         Some(match dense.elem() {
             Elem::Float(kind) => Scalar::Float(kind.decode(first)),
             Elem::Complex(kind) => Scalar::Complex(Complex64::new(kind.decode(first), kind.decode(words.next()?))),
@@ -108,6 +108,7 @@ impl Tensor {
                 let values = dense.bytes().as_chunks().0.iter().copied().map(f32::from_le_bytes);
                 Tensor::new(elem, shape, Data::F32(values.collect()))
             }
+            None if elem.bytes() == 1 => Tensor::from_words(elem, shape, dense.bytes().iter().copied().map(u64::from)),
             None => Tensor::from_words(elem, shape, dense.words()),
         }
     }
@@ -136,7 +137,11 @@ impl Tensor {
     pub fn to_bytes(&self) -> Vec<u8> {
         let width = self.elem.part().bytes();
         let mut bytes = Vec::with_capacity(self.len() * self.elem.bytes());
-        self.for_each_word(|word| bytes.extend_from_slice(&word.to_le_bytes()[..width]));
+        match width {
+            1 => self.for_each_word(|word| bytes.push(word as u8)),
+            4 => self.for_each_word(|word| bytes.extend_from_slice(&(word as u32).to_le_bytes())),
+            _ => self.for_each_word(|word| bytes.extend_from_slice(&word.to_le_bytes()[..width])),
+        }
         bytes
     }
 
@@ -150,6 +155,10 @@ impl Tensor {
                 values.iter().flat_map(|z| [z.re, z.im]).for_each(|x| push(kind.encode(x)));
             }
             (Data::F64(values), _) => values.iter().for_each(|x| push(x.to_bits())),
+            (Data::Int(values), _) => {
+                let mask = u64::MAX >> (64 - part.bits());
+                values.iter().for_each(|&x| push(x as u64 & mask));
+            }
             _ => self.scalars().for_each(|x| push(x.bits() as u64 & u64::MAX >> (64 - part.bits()))),
         }
     }

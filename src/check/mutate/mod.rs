@@ -75,13 +75,13 @@ impl Mutant {
     /// The library of the rule's file with the change made, and the rule in it. Nothing if it does not compile.
     pub fn compile(&self, original: &Library, settings: &[(String, String)]) -> Option<(Library, RuleId)> {
         let source = &original.files[self.span.file].source;
-        let mut text = source.text.clone();
+        let mut text = source.text.to_string();
         if let Change::Text(new) = &self.change {
             text.replace_range(self.span.start..self.span.end, new);
         }
         let read = |path: &Path| {
             let file = original.files.iter().find(|file| Path::new(&file.source.name) == path);
-            file.map(|file| file.source.text.clone()).ok_or(ErrorKind::NotFound.into())
+            file.map(|file| file.source.text.to_string()).ok_or(ErrorKind::NotFound.into())
         };
         let mut loader = Loader::new(&read);
         let file = loader.load_text(Path::new(&source.name), text);

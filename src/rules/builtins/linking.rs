@@ -1,5 +1,7 @@
 //! Other modules. A rule holds one as a string: its text or its bytecode.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 
 use super::Builtin;
@@ -58,10 +60,13 @@ pub(super) fn all() -> Vec<Builtin> {
     ]
 }
 
-fn read(engine: &Engine<'_>, module: &Val) -> Eval<Module> {
-    Program::from_bytes("the module", engine.bytes(module)?.to_vec()).map(|program| program.module).map_err(|error| {
-        let cause = error.diagnostics().first().map_or("", |diagnostic| &diagnostic.message);
-        Stop::fault(FaultKind::Refusal, format!("a module that it needs cannot be read: {cause}"))
+fn read(engine: &mut Engine<'_>, module: &Val) -> Eval<Rc<Module>> {
+    let bytes = engine.bytes(module)?;
+    engine.remembered_module(bytes, || {
+        Program::from_bytes("the module", bytes.to_vec()).map(|program| program.module).map_err(|error| {
+            let cause = error.diagnostics().first().map_or("", |diagnostic| &diagnostic.message);
+            Stop::fault(FaultKind::Refusal, format!("a module that it needs cannot be read: {cause}"))
+        })
     })
 }
 
@@ -84,8 +89,12 @@ fn import(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
     let copies = edit::copy_symbols(engine.module, table, &source, &symbols);
     if !copies.is_empty() {
         engine.defer(move |engine| {
-            let new: Vec<_> =
-                source.resources.into_iter().filter(|resource| !engine.module.resources.contains(resource)).collect();
+            let new: Vec<_> = source
+                .resources
+                .iter()
+                .filter(|resource| !engine.module.resources.contains(resource))
+                .cloned()
+                .collect();
             engine.module.resources.extend(new);
         })?;
     }

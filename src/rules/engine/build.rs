@@ -94,14 +94,14 @@ impl<'a> Engine<'a> {
         self.point()?;
         let schema = self.library.schema(name);
         let (operands, successors, segments) = self.operands(schema, arguments)?;
-        if schema.has_field(name!("operandSegmentSizes")) {
+        if schema.field(name!("operandSegmentSizes")).is_some() {
             fields.push((
                 name!("operandSegmentSizes"),
                 Val::Attr(Attr::DenseArray(Elem::I32, segments.as_slice().into())),
             ));
         }
         if !matches!(schema, Schema::Unknown)
-            && let Some((stray, _)) = fields.iter().find(|(field, _)| !schema.has_field(*field))
+            && let Some((stray, _)) = fields.iter().find(|(field, _)| schema.field(*field).is_none())
         {
             return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
         }

@@ -11,6 +11,7 @@ impl Engine<'_> {
     pub fn commit(&mut self, plan: Plan) {
         let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = plan;
         kept.into_iter().for_each(|op| _ = self.kept.insert(op));
+        let (home, edits_nothing) = (self.module.block(first), edits.is_empty());
         let earliest =
             std::iter::successors(Some(first), |&op| self.module.previous(op).filter(|&op| checkpoint.precedes(op)));
         if !hoisted.is_empty()
@@ -46,8 +47,9 @@ impl Engine<'_> {
             if self.module.is_erased(op) {
                 continue;
             }
-            let outermost = self.module.ancestors(op).last();
-            if outermost != Some(self.module.root()) {
+            // What stands beside a root is in the module, which spares most ops the walk.
+            let is_beside_root = edits_nothing && self.module.block(op) == home;
+            if !is_beside_root && self.module.ancestors(op).last() != Some(self.module.root()) {
                 // Scaffolding, such as the region of a `cut`.
                 self.erase(op, &mut suspects);
             } else if self.module.is_unused(op) {

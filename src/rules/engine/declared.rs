@@ -6,7 +6,7 @@ use super::{Engine, Eval, Fault, Stop};
 use crate::ir::{Attr, Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value, name};
 use crate::ops::constraints::{compatible, compatible_shapes};
 use crate::ops::{FieldKind, Invalid, Traits, operand_range};
-use crate::rules::declaration::{Declaration, Domain};
+use crate::rules::declaration::{Declaration, DeclaredField, Domain};
 use crate::rules::library::Library;
 use crate::rules::tree::{ClauseKind, Expr};
 use crate::rules::val::Val;
@@ -38,6 +38,15 @@ pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool)
 fn may_be_same(a: Type, b: Type) -> bool {
     let is_opaque = |ty: Type| ty.is_tensor() && matches!(ty.element().kind(), TypeKind::Opaque(_));
     compatible(a, b) || (is_opaque(a) || is_opaque(b)) && compatible_shapes(a, b)
+}
+
+fn check_operand_count(declaration: &Declaration, count: usize) -> Result<(), Invalid> {
+    crate::ops::ensure!(operand_range(&declaration.operands, count, 0).is_some(), "has {count} operands");
+    Ok(())
+}
+
+fn missing(field: &DeclaredField) -> Invalid {
+    Invalid(format!("needs the field `{}`", field.name))
 }
 
 impl<'a> Engine<'a> {
@@ -108,19 +117,18 @@ impl<'a> Engine<'a> {
         operands: &[Value],
         mut written: impl FnMut(&mut Self, usize, &[Val]) -> Eval<Option<Val>>,
     ) -> Eval<Vec<Val>> {
-        let invalid = |reason: String| Stop::mistake(format!("has a `{}` that {reason}", declaration.name));
-        let wrong_count = || invalid(format!("has {} operands", operands.len()));
-        operand_range(&declaration.operands, operands.len(), 0).ok_or_else(wrong_count)?;
+        let invalid = |Invalid(reason)| Stop::mistake(format!("has a `{}` that {reason}", declaration.name));
+        check_operand_count(declaration, operands.len()).map_err(invalid)?;
         let mut slots = Vec::new();
         for (index, group) in declaration.operands.iter().enumerate() {
-            let run = &operands[operand_range(&declaration.operands, operands.len(), index).ok_or_else(wrong_count)?];
+            let run = &operands[operand_range(&declaration.operands, operands.len(), index).unwrap_or_default()];
             slots.push(if group.variadic { Val::list(run.iter().copied()) } else { run[0].into() });
         }
         for (index, field) in declaration.fields.iter().enumerate() {
             let value = match (written(self, index, &slots)?, &field.default) {
                 (Some(value), _) => value,
                 (None, Some(default)) => self.eval_declared(declaration, &slots, default)?,
-                (None, None) => return Err(invalid(format!("needs the field `{}`", field.name))),
+                (None, None) => return Err(invalid(missing(field))),
             };
             slots.push(value);
         }
@@ -148,14 +156,15 @@ impl<'a> Engine<'a> {
     pub fn verify_declared(&mut self, op: Op) -> Result<(), Invalid> {
         let Some(declaration) = self.library.declarations.get(&self.module.name(op)) else { return Ok(()) };
         (self.scope, self.steps) = (op, 0);
+        check_operand_count(declaration, self.module.operands(op).len())?;
+        let mut required = declaration.fields.iter().enumerate().filter(|(_, field)| field.default.is_none());
+        if let Some((_, field)) = required.find(|&(index, _)| self.written_field(op, declaration, index).is_none()) {
+            return Err(missing(field));
+        }
         let slots = match self.declared_slots(op, declaration) {
             Ok(slots) => slots,
             Err(Stop::Undefined(_)) => return Ok(()),
-            Err(Stop::Fault(fault)) => {
-                return Err(Invalid(
-                    fault.message.split_once(" that ").map_or(&*fault.message, |(_, reason)| reason).into(),
-                ));
-            }
+            Err(Stop::Fault(fault)) => return Err(Invalid(format!("has a default that fails: {}", fault.message))),
         };
         self.check_declared(declaration, &slots)?;
         let (Ok(wanted), found) = (self.declared_results(declaration, &slots), self.module.result_types(op)) else {

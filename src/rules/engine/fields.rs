@@ -9,7 +9,7 @@ use crate::rules::declaration::{Declaration, FieldInfo, Schema};
 use crate::rules::val::{Rest, Val};
 
 /// Fields by name, as a replacement gathers them.
-pub type Fields = SmallVec<[(Name, Val); 4]>;
+pub type Fields = SmallVec<[(Name, Val); 2]>;
 
 fn from_field(kind: FieldKind, attr: &Attr) -> Val {
     match (kind, attr) {
@@ -164,9 +164,14 @@ impl<'a> Engine<'a> {
         let (op, schema) = (rest.op, self.library.schema(self.module.name(rest.op)));
         let mut fields = Fields::new();
         for field in schema.fields().filter(|field| !rest.named.contains(&field.name)) {
-            if field.is_in_results() || !self.is_default(op, schema, field) {
-                fields.extend(self.field(op, field.name).map(|value| (field.name, value)));
+            if (field.is_in_results() || !self.is_default(op, schema, field))
+                && let Some(value) = self.field(op, field.name)
+            {
+                fields.push((field.name, value));
             }
+        }
+        if matches!(schema, Schema::Table(_)) && self.module.attrs(op).is_empty() {
+            return (fields, Dict::EMPTY);
         }
         if let Schema::Unknown = schema {
             let properties = self.module.fields(op).iter().filter(|(name, _)| !rest.named.contains(name));

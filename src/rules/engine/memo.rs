@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Dict, Name, Type, Types};
+use crate::ir::{Dict, Module, Name, Type, Types};
 use crate::rules::library::FunctionId;
 use crate::rules::ty::Kind;
 use crate::rules::val::Val;
@@ -25,6 +25,8 @@ pub(super) struct Memo {
     key: Vec<i64>,
     /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
     builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
+    /// Other modules, by their text or bytecode.
+    modules: FxHashMap<Box<[u8]>, Rc<Module>>,
 }
 
 fn insert<K: Eq + std::hash::Hash, V>(table: &mut FxHashMap<K, V>, key: K, value: V) {
@@ -86,6 +88,14 @@ impl Engine<'_> {
         });
         self.memo.key = key;
         spelled
+    }
+
+    /// What `read` gives for the module that `bytes` hold.
+    pub fn remembered_module(&mut self, bytes: &[u8], read: impl FnOnce() -> Eval<Module>) -> Eval<Rc<Module>> {
+        if !self.memo.modules.contains_key(bytes) {
+            insert(&mut self.memo.modules, bytes.into(), Rc::new(read()?));
+        }
+        Ok(Rc::clone(&self.memo.modules[bytes]))
     }
 
     /// What `infer` gives for an op without regions or a callee.

@@ -177,7 +177,13 @@ impl<'a> Engine<'a> {
     }
 
     fn plan_roots(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Eval) -> Result<Option<Plan>, Box<Fault>> {
-        let roots: SmallVec<[Op; 2]> = self.roots().collect();
+        let (mut roots, mut matched) = (SmallVec::<[Op; 2]>::new(), SmallVec::<[Op; 4]>::new());
+        for taken in self.matched.iter().filter(|taken| taken.role != Role::Seen) {
+            matched.push(taken.op);
+            if taken.role == Role::Root {
+                roots.push(taken.op);
+            }
+        }
         let first = roots
             .iter()
             .copied()
@@ -186,9 +192,10 @@ impl<'a> Engine<'a> {
         if self.module.block(first).is_none() {
             return Ok(None);
         }
-        let matched: SmallVec<[Op; 4]> =
-            self.matched.iter().filter(|matched| matched.role != Role::Seen).map(|matched| matched.op).collect();
-        let location = Location::fuse(matched.iter().map(|&op| self.module.location(op)));
+        let location = match self.module.has_locations {
+            true => Location::fuse(matched.iter().map(|&op| self.module.location(op))),
+            false => Location::UNKNOWN,
+        };
         let checkpoint = self.module.checkpoint();
         self.draft = Some(Draft::new(Point::Before(first), location, self.module.offset(roots[0])));
         let built = build(self).and_then(|value| self.replace(&roots, &value));

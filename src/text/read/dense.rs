@@ -5,7 +5,7 @@ use std::sync::Arc;
 use memchr::memchr3;
 
 use super::{Parser, Read};
-use crate::ir::{Attr, Dense, Elem, Type};
+use crate::ir::{Attr, Dense, Elem, Excerpt, Type};
 
 impl Parser<'_> {
     pub(super) fn dense(&mut self) -> Read<Attr> {
@@ -21,7 +21,7 @@ impl Parser<'_> {
         }
         self.rewind(contents);
         let attr = match (ty.shape(), ty.elem().or(ty.quantized().map(|quantized| quantized.storage))) {
-            (Some(_), Some(elem)) if has_strings => Attr::Dense(Dense::new(ty, elem, self.hex(ty, elem, closing)?)),
+            (Some(_), Some(elem)) if has_strings => Attr::Dense(self.hex(ty, elem, closing)?),
             (Some(_), Some(elem)) => {
                 let mut bytes = Vec::new();
                 self.elements(ty, &mut |p| p.element(elem, &mut bytes))?;
@@ -102,10 +102,15 @@ impl Parser<'_> {
     }
 
     /// `"0x…"`, which is all that comes before `closing`.
-    fn hex(&mut self, ty: Type, elem: Elem, closing: usize) -> Read<Vec<u8>> {
+    fn hex(&mut self, ty: Type, elem: Elem, closing: usize) -> Read<Dense> {
         let (start, quoted) = (self.position, self.text[self.position..closing].trim_end());
         let fault = |message: String| Box::new(self.report(self.token_at(start), message));
         let digits = quoted.strip_prefix("\"0x").and_then(|rest| rest.strip_suffix('"'));
+        let excerpt = |digits: &str| Excerpt::new(self.source, start + 3..start + 3 + digits.len());
+        if let Some(dense) = digits.and_then(|digits| Dense::from_digits(ty, elem, excerpt(digits))) {
+            self.advance_to(closing);
+            return Ok(dense);
+        }
         let Some(mut bytes) = digits.and_then(decode_hex) else {
             return Err(fault("expected `\"0x…\"` with two hexadecimal digits for each byte".to_owned()));
         };
@@ -122,7 +127,7 @@ impl Parser<'_> {
             bytes.iter_mut().skip(part.bytes() - 1).step_by(part.bytes()).for_each(|top| *top &= u8::MAX >> spare);
         }
         self.advance_to(closing);
-        Ok(bytes)
+        Ok(Dense::new(ty, elem, bytes))
     }
 }
 

@@ -117,6 +117,7 @@ impl Parser<'_> {
         self.new_op(start, line_end)
     }
 
+    #[inline(never)]
     fn new_op(&mut self, start: usize, line_end: Option<usize>) -> Read<Op> {
         let (is_generic, name_start, aliases) = (self.peek() == b'"', self.position, self.aliases.used);
         let mut draft = Draft::new(if is_generic { self.name("an op")? } else { self.custom_op_name()? }, name_start);

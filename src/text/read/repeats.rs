@@ -1,7 +1,8 @@
 //! Lines that repeat an earlier one but for the names of values. Most lines of a model do, and need no parsing.
 
+use indexmap::IndexMap;
 use memchr::{memchr, memmem};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::values::Operand;
@@ -15,7 +16,7 @@ const MOST_LINES: usize = 1 << 14;
 
 pub(super) struct Repeats {
     /// By the text after `=`, with each operand cut down to its `%`, and the first byte of the next token.
-    known: FxHashMap<Box<[u8]>, Reading>,
+    known: IndexMap<Box<[u8]>, Reading, FxBuildHasher>,
     /// The key and the operands of the line at hand.
     key: Vec<u8>,
     operands: Vec<Operand>,
@@ -34,7 +35,7 @@ struct Reading {
 impl Default for Repeats {
     fn default() -> Repeats {
         let location = memmem::Finder::new(" loc(");
-        Repeats { known: FxHashMap::default(), key: Vec::new(), operands: Vec::new(), location }
+        Repeats { known: IndexMap::default(), key: Vec::new(), operands: Vec::new(), location }
     }
 }
 
@@ -65,27 +66,23 @@ impl Parser<'_> {
     }
 
     /// Creates the op of the line just scanned, if one like it has been read.
+    #[inline]
     pub(super) fn repeat(&mut self, start: usize) -> Read<Option<Op>> {
-        // Out of the way, so that the rest of the parser can be used.
-        let known = std::mem::take(&mut self.repeats.known);
-        let op = known.get(self.repeats.key.as_slice()).map(|reading| self.create_as(reading, start));
-        self.repeats.known = known;
-        op.transpose()
-    }
-
-    fn create_as(&mut self, reading: &Reading, start: usize) -> Read<Op> {
+        let Some(index) = self.repeats.known.get_index_of(self.repeats.key.as_slice()) else { return Ok(None) };
         let location = self.trailing_location()?;
         let mut operands = SmallVec::<[Value; 8]>::new();
-        for (index, &ty) in reading.operands.iter().enumerate() {
-            operands.push(self.resolve(self.repeats.operands[index], Some(ty))?);
+        for position in 0..self.repeats.operands.len() {
+            let ty = self.repeats.known[index].operands[position];
+            operands.push(self.resolve(self.repeats.operands[position], Some(ty))?);
         }
-        Ok(self.module.create_op(NewOp {
+        let reading = &self.repeats.known[index];
+        Ok(Some(self.module.create_op(NewOp {
             fields: reading.fields.clone(),
             attrs: reading.attrs.clone(),
             location,
             offset: u32::try_from(start).ok(),
             ..NewOp::new(reading.name, &operands, &reading.results)
-        }))
+        })))
     }
 
     /// Remembers that the line just scanned, which is all of `draft`, gave `op`.

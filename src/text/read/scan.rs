@@ -13,21 +13,25 @@ const LONGEST_SHOWN_TOKEN: usize = 60;
 
 #[inline]
 pub(super) fn is_word_byte(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
-            byte += 1;
-        }
-        table
-    };
+    static TABLE: [bool; 256] = word_bytes(false);
     TABLE[usize::from(byte)]
+}
+
+const fn word_bytes(with_hyphen: bool) -> [bool; 256] {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+        byte += 1;
+    }
+    table[b'-' as usize] = with_hyphen;
+    table
 }
 
 /// Whether `byte` may be in the name of a value, a block or an alias.
 #[inline]
 pub(super) fn is_name_byte(byte: u8) -> bool {
-    is_word_byte(byte) || byte == b'-'
+    static TABLE: [bool; 256] = word_bytes(true);
+    TABLE[usize::from(byte)]
 }
 
 impl<'a> Parser<'a> {
@@ -177,6 +181,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A name with its sigil, such as `^bb1`.
+    #[inline]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Read<&'a str> {
         let (start, end) = (self.position, self.name_end(self.position));
         if self.peek() != sigil || end == start + 1 {

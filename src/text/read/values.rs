@@ -1,6 +1,7 @@
 //! The names of values: their scopes, and uses that come before definitions.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::scan::is_name_byte;
 use super::{Parser, Read};
@@ -73,7 +74,7 @@ pub(super) struct Scope {
 #[derive(Default)]
 pub(super) struct Values<'a> {
     tables: [Vec<Option<Definition>>; 3],
-    words: FxHashMap<&'a str, u32>,
+    words: IndexSet<&'a str, FxBuildHasher>,
     /// The names in scope, oldest first, each with what it hides.
     defined: Vec<(Key, Option<Definition>)>,
     scope: Scope,
@@ -83,10 +84,11 @@ pub(super) struct Values<'a> {
 }
 
 impl Values<'_> {
+    #[inline]
     fn slot(&mut self, key: Key) -> &mut Option<Definition> {
         let (table, index) = (&mut self.tables[key.table as usize], key.index as usize);
         if index >= table.len() {
-            table.resize(index + 1, None);
+            table.resize((index + 1).next_multiple_of(64), None);
         }
         &mut table[index]
     }
@@ -99,11 +101,8 @@ impl Parser<'_> {
         if let Some(key) = self.numbered_name() {
             return Ok(ValueName { key, offset });
         }
-        let (name, fresh) = (self.sigil_name(b'%', "a value such as `%0`")?, self.values.words.len() as u32);
-        Ok(ValueName {
-            key: Key { table: Table::Words, index: *self.values.words.entry(name).or_insert(fresh) },
-            offset,
-        })
+        let name = self.sigil_name(b'%', "a value such as `%0`")?;
+        Ok(ValueName { key: Key { table: Table::Words, index: self.values.words.insert_full(name).0 as u32 }, offset })
     }
 
     /// `%12` or `%arg12`, if that is next and the number can index a table.

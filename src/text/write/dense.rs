@@ -10,7 +10,7 @@ const MOST_DECIMAL_ELEMENTS: usize = 100;
 
 impl Printer<'_> {
     pub(super) fn dense(&mut self, dense: &Dense) -> &mut Self {
-        let (elem, count) = (dense.elem(), dense.bytes().len() / dense.elem().bytes());
+        let (elem, count) = (dense.elem(), dense.stored_count());
         self.text("dense<");
         if count <= MOST_DECIMAL_ELEMENTS {
             let mut words = dense.words();
@@ -24,6 +24,9 @@ impl Printer<'_> {
             });
         } else if self.is_summary {
             self.text("…");
+        } else if let Some(digits) = dense.digits() {
+            self.text("\"0x").bulk(digits);
+            self.text("\"");
         } else {
             self.text("\"0x").hex(dense.bytes()).text("\"");
         }
