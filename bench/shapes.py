@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import resource
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 T = "tensor<4xf32>"
@@ -105,49 +105,162 @@ def doubling_pats(depth: int) -> str:
     return f"use stablehlo; pat p0() = _;\n{pats}rule r {{ y @ p{depth}() if y.rank == 9 => y }}"
 
 
-# Each is a module, rules to use instead of `optimize`, and the exit status that is right.
-SHAPES: dict[str, Callable[[], tuple[str, str, int]]] = {
-    "a chain of a million ops": lambda: (chain("tanh", 1_000_000), "", 0),
-    "a million ops that cancel": lambda: (chain("negate", 1_000_000), "", 0),
-    "a transpose sunk through 100,000 ops": lambda: (transposed_chain(100_000), "", 0),
-    "a value with 100,000 users": lambda: (many_users(100_000), "", 0),
-    "10,000 dots of one operand": lambda: (many_dots(10_000), "", 0),
-    "10,000 functions in a row": lambda: (calls(10_000, 1), "", 0),
-    "calls that double at 40 levels": lambda: (calls(40, 2), "", 0),
-    "a loop with 1,000 carries": lambda: (carries(1000), "", 0),
-    "a splat of 10^12 elements": lambda: (splat("1000000x1000000"), "", 0),
-    "sizes whose product overflows": lambda: (splat(f"{2**62}x{2**62}"), "", 2),
-    "regions 150 deep": lambda: (nested_branches(150), "", 0),
-    "regions 100,000 deep": lambda: (nested_branches(100_000), "", 2),
-    "rules that loop in 100,000 ops": lambda: (
-        chain("tanh", 100_000),
-        "use stablehlo; rule r { tanh(x) => tanh(-x) }",
-        1,
+def loops(count: int) -> str:
+    def loop(i: int) -> str:
+        return f"""%v{i + 1} = stablehlo.while(%a = %v{i}) : {INT}
+            cond {{ %p = stablehlo.compare LT, %a, %x : ({INT}, {INT}) -> tensor<i1>  stablehlo.return %p : tensor<i1> }}
+            do {{ %n = stablehlo.multiply %a, %a : {INT}  stablehlo.return %n : {INT} }}"""
+
+    return function([f"%v0 = stablehlo.not %x : {INT}", *map(loop, range(count))], f"%v{count}", ty=INT)
+
+
+def wide_concatenate(count: int, part: str) -> str:
+    """`part` makes a 2x2 operand from `%v{i}`, which is one too, or from rows of `%tall`."""
+    square, whole = "tensor<2x2xf32>", f"tensor<{2 * count}x2xf32>"
+    body = [f'%tall = "my.make"() : () -> {whole}']
+    for i in range(count):
+        body += [f"%v{i} = stablehlo.tanh {f'%v{i - 1}' if i else '%x'} : {square}"]
+        body += [f"%p{i} = stablehlo." + part.format(i=i, start=2 * i, end=2 * i + 2, square=square, whole=whole)]
+    parts = ", ".join(f"%p{i}" for i in range(count))
+    body += [
+        f"%all = stablehlo.concatenate {parts}, dim = 0 : ({', '.join([square] * count)}) -> {whole}",
+        f'%y = "my.pick"(%all) : ({whole}) -> {square}',
+    ]
+    return function(body, "%y", ty=square)
+
+
+def growing_concatenate(count: int) -> str:
+    def ty(i: int) -> str:
+        return f"tensor<{4 * (i + 1)}xf32>"
+
+    step = "%v{} = stablehlo.concatenate %v{}, %x, dim = 0 : ({}, {}) -> {}"
+    body = [step.format(i + 1, i, ty(i), T, ty(i + 1)) for i in range(count)]
+    return function([f"%v0 = stablehlo.tanh %x : {T}", *body, f'%y = "my.pick"(%v{count}) : ({ty(count)}) -> {T}'], "%y")
+
+
+def parameters(count: int) -> str:
+    body = "\n".join(f"%v{i + 1} = stablehlo.add %v{i}, %p{i} : {T}" for i in range(count))
+    signature = ", ".join(f"%p{i}: {T}" for i in range(2 * count))
+    inner = f"func.func private @f(%v0: {T}, {signature}) -> {T} attributes {{no_inline}} {{"
+    call = f"%y = call @f({', '.join(['%x'] * (2 * count + 1))}) : ({', '.join([T] * (2 * count + 1))}) -> {T}"
+    return function([call], "%y") + f"{inner}\n{body}\nreturn %v{count} : {T}\n}}"
+
+
+def twins(count: int) -> str:
+    body = [f"%v0 = stablehlo.tanh %x : {T}"]
+    for i in range(count):
+        body += [f"%t{i} = stablehlo.sine %x : {T}", f"%v{i + 1} = stablehlo.atan2 %v{i}, %t{i} : {T}"]
+    return function(body, f"%v{count}")
+
+
+def slices(count: int) -> str:
+    whole, part = f"tensor<{count}xf32>", "tensor<1xf32>"
+    body = [f"%v0 = stablehlo.slice %x [0:1] : ({whole}) -> {part}"]
+    for i in range(1, count):
+        body += [
+            f"%s{i} = stablehlo.slice %x [{i}:{i + 1}] : ({whole}) -> {part}",
+            f"%v{i} = stablehlo.atan2 %v{i - 1}, %s{i} : {part}",
+        ]
+    body += [f"%y = stablehlo.broadcast_in_dim %v{count - 1}, dims = [0] : ({part}) -> {whole}"]
+    return function(body, "%y", ty=whole)
+
+
+def many_rules(count: int) -> str:
+    rule = "rule r{0} {{ tanh(x) * {0}.5 => x }}\n"
+    return "use stablehlo;\n" + "".join(map(rule.format, range(count)))
+
+
+def attribute(value: str, aliases: str = "") -> str:
+    return f'{aliases}"my.op"() {{a = {value}}} : () -> ()'
+
+
+def doubling_aliases(depth: int) -> str:
+    return attribute(f"#a{depth}", "#a0 = 1\n" + "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(depth)))
+
+
+@dataclass
+class Job:
+    module: str
+    #: The text of a rule file to use instead of `optimize`.
+    rules: str = ""
+    options: str = ""
+    status: int = 0
+
+
+# Each is a size, and the job of that size.
+SHAPES: dict[str, tuple[int, Callable[[int], Job]]] = {
+    "ops in a chain": (1_000_000, lambda n: Job(chain("tanh", n))),
+    "ops that cancel": (1_000_000, lambda n: Job(chain("negate", n))),
+    "ops in a chain, through the e-graph": (200_000, lambda n: Job(chain("tanh", n), options="--driver egraph")),
+    "ops that a transpose sinks through": (100_000, lambda n: Job(transposed_chain(n))),
+    "users of a value": (100_000, lambda n: Job(many_users(n))),
+    "equal users of a value": (100_000, lambda n: Job(twins(n))),
+    "slices of a value": (100_000, lambda n: Job(slices(n))),
+    "dots of one operand": (10_000, lambda n: Job(many_dots(n))),
+    "sines in a concatenation": (100_000, lambda n: Job(wide_concatenate(n, "sine %v{i} : {square}"))),
+    "transposes in a concatenation": (
+        20_000,
+        lambda n: Job(wide_concatenate(n, "transpose %v{i}, dims = [1, 0] : ({square}) -> {square}")),
     ),
-    "operand orders that explode": lambda: (sums(40), doubling_pats(6), 2),
-    "pats that double at 40 levels": lambda: (sums(4), doubling_pats(40), 2),
-    "an expression 100,000 deep": lambda: (sums(4), f"rule r {{ x => {'(' * 100_000}x{')' * 100_000} }}", 2),
+    "slices in a concatenation": (
+        20_000,
+        lambda n: Job(wide_concatenate(n, "slice %tall [{start}:{end}, 0:2] : ({whole}) -> {square}")),
+    ),
+    "concatenations that each add a part": (10_000, lambda n: Job(growing_concatenate(n))),
+    "parameters of a function": (100_000, lambda n: Job(parameters(n // 2))),
+    "functions in a row": (10_000, lambda n: Job(calls(n, 1))),
+    "levels of calls that double": (40, lambda n: Job(calls(n, 2))),
+    "carries of a loop": (1000, lambda n: Job(carries(n))),
+    "loops in a row": (10_000, lambda n: Job(loops(n))),
+    "loops lowered to branches": (10_000, lambda n: Job(loops(n), options="-r lower:cf")),
+    "rows and columns of a splat": (1_000_000, lambda n: Job(splat(f"{n}x{n}"))),
+    "rows and columns, whose product overflows": (2**62, lambda n: Job(splat(f"{n}x{n}"), status=2)),
+    "levels of regions": (150, lambda n: Job(nested_branches(n))),
+    "levels of regions, past the limit": (100_000, lambda n: Job(nested_branches(n), status=2)),
+    "levels of attributes": (100_000, lambda n: Job(attribute("[" * n + "]" * n), status=2)),
+    "levels of types": (100_000, lambda n: Job(attribute("tuple<" * n + ">" * n), status=2)),
+    "levels of aliases that double": (160, lambda n: Job(doubling_aliases(n), status=2)),
+    "items of a list": (1_000_000, lambda n: Job(attribute(str(list(range(n)))))),
+    "rules in a file": (10_000, lambda n: Job(chain("tanh", 1000), many_rules(n))),
+    "ops on which rules loop": (
+        100_000,
+        lambda n: Job(chain("tanh", n), "use stablehlo; rule r { tanh(x) => tanh(-x) }", status=1),
+    ),
+    "sums whose operand orders explode": (160, lambda n: Job(sums(n), doubling_pats(6), status=2)),
+    "levels of pats that double": (160, lambda n: Job(sums(4), doubling_pats(n), status=2)),
+    "levels of an expression": (100_000, lambda n: Job(sums(4), f"rule r {{ x => {'(' * n}x{')' * n} }}", status=2)),
 }
 
 
-def cap(process: int) -> None:
-    resource.prlimit(process, resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
-    resource.prlimit(process, resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+def cap() -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+
+
+def run(rewright: str, job: Job, folder: Path) -> tuple[int, float, int]:
+    """The exit status, seconds of CPU and peak MiB. GNU time keeps Python's own memory out of the peak."""
+    (folder / "in.mlir").write_text(job.module)
+    (folder / "my.rw").write_text(job.rules)
+    rules = ["-r", str(folder / "my.rw")] if job.rules else []
+    command = [rewright, "apply", str(folder / "in.mlir"), *rules, *job.options.split()]
+    with (folder / "log").open("w") as log:
+        timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
+        status = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=log, preexec_fn=cap, check=False).returncode
+    user, system, kib = (folder / "log").read_text().split()[-3:]
+    return status, float(user) + float(system), int(kib) >> 10
 
 
 def holds(rewright: str, name: str, folder: Path) -> bool:
-    module, rules, wanted = SHAPES[name]()
-    (folder / "in.mlir").write_text(module)
-    (folder / "my.rw").write_text(rules)
-    command = [rewright, "apply", str(folder / "in.mlir"), "-r", str(folder / "my.rw") if rules else "optimize"]
-    with (folder / "log").open("w") as log:
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
-        cap(child.pid)
-        _, status, usage = os.wait4(child.pid, 0)
-    found, said = os.waitstatus_to_exitcode(status), (folder / "log").read_text().partition("\n")[0][:90]
-    verdict = "" if found == wanted else f"WRONG, exit status {found}; "
-    print(f"{name}: {verdict}{usage.ru_utime + usage.ru_stime:.2f} s, {usage.ru_maxrss >> 10} MiB; {said}", flush=True)
-    return found == wanted
+    size, make = SHAPES[name]
+    job = make(size)
+    _, quarter, _ = run(rewright, make(size // 4), folder)
+    status, seconds, peak = run(rewright, job, folder)
+    # Four times the size takes sixteen times as long if the cost is quadratic. Short times are too noisy to tell.
+    is_steep = seconds > 1 and seconds > 8 * quarter
+    verdict = f"WRONG, exit status {status}; " * (status != job.status) + "STEEP; " * is_steep
+    said = (folder / "log").read_text().partition("\n")[0][:70]
+    print(f"{size:,} {name}: {verdict}{seconds:.2f} s ({quarter:.2f} at a quarter), {peak} MiB; {said}", flush=True)
+    return not verdict
 
 
 def main() -> int:

@@ -39,6 +39,8 @@ pub fn text(bytes: &[u8]) {
         // Reading gives some block arguments a location, so it is the second printing that must last.
         let printed = reread(&print(&program));
         assert_eq!(reread(&printed), printed);
+        // A line that ends in a space is parsed in full, and never taken for a repeat of another.
+        assert_eq!(reread(&printed.replace(">\n    %", "> \n    %")), printed);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Splitting blocks.
 
-use crate::ir::{Block, Module, Op, Point};
+use crate::ir::{Block, Module, Op};
 
 /// Puts `blocks` after the block of `op`, and moves `op` and all that follows it to the end of `exit`.
 pub fn split_block(module: &mut Module, op: Op, blocks: &[Block], exit: Block) {
@@ -11,6 +11,5 @@ pub fn split_block(module: &mut Module, op: Op, blocks: &[Block], exit: Block) {
     for (offset, &new) in blocks.iter().enumerate() {
         module.insert_block(region, position + offset, new);
     }
-    let tail: Vec<Op> = std::iter::successors(Some(op), |&op| module.next(op)).collect();
-    tail.into_iter().for_each(|op| module.insert(Point::End(exit), op));
+    module.move_tail(op, exit);
 }

@@ -218,6 +218,27 @@ impl Module {
         self.note_change(op);
     }
 
+    /// Moves `first` and all that follows it to the end of `to`. A block may be split thousands of times, so those ops
+    /// keep their links and numbers, and stay out of the journal.
+    pub fn move_tail(&mut self, first: Op, to: Block) {
+        let Some(from) = self.block(first) else { return };
+        let (head, last, previous): (Vec<Op>, _, _) =
+            (self.ops(to).collect(), self.last_op(from), self.previous(first));
+        head.iter().for_each(|&op| self.detach(op));
+        self.set_next(from, previous, None);
+        self.blocks[from.index()].last = previous;
+        self.ops[first.index()].previous = None;
+        (self.blocks[to.index()].first, self.blocks[to.index()].last) = (Some(first), last);
+        let mut next = Some(first);
+        while let Some(op) = next {
+            self.unindex_definition(op);
+            self.ops[op.index()].block = Some(to);
+            self.index_definition(op);
+            next = self.next(op);
+        }
+        head.into_iter().for_each(|op| self.insert(Point::Before(first), op));
+    }
+
     /// Takes `op` out of its block, if it is in one. It keeps its operands.
     pub fn detach(&mut self, op: Op) {
         let Some(block) = self.block(op) else { return };

@@ -270,3 +270,21 @@ fn the_bits_of_a_nan_are_not_folded() {
     assert_eq!(ops(apply(rules, body, &[])), "constant bitcast_convert");
     assert_eq!(ops(apply(rules, &body.replace("0x7FC00000", "1.0"), &[])), "constant");
 }
+
+#[test]
+fn an_op_with_thousands_of_operands_is_within_every_limit() {
+    const COUNT: usize = 8000;
+    let (square, whole) = ("tensor<2x2xf32>", format!("tensor<{}x2xf32>", 2 * COUNT));
+    let module = format!(
+        "func.func @main(%x: {square}, %y: {square}) -> {whole} {{
+           %t = stablehlo.transpose %y, dims = [1, 0] : ({square}) -> {square}
+           %0 = stablehlo.concatenate {}, %t, dim = 0 : ({}) -> {whole}
+           return %0 : {whole}
+         }}",
+        ["%x"; COUNT - 1].join(", "),
+        [square; COUNT].join(", ")
+    );
+    let rule = "rule r { concatenate([.., transpose(y){..}, ..]){dimension} => concatenate([y; 8000]){dimension} }";
+    assert_eq!(ops(apply_to_module(rule, &module, &[])), "concatenate");
+    assert_eq!(ops(crate::command::rewright(&["apply"], &module)), "transpose concatenate");
+}

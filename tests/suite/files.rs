@@ -118,3 +118,17 @@ fn lines_that_end_in_a_carriage_return_alone_are_lines() {
     let apply = |text: String| rewright(&["apply", "-r", "none"], text).success();
     assert_eq!(apply(format!("// A comment.\n{MODULE}").replace('\n', "\r")), apply(MODULE.into()));
 }
+
+#[test]
+fn a_rule_file_may_be_named_in_capitals() {
+    let folder = Folder::with(&[("IN.MLIR", MODULE), ("MY.RW", "use stablehlo; rule r { --x => x }")]);
+    assert_eq!(folder.rewright(&["apply", "IN.MLIR", "-r", "MY.RW"]).success(), printed());
+}
+
+#[test]
+fn a_file_large_enough_to_be_mapped_reads_the_same_and_may_be_overwritten() {
+    let padded = format!("// {}\n{MODULE}", "x".repeat(64 << 20));
+    let folder = Folder::with(&[("large.mlir", &padded)]);
+    copy(&folder, "large.mlir", "large.mlir").success();
+    assert_eq!(folder.read("large.mlir"), printed());
+}

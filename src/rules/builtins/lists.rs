@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Builtin;
@@ -36,13 +37,7 @@ pub(super) fn all() -> Vec<Builtin> {
             |e, a| e.list(&a[0])?.iter().try_fold(a[1].clone(), |so_far, item| e.call(&a[2], &[so_far, item.clone()])),
         ),
         Builtin::new("[T].remove_at(positions: [int]) -> [T]", "Without the items at these positions.", remove_at),
-        Builtin::new("[T].without(items: [T]) -> [T]", "Without the items that equal one of these.", |e, a| {
-            let (list, others) = (e.list(&a[0])?, e.list(&a[1])?);
-            e.spend(list.len() * others.len() / 8)?;
-            let kept: SmallVec<[&Val; 8]> =
-                list.iter().filter(|item| !others.iter().any(|other| e.equal(item, other))).collect();
-            Ok(Val::list(kept.iter().copied().cloned()))
-        }),
+        Builtin::new("[T].without(items: [T]) -> [T]", "Without the items that equal one of these.", without),
         Builtin::new("[T].insert(at: int, item: T) -> [T]", "With one more item.", |e, a| {
             let mut items = e.list(&a[0])?.to_vec();
             items.insert(e.position(&a[1], items.len() + 1)?, a[2].clone());
@@ -143,15 +138,52 @@ fn set_at(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
     Ok(Val::list(items))
 }
 
+/// Lists no longer than this are searched item by item.
+const SHORT: usize = 16;
+
+/// For each item a number that just the equal ones share, if the items are all plain integers or all values.
+fn identities<'v>(engine: &Engine<'_>, items: impl Iterator<Item = &'v Val> + Clone) -> Option<Vec<i64>> {
+    let integer = |item: &Val| if let Val::Int(integer) = item { Some(*integer) } else { None };
+    let value = |item: &Val| match *item {
+        Val::Value(value) => Some(engine.classes.map_or(value, |classes| classes.find(value)).index() as i64),
+        _ => None,
+    };
+    items.clone().map(integer).collect::<Option<_>>().or_else(|| items.map(value).collect())
+}
+
+fn without(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
+    let (list, others) = (engine.list(&arguments[0])?, engine.list(&arguments[1])?);
+    if list.len().min(others.len()) > SHORT
+        && let Some(all) = identities(engine, list.iter().chain(others.iter()))
+    {
+        engine.spend(all.len())?;
+        let unwanted: FxHashSet<&i64> = all[list.len()..].iter().collect();
+        return Ok(Val::list(
+            list.iter().zip(&all).filter(|(_, own)| !unwanted.contains(own)).map(|(item, _)| item.clone()),
+        ));
+    }
+    engine.spend(list.len() * others.len() / 8)?;
+    let mut kept = Vec::with_capacity(list.len());
+    kept.extend(list.iter().filter(|item| !others.iter().any(|other| engine.equal(item, other))).cloned());
+    Ok(Val::List(kept.into()))
+}
+
 fn unique(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
-    let mut kept: Vec<Val> = Vec::new();
-    for item in engine.list(&arguments[0])?.iter() {
+    let items = engine.list(&arguments[0])?;
+    if items.len() > SHORT
+        && let Some(all) = identities(engine, items.iter())
+    {
+        engine.spend(all.len())?;
+        return Ok(Val::list(items.iter().zip(all).unique_by(|(_, own)| *own).map(|(item, _)| item.clone())));
+    }
+    let mut kept: Vec<Val> = Vec::with_capacity(items.len());
+    for item in items.iter() {
         engine.spend(kept.len() / 8)?;
         if !kept.iter().any(|earlier| engine.equal(earlier, item)) {
             kept.push(item.clone());
         }
     }
-    Ok(Val::list(kept))
+    Ok(Val::List(if kept.len() == items.len() { items } else { kept.into() }))
 }
 
 fn firsts(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {

@@ -251,12 +251,9 @@ impl<'a> Engine<'a> {
                 let most = subjects.len() - fixed;
                 let least = if fixed == rest.len() { most } else { 0 };
                 self.any(least..=most, |engine, count| {
-                    engine.spend(count)?;
-                    let taken = if matches!(first.kind, PatternKind::Any) {
-                        Val::None
-                    } else {
-                        Val::List(subjects[..count].into())
-                    };
+                    let is_bound = !matches!(first.kind, PatternKind::Any);
+                    engine.spend(if is_bound { count } else { 1 })?;
+                    let taken = if is_bound { Val::List(subjects[..count].into()) } else { Val::None };
                     engine.bind_then(first, &taken, |engine| engine.bind_items(rest, &subjects[count..], at, next))
                 })
             }

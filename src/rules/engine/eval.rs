@@ -3,13 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::{Engine, Eval, FaultKind, Sight, Stop};
+use super::{Engine, Eval, FaultKind, Stop};
 use crate::ir::{Attr, Dict, Name};
-use crate::rules::builtins::{Builtin, Reach};
-use crate::rules::library::FunctionId;
-use crate::rules::tree::{Case, Clause, ClauseKind, Closure, Expr, ExprKind, Item, Literal, Pattern, PatternKind};
+use crate::rules::tree::{Case, Clause, ClauseKind, Expr, ExprKind, Item, Literal, Pattern, PatternKind};
 use crate::rules::val::Val;
 
 /// The most items that a rule may put in one list.
@@ -75,50 +71,6 @@ impl Engine<'_> {
             ExprKind::Holds(clauses) => self.each_solution(clauses, &mut |_| Ok(true)).map(Val::Bool),
             _ => self.eval_other(expr),
         }
-    }
-
-    #[inline(never)]
-    fn eval_builtin(&mut self, overloads: &[&'static Builtin], arguments: &[Expr]) -> Eval {
-        let run = |engine: &mut Self, arguments: &[Val]| {
-            let builtin = Builtin::choose(overloads, arguments);
-            if builtin.reach == Reach::Module {
-                engine.see(Sight::Everything);
-            }
-            (builtin.run)(engine, arguments)
-        };
-        let argument = |engine: &mut Self, argument: &Expr| match &argument.kind {
-            // It is called only from this frame, so it needs no copy of the slots.
-            ExprKind::Closure(closure) if overloads.iter().all(|builtin| builtin.calls_last_argument()) => {
-                Ok(Val::Closure(Arc::clone(closure), None))
-            }
-            _ => engine.eval(argument),
-        };
-        match arguments {
-            [only] => self.eval(only).and_then(|only| run(self, &[only])),
-            [first, last] => {
-                let arguments = [self.eval(first)?, argument(self, last)?];
-                run(self, &arguments)
-            }
-            [first, second, last] => {
-                let arguments = [self.eval(first)?, self.eval(second)?, argument(self, last)?];
-                run(self, &arguments)
-            }
-            _ => {
-                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Vec<_>>>()?;
-                run(self, &arguments)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn eval_function(&mut self, id: FunctionId, arguments: &[Expr]) -> Eval {
-        let (function, base) = (&self.library.functions[id], self.slots.len());
-        let passed = arguments.iter().try_for_each(|argument| self.eval(argument).map(|value| self.slots.push(value)));
-        let run = |engine: &mut Self| engine.in_frame_at(base, function.slots, |engine| engine.eval(&function.body));
-        let result =
-            passed.and_then(|()| if function.is_data { self.remembered_call(id, base, run) } else { run(self) });
-        self.slots.truncate(base);
-        result
     }
 
     #[inline(never)]
@@ -346,50 +298,5 @@ impl Engine<'_> {
             }
             _ => pick(index),
         }
-    }
-
-    /// Calls a closure, inlines a region, or builds a call of a function.
-    pub fn call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
-        match callee {
-            Val::Closure(closure, Some(slots)) => self.call_closure(closure, slots, arguments),
-            Val::Closure(closure, None) => self.apart(|engine| engine.enter(closure, arguments)),
-            Val::Region(region) => self.inline(*region, &Val::List(arguments.into())),
-            Val::OpName(op) => self.build(*op, arguments, super::fields::Fields::new(), Dict::EMPTY, None),
-            Val::Symbol(_) | Val::Outlined(..) | Val::Op(_) => self.build_call(callee, arguments),
-            _ => Err(Stop::expected("something to call", callee)),
-        }
-    }
-
-    fn call_closure(&mut self, closure: &Closure, slots: &[Val], arguments: &[Val]) -> Eval {
-        self.spend(slots.len() / 8)?;
-        self.in_frame(slots.len(), slots.iter().cloned(), |engine| engine.enter(closure, arguments))
-    }
-
-    /// Binds a closure's parameters in the current frame, and evaluates its body.
-    pub(super) fn enter(&mut self, closure: &Closure, arguments: &[Val]) -> Eval {
-        if closure.parameters.len() != arguments.len() {
-            return Err(Stop::mistake(format!(
-                "a closure takes {} arguments, but is given {}",
-                closure.parameters.len(),
-                arguments.len()
-            )));
-        }
-        if let ([Pattern { kind: PatternKind::Bind(slot), .. }], [only]) = (&closure.parameters[..], arguments)
-            && let Val::Unset = self.slot(*slot)
-        {
-            self.spend(1)?;
-            return self.with_slot(*slot, only.clone(), |engine| engine.eval(&closure.body));
-        }
-        let pairs: SmallVec<[_; 2]> = closure.parameters.iter().zip(arguments.iter().cloned()).collect();
-        let mut value = Err(Stop::Undefined("the parameters of a closure do not match"));
-        self.as_role(
-            super::Role::Seen,
-            &mut |engine| {
-                value = engine.eval(&closure.body);
-                Ok(true)
-            },
-            |engine, next| engine.bind_all(&pairs, next),
-        )?;
-        value
     }
 }

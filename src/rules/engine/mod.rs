@@ -6,6 +6,7 @@
 mod bind;
 mod bind_op;
 mod build;
+mod call;
 mod coerce;
 mod commit;
 mod constants;
@@ -13,6 +14,7 @@ mod declared;
 mod deferred;
 mod effects;
 mod eval;
+mod fault;
 mod fields;
 mod memo;
 mod miss;
@@ -23,11 +25,13 @@ mod regions;
 mod retype;
 mod sight;
 mod specialize;
+mod vet;
 
 use std::sync::Arc;
 
 pub use constants::{number_as, splat_attr};
 pub use declared::expand_meanings;
+pub use fault::{Fault, FaultKind, Stop};
 pub use fields::Fields;
 pub use miss::{Miss, Probe, Reason};
 pub use operators::arithmetic_op;
@@ -50,55 +54,6 @@ pub trait Classes {
 
     /// One value for the whole class.
     fn find(&self, value: Value) -> Value;
-}
-
-/// A rule went wrong, as opposed to not matching.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub kind: FaultKind,
-    pub message: String,
-    /// Where in the rule, innermost first.
-    pub spans: Vec<Span>,
-    /// The ops that were matched, roots first.
-    pub ops: Vec<Op>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
-    /// An ill-typed replacement, or an expression applied to the wrong kind of thing.
-    Mistake,
-    /// The rule called `fail`.
-    Refusal,
-    Limit,
-}
-
-/// Why an expression has no value.
-#[derive(Debug)]
-pub enum Stop {
-    /// A partial operation, such as an index out of range. It means that there is no match.
-    Undefined(&'static str),
-    Fault(Box<Fault>),
-}
-
-impl Stop {
-    pub fn fault(kind: FaultKind, message: impl Into<String>) -> Stop {
-        Stop::Fault(Box::new(Fault { kind, message: message.into(), spans: Vec::new(), ops: Vec::new() }))
-    }
-
-    pub fn mistake(message: impl Into<String>) -> Stop {
-        Stop::fault(FaultKind::Mistake, message)
-    }
-
-    #[cold]
-    pub fn expected(wanted: &str, found: &Val) -> Stop {
-        Stop::mistake(format!("expected {wanted}, found {}", found.kind()))
-    }
-}
-
-impl From<Box<Fault>> for Stop {
-    fn from(fault: Box<Fault>) -> Stop {
-        Stop::Fault(fault)
-    }
 }
 
 pub type Eval<T = Val> = Result<T, Stop>;
@@ -220,7 +175,14 @@ impl<'a> Engine<'a> {
         let accepted =
             self.match_arm(self.library.arm(id), op, &mut |engine| Ok(engine.is_admissible() && found(engine)?));
         self.arm = None;
-        accepted
+        self.memo.forget_match();
+        let is_bundled =
+            || self.library.rules[id.rule].span.is_some_and(|span| self.library.files[span.file].bundled.is_some());
+        match accepted {
+            // The user could do nothing about it, and the program is right as it stands.
+            Err(fault) if fault.kind == FaultKind::Limit && is_bundled() => Ok(false),
+            _ => accepted,
+        }
     }
 
     /// As [`Engine::each_match`], for any arm, and without the guarantees that only rewriting needs.
@@ -249,16 +211,17 @@ impl<'a> Engine<'a> {
     ) -> T {
         let base = self.slots.len();
         self.slots.extend(arguments);
-        self.in_frame_at(base, count, run)
+        let result = self.enter_frame(base, count, run);
+        self.slots.truncate(base);
+        result
     }
 
-    /// As [`Engine::in_frame`], with the arguments in the slots from `base` on.
+    /// As [`Engine::in_frame`], with the arguments in the slots from `base` on. The caller removes the frame.
     #[inline]
-    fn in_frame_at<T>(&mut self, base: usize, count: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+    fn enter_frame<T>(&mut self, base: usize, count: usize, run: impl FnOnce(&mut Self) -> T) -> T {
         self.slots.resize_with(base + count, || Val::Unset);
         let outer = std::mem::replace(&mut self.base, base);
         let result = self.apart(run);
-        self.slots.truncate(base);
         self.base = outer;
         result
     }

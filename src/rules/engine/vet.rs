@@ -1,0 +1,184 @@
+//! What a plan must pass before it can be committed: types, effects, attributes and order.
+
+use super::{Engine, Eval, Plan, Reason, Replacement, Role, Stop};
+use crate::edit;
+use crate::ir::{Dict, Op, Value};
+use crate::rules::tree::Span;
+use crate::rules::val::Val;
+
+impl Engine<'_> {
+    pub(super) fn check(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
+        // All roots become ops at the first one's place, which would reorder their effects.
+        if several_roots
+            && self
+                .roots()
+                .filter(|&root| root != plan.hoisted.0)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .any(|root| !self.is_pure(root))
+        {
+            return Err(Stop::Undefined("a root with effects would have to move"));
+        }
+        for replacement in &plan.replacements {
+            self.check_replacement(replacement, plan)?;
+        }
+        let changes = |replacement: &Replacement| {
+            let is_moved = |(old, &new): (Value, &Value)| old != new && self.module.use_count(old) > 0;
+            !replacement.keeps_op(self.module)
+                || self.module.results(replacement.op).zip(replacement.values.iter().flatten()).any(is_moved)
+        };
+        let is_pure_rewrite = plan.edits.is_empty() && !plan.replacements.is_empty();
+        if plan.edits.is_empty()
+            && !plan.replacements.iter().any(changes)
+            && (is_pure_rewrite || !self.adds_effects(plan))
+        {
+            return Err(Stop::Undefined("the replacement changes nothing"));
+        }
+        self.pass_on_attrs(plan)?;
+        for op in self.module.ops_since(plan.checkpoint) {
+            // Edits may yet mend an op, as when a call is built for a function whose signature is to change.
+            if self.module.is_erased(op)
+                || !plan.edits.is_empty()
+                || self.is_terminator(op) && self.module.parent(op).is_none()
+            {
+                continue;
+            }
+            self.verified.verify_op(self.module, op).map_err(|reason| {
+                super::build::ill_typed(self.module.name(op), &self.module.operand_types(op), reason)
+            })?;
+        }
+        if self.classes.is_none() && plan.edits.is_empty() {
+            self.check_order(plan, several_roots)?;
+        }
+        Ok(())
+    }
+
+    fn adds_effects(&mut self, plan: &Plan) -> bool {
+        self.module
+            .ops_since(plan.checkpoint)
+            .any(|op| self.module.parent(op).is_some() && !self.is_terminator(op) && !self.is_pure(op))
+    }
+
+    fn check_replacement(&self, Replacement { op, values }: &Replacement, plan: &Plan) -> Eval<()> {
+        let module = &*self.module;
+        let Some(values) = values else {
+            let goes =
+                |user: Op| module.ancestors(user).any(|outer| plan.replacements.iter().any(|other| other.op == outer));
+            let is_used = module.results(*op).flat_map(|result| module.users(result)).any(|user| !goes(user));
+            return if is_used {
+                Err(Stop::mistake(format!("erases a `{}` that is still used", module.name(*op))))
+            } else {
+                Ok(())
+            };
+        };
+        for (old, &new) in module.results(*op).zip(values) {
+            let (wanted, found) = (module.ty(old), module.ty(new));
+            if !found.refines(wanted) {
+                let vaguer = Stop::Undefined("less would be known of the replacement's type");
+                return Err(if wanted.refines(found) {
+                    vaguer
+                } else {
+                    Stop::mistake(format!("gives {found} in place of {wanted}"))
+                });
+            }
+            if found != wanted
+                && edit::is_cast(module, *op)
+                && module.uses(old).all(|site| !edit::accepts(module, site, found))
+            {
+                return Err(Stop::Undefined("the cast is still needed"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A root's discardable attributes go to the new op that replaces it. With none, there is no match.
+    fn pass_on_attrs(&mut self, plan: &Plan) -> Eval<()> {
+        for position in 0..self.matched.len() {
+            let root = self.matched[position];
+            if root.role != Role::Root || !root.has_loose_attrs {
+                continue;
+            }
+            let replacement = plan
+                .replacements
+                .iter()
+                .find(|replacement| replacement.op == root.op && !replacement.keeps_op(self.module));
+            let Some(Replacement { values: Some(values), .. }) = replacement else { continue };
+            let named = self.named_attrs(root.span);
+            let attrs: Dict = self
+                .unhinted_attrs(root.op)
+                .filter(|(name, _)| !named.contains(name))
+                .map(|(name, attr)| (name, attr.clone()))
+                .collect();
+            let heir = if values.is_empty() {
+                self.module.previous(root.op)
+            } else {
+                self.op(&Val::list(values.iter().copied())).ok()
+            };
+            match (heir.filter(|&heir| plan.checkpoint.precedes(heir)), attrs.entries().first()) {
+                (_, None) => {}
+                (Some(heir), _) => self.module.set_attributes(
+                    heir,
+                    self.module.fields(heir).clone(),
+                    attrs.merged(self.module.attrs(heir)),
+                ),
+                (None, Some(&(name, _))) => {
+                    self.advance(|engine| engine.miss(root.span, || Reason::LosesAttribute(root.op, name)))?;
+                    return Err(Stop::Undefined("an attribute of the root would be lost"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The attributes that the op pattern at `span` names.
+    fn named_attrs(&self, span: Span) -> Vec<crate::ir::Name> {
+        let mut pending: Vec<_> = self.arm.iter().flat_map(|&arm| &self.library.arm(arm).roots).collect();
+        while let Some(pattern) = pending.pop() {
+            match &pattern.kind {
+                crate::rules::tree::PatternKind::Op(op) if pattern.span == span => {
+                    return op.attrs.iter().chain(&op.fields).map(|(name, _)| *name).collect();
+                }
+                _ => pending.extend(pattern.children()),
+            }
+        }
+        Vec::new()
+    }
+
+    /// Every value must be defined before its new uses. With several roots, pure ops may move up.
+    fn check_order(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
+        let (module, first) = (&*self.module, plan.hoisted.0);
+        let is_old = |value: &Value| module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op));
+        let mut late = Vec::new();
+        let mut check = |value: Value, user: Op| {
+            if is_old(&value) && !edit::may_dominate(module, value, user) {
+                late.push(value);
+            }
+        };
+        for op in module.ops_since(plan.checkpoint) {
+            module.operands(op).iter().for_each(|&operand| check(operand, op));
+        }
+        for Replacement { op, values } in &plan.replacements {
+            let moved =
+                values.as_deref().unwrap_or_default().iter().filter(|&&value| module.definition(value) != Some(*op));
+            moved.for_each(|&value| check(value, *op));
+        }
+        if late.is_empty() {
+            return Ok(());
+        }
+        if !several_roots {
+            return Err(Stop::mistake("uses a value that is not defined before the root, such as the root itself"));
+        }
+        let follows = |op: Op| module.block(op) == module.block(first) && !module.is_before(op, first);
+        let hoisted = edit::in_dependency_order(module, &late, follows);
+        if late.iter().any(|&value| !module.definition(value).is_some_and(follows))
+            || self.roots().any(|root| hoisted.contains(&root))
+        {
+            return Err(Stop::Undefined("the replacement depends on a root"));
+        }
+        if !hoisted.iter().all(|&op| self.is_pure(op)) {
+            return Err(Stop::Undefined("an op with effects would have to move"));
+        }
+        plan.hoisted.1 = hoisted;
+        Ok(())
+    }
+}
