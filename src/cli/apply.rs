@@ -123,7 +123,7 @@ impl Args {
 /// Ops with results, and transposes.
 fn count(programs: &[Program]) -> (usize, usize) {
     let names = programs.iter().flat_map(|Program { module, .. }| {
-        module.walk(module.root()).filter(|&op| module.results(op).len() > 0).map(|op| module.name(op))
+        module.all_ops().filter(|&op| module.results(op).len() > 0).map(|op| module.name(op))
     });
     names.fold((0, 0), |(ops, transposes), op| (ops + 1, transposes + usize::from(op == name!("stablehlo.transpose"))))
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::grow;
 use crate::edit;
-use crate::ir::{Block, Module, Op, Value};
+use crate::ir::{Block, Dict, Module, Name, Op, Type, Value, name};
 use crate::ops::{self, Traits};
 use crate::rules::{Engine, Plan};
 
@@ -42,6 +42,21 @@ impl Duplicates {
         self.seen[op.index()] = true;
         let is_later = |&twin: &Op| module.block(twin) == module.block(op) && module.is_before(op, twin);
         twin.map(|twin| if is_later(&twin) { engine.plan_merge(twin, op) } else { engine.plan_merge(op, twin) })
+    }
+
+    /// A constant with these fields that has been seen, and that could stand for the result of `op`.
+    pub fn constant(&self, module: &Module, op: Op, fields: &Dict) -> Option<Op> {
+        let (name, ty) = (name!("stablehlo.constant"), module.ty(module.result(op, 0)));
+        let hash = plain_hash(name, &[], ty, fields, &Dict::EMPTY).finish();
+        scopes(module, op).find_map(|outer| {
+            self.table.get(&(module.block(outer)?, hash))?.iter().copied().find(|&other| {
+                (module.name(other), module.block(other)) == (name, module.block(outer))
+                    && module.is_before(other, outer)
+                    && module.ty(module.result(other, 0)) == ty
+                    && module.fields(other) == fields
+                    && module.attrs(other).is_empty()
+            })
+        })
     }
 
     fn is_popular(&mut self, module: &Module, value: Value) -> bool {
@@ -99,13 +114,18 @@ fn is_twin(module: &Module, op: Op, other: Op, outer: Op) -> bool {
 
 /// Equal for ops that are the same, whichever way round a commutative op has its operands.
 fn hash(module: &Module, op: Op) -> u64 {
-    let mut hasher = FxHasher::default();
-    match *module.operands(op) {
-        [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
-        ref operands => operands.hash(&mut hasher),
-    }
-    (module.name(op), module.ty(module.result(op, 0)), edit::significant_fields(module, op), module.attrs(op))
-        .hash(&mut hasher);
+    let (ty, fields) = (module.ty(module.result(op, 0)), edit::significant_fields(module, op));
+    let mut hasher = plain_hash(module.name(op), module.operands(op), ty, &fields, module.attrs(op));
     module.regions(op).for_each(|region| hasher.write_u64(edit::region_hash(module, region)));
     hasher.finish()
+}
+
+fn plain_hash(name: Name, operands: &[Value], ty: Type, fields: &Dict, attrs: &Dict) -> FxHasher {
+    let mut hasher = FxHasher::default();
+    match *operands {
+        [a, b] => (a.min(b), a.max(b)).hash(&mut hasher),
+        _ => operands.hash(&mut hasher),
+    }
+    (name, ty, fields, attrs).hash(&mut hasher);
+    hasher
 }

@@ -7,9 +7,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::duplicates::Duplicates;
 use crate::edit;
 use crate::interp;
-use crate::ir::{Attr, Dense, Module, Op, Type, Value, name};
+use crate::ir::{Attr, Dense, Dict, Module, Op, Type, Value, name};
 use crate::ops::{self, Eval, Traits};
 use crate::rules::engine::Sight;
 use crate::rules::{Engine, Fault, Plan, Val};
@@ -27,7 +28,8 @@ const MOST_PENDING_OPS: usize = 16;
 /// What a fold may hold on the way, beyond the size of its constants.
 const MOST_SCRATCH_ELEMENTS: i64 = 1 << 20;
 
-pub fn fold(engine: &mut Engine<'_>, op: Op) -> Result<Option<Plan>, Box<Fault>> {
+/// Where `duplicates` has met the constant that `op` gives, that one is used again.
+pub(super) fn fold(engine: &mut Engine<'_>, op: Op, duplicates: &Duplicates) -> Result<Option<Plan>, Box<Fault>> {
     let module = &*engine.module;
     // A constant could not carry on the op's attributes.
     if !is_foldable(module, op) || !module.attrs(op).is_empty() || module.is_unused(op) {
@@ -46,6 +48,11 @@ pub fn fold(engine: &mut Engine<'_>, op: Op) -> Result<Option<Plan>, Box<Fault>>
             results
         }
     };
+    if let [only] = &results[..]
+        && let Some(twin) = duplicates.constant(module, op, &Dict::of(name!("value"), Attr::Dense(only.clone())))
+    {
+        return Ok(Some(engine.plan_merge(op, twin)));
+    }
     let build = |engine: &mut Engine<'_>| {
         let mut constants = results.into_iter().map(|dense| engine.build_constant(dense.ty(), Attr::Dense(dense)));
         match constants.len() {

@@ -14,7 +14,6 @@ use std::collections::VecDeque;
 
 use itertools::Itertools;
 
-pub use fold::fold;
 pub use symbols::rewritable_ops;
 
 use crate::ir::Op;
@@ -62,6 +61,8 @@ pub fn once(engine: &mut Engine<'_>, rules: &[RuleId], index: &Index, progress: 
 #[inline]
 fn grow<T: Clone + Default>(table: &mut Vec<T>, len: usize) {
     if table.len() < len {
+        // Room that is not used costs nothing, and a move to a larger place costs fresh pages.
+        table.reserve(if table.is_empty() { 2 * len } else { 0 });
         table.resize(len + len / 64, T::default());
     }
 }
@@ -186,7 +187,7 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
             let plan = match self.engine.library.rules[arm.rule].kind {
                 RuleKind::Arms(_) => self.engine.rewrite(arm, op),
                 RuleKind::FoldConstants if self.varying.update(self.engine.module, op) => continue,
-                RuleKind::FoldConstants => fold(self.engine, op),
+                RuleKind::FoldConstants => fold::fold(self.engine, op, &self.duplicates),
                 RuleKind::MergeDuplicates => Ok(self.duplicates.merge(self.engine, op)),
                 RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) => continue,
             };

@@ -18,7 +18,7 @@ pub(super) fn is_decomposition(module: &Module, op: Op) -> bool {
 
 /// Every op outside decompositions, each before its regions.
 pub fn rewritable_ops(module: &Module) -> Vec<Op> {
-    let (mut ops, mut pending) = (Vec::new(), vec![module.root()]);
+    let (mut ops, mut pending) = (Vec::with_capacity(module.op_bound()), vec![module.root()]);
     while let Some(op) = pending.pop() {
         if module.name(op) == name!("builtin.module") {
             let blocks = module.regions(op).flat_map(|region| module.blocks(region));

@@ -31,6 +31,7 @@ impl Worklist {
         self.queued.resize(module.op_bound(), false);
         let ops = rewritable_ops(module);
         self.attempts.spread(module, &ops);
+        self.queue.reserve(ops.len());
         let (body, mut is_early, mut late) = (module.body(), true, Vec::new());
         for op in ops {
             if module.block(op) == Some(body) {

@@ -180,6 +180,11 @@ impl Module {
         self.ops.len()
     }
 
+    /// The ops that are not erased, oldest first. It is quicker than a walk, and includes ops that are in no block.
+    pub fn all_ops(&self) -> impl Iterator<Item = Op> {
+        (0..self.ops.len()).map(Op::from_index).filter(|&op| !self.is_erased(op))
+    }
+
     /// One more than the largest index of a value.
     pub fn value_bound(&self) -> usize {
         self.values.len()

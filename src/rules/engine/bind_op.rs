@@ -145,8 +145,10 @@ impl<'a> Engine<'a> {
     }
 
     fn bind_fields(&mut self, pattern: &OpPattern, op: Op, schema: Schema<'a>, at: Span, next: Next<'_, 'a>) -> Search {
+        let has_none = matches!(schema, Schema::Table(def) if def.fields.is_empty() && def.regions.is_empty());
         let is_named = |name: Name| pattern.fields.iter().chain(&pattern.attrs).any(|(named, _)| *named == name);
         if pattern.others == Others::MustBeDefault
+            && !has_none
             && let Some(name) = self.first_unusual_field(op, schema, is_named)
         {
             let value = if self.probe.is_some() { self.field(op, name).unwrap_or_default() } else { Val::None };

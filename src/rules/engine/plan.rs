@@ -148,7 +148,7 @@ impl<'a> Engine<'a> {
         })
     }
 
-    /// Plans to replace `op` by an earlier op that does just the same, which needs no check.
+    /// Plans to replace `op` by an earlier op that gives just the same, which needs no check.
     pub fn plan_merge(&self, op: Op, twin: Op) -> Plan {
         Plan {
             matched: SmallVec::from_slice(&[op]),

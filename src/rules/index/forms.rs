@@ -1,23 +1,30 @@
 //! Lowers a pattern to the tests that the decision tree can make.
 
-use super::{Form, Key, MOST_DEPTH, Position, number_key};
+use super::{ANY_OPERAND, Form, Key, MOST_DEPTH, Position, number_key};
 use crate::ops::Traits;
 use crate::rules::library::{Arm, Library};
-use crate::rules::tree::{ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind};
+use crate::rules::tree::{
+    BinaryOp, ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind,
+};
 use crate::tensor::Scalar;
 
 /// Alternatives and operand orders multiply. Past this many forms a part is left to the matcher.
 const MOST_FORMS: usize = 64;
 
-/// Whether the guard starts with `root.is_unused()`.
-pub(super) fn demands_unused_root(arm: &Arm) -> bool {
-    let (PatternKind::Named(root, _) | PatternKind::Bind(root)) = arm.roots[0].kind else { return false };
-    let Some(ClauseKind::Test(Expr { kind: ExprKind::Builtin(overloads, arguments), .. })) =
-        arm.guard.first().map(|clause| &clause.kind)
-    else {
-        return false;
+/// The test that the guard starts with, if that is `root.is_unused()` or `root.size == 0`.
+pub(super) fn guard_key(arm: &Arm) -> Option<Key> {
+    let (PatternKind::Named(root, _) | PatternKind::Bind(root)) = arm.roots[0].kind else { return None };
+    let ClauseKind::Test(test) = &arm.guard.first()?.kind else { return None };
+    let asks = |expr: &Expr, name: &str| {
+        matches!(&expr.kind, ExprKind::Builtin(overloads, arguments)
+            if overloads[0].name == name && matches!(arguments[0].kind, ExprKind::Slot(slot) if slot == root))
     };
-    overloads[0].name == "is_unused" && matches!(arguments[0].kind, ExprKind::Slot(slot) if slot == root)
+    match &test.kind {
+        ExprKind::Binary(BinaryOp::Equal, size, zero) if matches!(zero.kind, ExprKind::Literal(Literal::Int(0))) => {
+            asks(size, "size").then_some(Key::Empty)
+        }
+        _ => asks(test, "is_unused").then_some(Key::Unused),
+    }
 }
 
 pub(super) fn untested() -> Vec<Form> {
@@ -74,13 +81,24 @@ fn op_forms(library: &Library, op: &OpPattern, position: &Position) -> Vec<Form>
     for &name in names {
         let orders = if library.schema(name).traits().contains(Traits::COMMUTATIVE) { 2 } else { 1 };
         for (swapped, below) in by_order.iter_mut().enumerate().take(orders) {
-            let below = below.get_or_insert_with(|| operand_forms(library, &leading, position, swapped));
+            let below = below.get_or_insert_with(|| match floating_operand(op).filter(|_| position.is_empty()) {
+                Some(pattern) => forms(library, pattern, &[ANY_OPERAND][..].into()),
+                None => operand_forms(library, &leading, position, swapped),
+            });
             found.extend(
                 below.iter().map(|form| [&[(position.clone(), Key::Op(name))], twins.as_slice(), form].concat()),
             );
         }
     }
     found
+}
+
+/// The `p` of `op(.., p, ..)`.
+fn floating_operand(op: &OpPattern) -> Option<&Pattern> {
+    match &op.operands {
+        Operands::Flat(items) if let [Item::Spread(_), Item::One(pattern), ..] = &items[..] => Some(pattern),
+        _ => None,
+    }
 }
 
 /// Whether the pattern is like `x - x`.

@@ -10,7 +10,7 @@ use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::forms::{demands_unused_root, forms, untested};
+use self::forms::{forms, guard_key, untested};
 use super::Engine;
 use super::library::{Arm, ArmId, Library, Rule, RuleId, RuleKind};
 use crate::ir::{Name, Op, Value};
@@ -22,6 +22,9 @@ const MOST_DEPTH: usize = 4;
 /// Operand indices, from the root down.
 type Position = SmallVec<[u8; MOST_DEPTH]>;
 
+/// In a position, it stands for each operand in turn.
+const ANY_OPERAND: u8 = u8::MAX;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Op(Name),
@@ -32,6 +35,8 @@ enum Key {
     Twins,
     /// Nothing uses the root.
     Unused,
+    /// The root gives a tensor without elements.
+    Empty,
     /// There is no such operand, which an empty list pattern allows.
     Absent,
 }
@@ -61,6 +66,7 @@ bitflags! {
         const NUMBER = 1 << 1;
         const TWINS = 1 << 2;
         const UNUSED = 1 << 3;
+        const EMPTY = 1 << 4;
     }
 }
 
@@ -89,8 +95,8 @@ impl Index {
             let arms = library.rules[rule].arms().iter().enumerate();
             for (arm, definition) in arms.filter(|(_, arm)| wanted(&library.rules[rule], arm)) {
                 let mut forms = forms(library, &definition.roots[0], &Position::new());
-                if demands_unused_root(definition) {
-                    forms.iter_mut().for_each(|form| form.push((Position::new(), Key::Unused)));
+                if let Some(key) = guard_key(definition) {
+                    forms.iter_mut().for_each(|form| form.push((Position::new(), key)));
                 }
                 index.insert(ArmId { rule, arm }, forms);
             }
@@ -121,6 +127,7 @@ impl Index {
             Key::Number(_) => Tests::NUMBER,
             Key::Twins => Tests::TWINS,
             Key::Unused => Tests::UNUSED,
+            Key::Empty => Tests::EMPTY,
             Key::Op(_) | Key::Absent => Tests::empty(),
         };
         let child = *switches[at].cases.entry(key).or_insert(fresh);
@@ -154,7 +161,7 @@ impl Index {
         let Node { accepted, switches } = &self.nodes[node];
         accepted.iter().for_each(|&priority| priorities.push(priority));
         for switch in switches {
-            if engine.classes.is_none() {
+            if engine.classes.is_none() && !switch.position.contains(&ANY_OPERAND) {
                 // One op at most is at the position, so no key comes twice.
                 switch.keys_at(engine, root, &mut |key| {
                     switch.cases.get(&key).into_iter().for_each(|&child| self.descend(child, engine, root, priorities));
@@ -163,7 +170,7 @@ impl Index {
             }
             let mut children = SmallVec::<[usize; 8]>::new();
             // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
-            if switch.position.len() > 2 {
+            if engine.classes.is_some() && switch.position.len() > 2 {
                 children.extend(switch.cases.values().copied());
             } else {
                 switch.keys_below(engine, root, &switch.position, &mut |key| {
@@ -181,20 +188,23 @@ impl Switch {
     fn keys_at(&self, engine: &Engine<'_>, root: Op, found: &mut impl FnMut(Key)) {
         let (mut op, mut position) = (root, &self.position[..]);
         while let Some((&first, below)) = position.split_first() {
-            let Some(operand) = self.operand(engine, op, first, below, found) else { return };
+            let Some(operand) = self.operand(engine, op, first.into(), below, found) else { return };
             let Some(definition) = engine.module.definition(*operand) else { return };
             (op, position) = (definition, below);
         }
         self.keys_of(engine, op, found);
     }
 
-    /// Likewise at `position` below `op`, through all the definitions of each value.
+    /// Likewise at `position` below `op`, through all the operands and definitions that it may mean.
     fn keys_below(&self, engine: &Engine<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
         let Some((&first, below)) = position.split_first() else { return self.keys_of(engine, op, found) };
-        let members =
-            self.operand(engine, op, first, below, found).map_or(&[][..], |operand| engine.definitions(operand));
-        for definition in members.iter().filter_map(|&value| engine.module.definition(value)) {
-            self.keys_below(engine, definition, below, found);
+        let (all, first) = (0..engine.module.operands(op).len(), usize::from(first));
+        for index in if first == usize::from(ANY_OPERAND) { all } else { first..first + 1 } {
+            let members =
+                self.operand(engine, op, index, below, found).map_or(&[][..], |operand| engine.definitions(operand));
+            for definition in members.iter().filter_map(|&value| engine.module.definition(value)) {
+                self.keys_below(engine, definition, below, found);
+            }
         }
     }
 
@@ -204,11 +214,11 @@ impl Switch {
         &self,
         engine: &'e Engine<'_>,
         op: Op,
-        index: u8,
+        index: usize,
         below: &[u8],
         found: &mut impl FnMut(Key),
     ) -> Option<&'e Value> {
-        let operand = engine.module.operands(op).get(usize::from(index));
+        let operand = engine.module.operands(op).get(index);
         match operand {
             None => found(Key::Absent),
             Some(&operand)
@@ -233,6 +243,11 @@ impl Switch {
         }
         if self.tests.contains(Tests::UNUSED) && module.is_unused(op) {
             found(Key::Unused);
+        }
+        if self.tests.contains(Tests::EMPTY)
+            && module.results(op).any(|result| module.ty(result).element_count() == Some(0))
+        {
+            found(Key::Empty);
         }
         found(Key::Op(module.name(op)));
     }
