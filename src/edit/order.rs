@@ -6,6 +6,7 @@ use crate::ir::{Module, Op, Value};
 
 /// False only if `value` is surely not available at `user`. Blocks of one region are taken to
 /// dominate one another, and a block that is in no op yet to lie wherever it needs to.
+#[inline]
 pub fn may_dominate(module: &Module, value: Value, user: Op) -> bool {
     let Some(block) = module.value_block(value) else { return false };
     for outer in module.ancestors(user) {

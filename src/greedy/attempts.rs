@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grow;
-use crate::ir::{Block, Journal, Module, Op};
+use crate::ir::{Block, Module, Op, Value};
 use crate::rules::engine::Sight;
 
 /// How many ops above a change a pattern may still see it.
@@ -27,6 +27,8 @@ struct History {
 #[derive(Default)]
 pub(super) struct Attempts {
     now: Time,
+    /// Where the latest change was.
+    last_block: Option<Block>,
     ops: Vec<History>,
     /// When each value last gained or lost a use.
     reused: Vec<Time>,
@@ -34,11 +36,6 @@ pub(super) struct Attempts {
 }
 
 impl Attempts {
-    fn make_room(&mut self, module: &Module) {
-        grow(&mut self.ops, module.op_bound());
-        grow(&mut self.reused, module.value_bound());
-    }
-
     /// No rule applies at `op`, as far as `sights` show.
     pub fn failed(&mut self, op: Op, sights: &[Sight]) {
         let history = &mut self.ops[op.index()];
@@ -58,6 +55,7 @@ impl Attempts {
     }
 
     /// Whether trying `op` again might end differently.
+    #[inline]
     pub fn is_due(&self, op: Op) -> bool {
         let History { blind_from, changed, ref seen, .. } = self.ops[op.index()];
         let last_change = |sight: &Sight| match *sight {
@@ -69,29 +67,36 @@ impl Attempts {
         changed >= blind_from || sights.any(|sight| last_change(sight) >= blind_from)
     }
 
-    /// Takes in what one more rewrite did.
-    pub fn record(&mut self, module: &Module, journal: &Journal) {
-        self.make_room(module);
-        self.now += 1;
-        let mut last_block = None;
-        let mut changed_in = |attempts: &mut Attempts, block: Option<Block>| {
-            if block != last_block && block.is_some() {
-                last_block = block;
-                attempts.touch_around(module, block.and_then(|block| module.block_owner(block)));
-            }
-        };
-        for &op in &journal.edited {
-            module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
+    /// What is reported from here on was done by one more rewrite.
+    pub fn start_rewrite(&mut self, module: &Module) {
+        grow(&mut self.ops, module.op_bound());
+        grow(&mut self.reused, module.value_bound());
+        (self.now, self.last_block) = (self.now + 1, None);
+    }
+
+    #[inline]
+    pub fn edited(&mut self, module: &Module, op: Op) {
+        module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
+        self.touch(op);
+        self.changed_in(module, module.block(op));
+    }
+
+    /// `value` has lost a use.
+    #[inline]
+    pub fn released(&mut self, module: &Module, value: Value) {
+        self.reused[value.index()] = self.now;
+        let Some(block) = module.value_block(value) else { return };
+        // The decision tree asks whether an op is unused, and does not say so.
+        if let (0, Some(op)) = (module.use_count(value), module.definition(value)) {
             self.touch(op);
-            changed_in(self, module.block(op));
         }
-        for &value in &journal.released {
-            self.reused[value.index()] = self.now;
-            // The decision tree asks whether an op is unused, and does not say so.
-            if let (0, Some(op)) = (module.use_count(value), module.definition(value)) {
-                self.touch(op);
-            }
-            changed_in(self, module.value_block(value));
+        self.changed_in(module, Some(block));
+    }
+
+    /// If the last rewrite changed `feeder` itself, its `user` need not wait for the next round to see that.
+    pub fn pass_on(&mut self, feeder: Op, user: Op) {
+        if self.ops[feeder.index()].changed == self.now {
+            self.forget(user);
         }
     }
 
@@ -100,9 +105,14 @@ impl Attempts {
         (history.changed, history.reach) = (self.now, REACH);
     }
 
-    /// Something in `owner` has changed.
-    fn touch_around(&mut self, module: &Module, owner: Option<Op>) {
-        std::iter::successors(owner, |&op| module.parent(op)).for_each(|op| self.touch(op));
+    /// A change in a block is one of the ops around it.
+    #[inline]
+    fn changed_in(&mut self, module: &Module, block: Option<Block>) {
+        if block != self.last_block {
+            self.last_block = block;
+            let owner = block.and_then(|block| module.block_owner(block));
+            std::iter::successors(owner, |&op| module.parent(op)).for_each(|op| self.touch(op));
+        }
     }
 
     /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.

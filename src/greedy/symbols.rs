@@ -26,7 +26,7 @@ pub fn rewritable_ops(module: &Module) -> Vec<Op> {
             pending.extend(blocks.flat_map(|&block| module.ops(block)));
             pending[start..].reverse();
         } else if !is_decomposition(module, op) {
-            ops.extend(module.walk(op));
+            module.walk(op).for_each(|inner| ops.push(inner));
         }
     }
     ops

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::attempts::Attempts;
+use super::grow;
 use super::symbols::{is_decomposition, rewritable_ops};
 use crate::ir::{Journal, Module, Op};
 
@@ -17,10 +18,12 @@ pub(super) struct Worklist {
     pub attempts: Attempts,
     queue: VecDeque<Op>,
     queued: Vec<bool>,
+    /// The ops from this index on are new.
+    known: usize,
     /// Empty between calls, and kept for its memory.
     journal: Journal,
-    /// Likewise. Each op that changed, and whether it was edited or only lost a use.
-    changed: Vec<(Op, bool)>,
+    /// Likewise. The ops that a rewrite changed.
+    changed: Vec<Op>,
 }
 
 impl Worklist {
@@ -28,7 +31,8 @@ impl Worklist {
     pub fn start_round(&mut self, module: &mut Module, public_first: bool) {
         self.read_journal(module);
         self.changed.clear();
-        self.queued.resize(module.op_bound(), false);
+        self.known = module.op_bound();
+        grow(&mut self.queued, self.known);
         let ops = rewritable_ops(module);
         self.attempts.spread(module, &ops);
         self.queue.reserve(ops.len());
@@ -53,25 +57,23 @@ impl Worklist {
 
     /// Queues the ops that the last rewrite changed, and their users.
     pub fn follow_changes(&mut self, module: &mut Module) {
-        let known = self.queued.len();
-        self.queued.resize(module.op_bound(), false);
+        let known = std::mem::replace(&mut self.known, module.op_bound());
+        grow(&mut self.queued, self.known);
         self.read_journal(module);
         let mut changed = std::mem::take(&mut self.changed);
-        changed.sort_unstable_by_key(|&(op, is_edited)| (op, !is_edited));
-        changed.dedup_by_key(|(op, _)| *op);
-        let (old, new) = changed.split_at(changed.partition_point(|(op, _)| op.index() < known));
-        for &(op, is_edited) in old {
+        changed.sort_unstable();
+        changed.dedup();
+        let (old, new) = changed.split_at(changed.partition_point(|op| op.index() < known));
+        for &op in old {
             for result in module.results(op).filter(|&result| module.use_count(result) <= MOST_USERS) {
                 for user in module.users(result).filter(|user| user.index() < known) {
-                    if is_edited {
-                        self.attempts.forget(user);
-                    }
+                    self.attempts.pass_on(op, user);
                     self.push(module, user);
                 }
             }
             self.push(module, op);
         }
-        for &(op, _) in new.iter().rev() {
+        for &op in new.iter().rev() {
             let mut new_ancestors = module.ancestors(op).take_while(|outer| outer.index() >= known);
             if !new_ancestors.any(|outer| is_decomposition(module, outer)) {
                 self.push(module, op);
@@ -84,10 +86,21 @@ impl Worklist {
     /// Moves the module's journal into `attempts` and `changed`.
     fn read_journal(&mut self, module: &mut Module) {
         module.swap_journal(&mut self.journal);
-        self.attempts.record(module, &self.journal);
-        let edited = self.journal.edited.drain(..).map(|op| (op, true));
-        let released = self.journal.released.drain(..).filter_map(|value| Some((module.owner(value)?, false)));
-        edited.chain(released).filter(|&(op, _)| !module.is_erased(op)).for_each(|change| self.changed.push(change));
+        let Journal { edited, released } = &mut self.journal;
+        edited.retain(|&op| !module.is_erased(op));
+        self.attempts.start_rewrite(module);
+        for &op in &*edited {
+            self.attempts.edited(module, op);
+        }
+        self.changed.append(edited);
+        for &value in &*released {
+            let owner = module.owner(value).filter(|&owner| !module.is_erased(owner));
+            self.attempts.released(module, value);
+            if let Some(owner) = owner.filter(|owner| self.changed.last() != Some(owner)) {
+                self.changed.push(owner);
+            }
+        }
+        released.clear();
     }
 
     #[inline]

@@ -82,6 +82,12 @@ impl Dict {
         self.0.is_none()
     }
 
+    /// Equal for clones of one dictionary, while one of them lives.
+    #[inline]
+    pub fn identity(&self) -> usize {
+        self.0.as_ref().map_or(0, |shared| shared.heap_ptr().addr())
+    }
+
     /// Whether it holds nothing like a weight.
     #[inline]
     pub fn is_small(&self) -> bool {
@@ -137,10 +143,12 @@ impl Dict {
 }
 
 /// Of entries with one name, the last wins.
-impl<N: Into<Name>> FromIterator<(N, Attr)> for Dict {
-    fn from_iter<I: IntoIterator<Item = (N, Attr)>>(entries: I) -> Dict {
-        let mut entries: SmallVec<[(Name, Attr); 4]> =
-            entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
+impl From<Vec<(Name, Attr)>> for Dict {
+    #[inline]
+    fn from(mut entries: Vec<(Name, Attr)>) -> Dict {
+        if entries.is_empty() {
+            return Dict::EMPTY;
+        }
         if entries.len() > 1 {
             entries.reverse();
             entries.sort_by_key(|(name, _)| *name);
@@ -150,11 +158,16 @@ impl<N: Into<Name>> FromIterator<(N, Attr)> for Dict {
     }
 }
 
+impl<N: Into<Name>> FromIterator<(N, Attr)> for Dict {
+    fn from_iter<I: IntoIterator<Item = (N, Attr)>>(entries: I) -> Dict {
+        entries.into_iter().map(|(name, value)| (name.into(), value)).collect::<Vec<_>>().into()
+    }
+}
+
 impl PartialEq for Dict {
     #[inline]
     fn eq(&self, other: &Dict) -> bool {
-        self.0.as_ref().map(ThinArc::heap_ptr) == other.0.as_ref().map(ThinArc::heap_ptr)
-            || self.entries() == other.entries()
+        self.identity() == other.identity() || self.entries() == other.entries()
     }
 }
 

@@ -86,6 +86,7 @@ impl Module {
     }
 
     /// The block that defines `value`.
+    #[inline]
     pub fn value_block(&self, value: Value) -> Option<Block> {
         match self.origin(value) {
             Origin::Result(op, _) => self.block(op),
@@ -240,8 +241,14 @@ impl Module {
     }
 
     /// Takes `op` out of its block, if it is in one. It keeps its operands.
+    #[inline]
     pub fn detach(&mut self, op: Op) {
-        let Some(block) = self.block(op) else { return };
+        if let Some(block) = self.block(op) {
+            self.unlink(block, op);
+        }
+    }
+
+    fn unlink(&mut self, block: Block, op: Op) {
         self.unindex_definition(op);
         let data = &mut self.ops[op.index()];
         let (previous, next) = (data.previous.take(), data.next.take());

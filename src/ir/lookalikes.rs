@@ -2,65 +2,63 @@
 //!
 //! A model repeats its layers, so a few hundred such kinds cover nearly all its ops.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use super::{Dict, Module, Name, Op, Type};
+use super::{Dict, Module, Op};
 
 /// A module with more kinds than this starts the table afresh, which bounds its memory.
 const MOST_KINDS: usize = 1 << 14;
 
 /// Ops with more operands and results are rare, and seldom alike.
-const MOST_VALUES: usize = 8;
+const MOST_VALUES: usize = 4;
 
-pub struct Lookalikes<T>(HashTable<(Kind, T)>);
+pub struct Lookalikes<T>(HashTable<Entry<T>>);
 
-struct Kind {
-    hash: u64,
-    name: Name,
-    fields: Dict,
-    attrs: Dict,
-    operands: Box<[Type]>,
-    results: Box<[Type]>,
+struct Entry<T> {
+    likeness: Likeness,
+    known: T,
+    /// Kept alive, so that no other dictionaries come to have their identities.
+    _dictionaries: [Dict; 2],
 }
 
-/// An op that may have lookalikes.
-#[derive(Clone, Copy)]
-pub struct Likeness<'m> {
-    module: &'m Module,
-    op: Op,
-    hash: u64,
+/// What lookalikes have in common, as the identities of things that are interned or shared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Likeness {
+    name: usize,
+    dictionaries: [usize; 2],
+    operand_count: usize,
+    /// Of the operands and then the results, and then zeros.
+    types: [usize; MOST_VALUES],
 }
 
 impl Module {
     /// Nothing for an op with regions, successors or large attributes.
-    #[inline(always)]
-    pub fn likeness(&self, op: Op) -> Option<Likeness<'_>> {
-        let (fields, attrs) = (self.fields(op), self.attrs(op));
+    #[inline]
+    pub fn likeness(&self, op: Op) -> Option<Likeness> {
+        let (fields, attrs, operands, results) = (self.fields(op), self.attrs(op), self.operands(op), self.results(op));
         let is_plain = self.regions(op).len() == 0 && self.successors(op).is_empty();
-        let is_small = self.operands(op).len() + self.results(op).len() <= MOST_VALUES;
-        if !(is_plain && is_small && fields.is_small() && attrs.is_small()) {
+        if !(is_plain && operands.len() + results.len() <= MOST_VALUES && fields.is_small() && attrs.is_small()) {
             return None;
         }
-        let mut hasher = FxHasher::default();
-        (self.name(op), fields, attrs).hash(&mut hasher);
-        self.operands(op).iter().for_each(|&operand| self.ty(operand).hash(&mut hasher));
-        self.results(op).for_each(|result| self.ty(result).hash(&mut hasher));
-        Some(Likeness { module: self, op, hash: hasher.finish() })
+        let mut types = [0; MOST_VALUES];
+        let (taken, given) = types.split_at_mut(operands.len());
+        taken.iter_mut().zip(operands).for_each(|(ty, &operand)| *ty = self.ty(operand).identity());
+        given.iter_mut().zip(results).for_each(|(ty, result)| *ty = self.ty(result).identity());
+        let dictionaries = [fields.identity(), attrs.identity()];
+        Some(Likeness { name: self.name(op).index(), dictionaries, operand_count: operands.len(), types })
     }
 }
 
-impl Kind {
+impl Likeness {
     #[inline]
-    fn includes(&self, Likeness { module, op, .. }: Likeness<'_>) -> bool {
-        let (operands, results) = (module.operands(op), module.results(op));
-        (self.name, self.operands.len(), self.results.len()) == (module.name(op), operands.len(), results.len())
-            && self.fields == *module.fields(op)
-            && self.attrs == *module.attrs(op)
-            && self.operands.iter().zip(operands).all(|(&ty, &operand)| ty == module.ty(operand))
-            && self.results.iter().zip(results).all(|(&ty, result)| ty == module.ty(result))
+    fn hash(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        hasher.write_usize(self.name);
+        self.dictionaries.iter().chain(&self.types).for_each(|&identity| hasher.write_usize(identity));
+        hasher.finish()
     }
 }
 
@@ -72,23 +70,17 @@ impl<T> Default for Lookalikes<T> {
 
 impl<T> Lookalikes<T> {
     #[inline]
-    pub fn get(&self, likeness: Likeness<'_>) -> Option<&T> {
-        self.0.find(likeness.hash, |(kind, _)| kind.includes(likeness)).map(|(_, known)| known)
+    pub fn get(&self, likeness: &Likeness) -> Option<&T> {
+        self.0.find(likeness.hash(), |entry| entry.likeness == *likeness).map(|entry| &entry.known)
     }
 
     /// Nothing may be known of the op's kind yet.
-    pub fn insert(&mut self, Likeness { module, op, hash }: Likeness<'_>, known: T) {
+    pub fn insert(&mut self, module: &Module, op: Op, known: T) {
+        let Some(likeness) = module.likeness(op) else { return };
         if self.0.len() == MOST_KINDS {
             self.0.clear();
         }
-        let kind = Kind {
-            hash,
-            name: module.name(op),
-            fields: module.fields(op).clone(),
-            attrs: module.attrs(op).clone(),
-            operands: module.operand_types(op)[..].into(),
-            results: module.result_types(op)[..].into(),
-        };
-        self.0.insert_unique(hash, (kind, known), |(kind, _)| kind.hash);
+        let entry = Entry { likeness, known, _dictionaries: [module.fields(op).clone(), module.attrs(op).clone()] };
+        self.0.insert_unique(likeness.hash(), entry, |entry| entry.likeness.hash());
     }
 }

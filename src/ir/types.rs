@@ -89,9 +89,10 @@ impl Type {
         self.0.value
     }
 
-    /// Unique to the type. It varies between runs, so it must not decide an order.
-    pub fn index(self) -> usize {
-        self.0.index
+    /// Unique to the type, and not zero. It varies between runs, so it must not decide an order.
+    #[inline]
+    pub fn identity(self) -> usize {
+        std::ptr::from_ref(self.0).addr()
     }
 
     pub fn is_tensor(self) -> bool {

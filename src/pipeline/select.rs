@@ -77,7 +77,7 @@ impl Selection {
         let own = self.rules.iter().flat_map(|name| std::iter::once(name.clone()).chain(equalities(name)));
         let names: Vec<String> = own.chain(self.with.iter().cloned()).collect();
         let mut loader = Loader::new(&read_rules);
-        loader.natives.clone_from(&self.natives);
+        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), true);
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }

@@ -73,11 +73,20 @@ pub struct Loader<'a> {
     errors: Vec<Diagnostic>,
     /// Functions in Rust that the files may call.
     pub natives: Vec<super::Native>,
+    /// A run that only applies rules starts sooner without them.
+    pub skips_bundled_tests: bool,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(read: Read<'a>) -> Loader<'a> {
-        Loader { read, files: Vec::new(), open: Vec::new(), errors: Vec::new(), natives: Vec::new() }
+        Loader {
+            read,
+            files: Vec::new(),
+            open: Vec::new(),
+            errors: Vec::new(),
+            natives: Vec::new(),
+            skips_bundled_tests: false,
+        }
     }
 
     /// Loads a path ending in `.rw`, or a bundled name.
@@ -129,7 +138,10 @@ impl<'a> Loader<'a> {
     }
 
     fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
-        let (tree, errors) = rewright_dsl::parse(&source.text);
+        let (tree, errors) = match place {
+            Place::Bundled(_) if self.skips_bundled_tests => rewright_dsl::parse_without_tests(&source.text),
+            _ => rewright_dsl::parse(&source.text),
+        };
         self.errors.extend(errors.into_iter().map(|error| {
             let report = Diagnostic::error(error.message).label(&source, error.span.start..error.span.end, "here");
             Diagnostic { help: error.help, ..report }

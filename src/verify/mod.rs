@@ -30,8 +30,8 @@ impl Verified {
     pub fn verify_op(&mut self, module: &Module, op: Op) -> Result<(), Invalid> {
         let Some(def) = ops::lookup(module.name(op)) else { return Ok(()) };
         match module.likeness(op).filter(|_| def.callee.is_none()) {
-            Some(likeness) if self.0.get(likeness).is_some() => {}
-            Some(likeness) => check_types(module, op, def).map(|()| self.0.insert(likeness, ()))?,
+            Some(likeness) if self.0.get(&likeness).is_some() => {}
+            Some(_) => check_types(module, op, def).map(|()| self.0.insert(module, op, ()))?,
             None => check_types(module, op, def)?,
         }
         def.verify.map_or(Ok(()), |verify| verify(module, op))
@@ -45,6 +45,7 @@ pub fn verify_op(module: &Module, op: Op) -> Result<(), Invalid> {
     def.verify.map_or(Ok(()), |verify| verify(module, op))
 }
 
+#[inline(never)]
 fn check_types(module: &Module, op: Op, def: &'static OpDef) -> Result<(), Invalid> {
     let region_defs = def.regions.iter().chain(def.regions.last().filter(|last| last.variadic).into_iter().cycle());
     for (region, region_def) in module.regions(op).zip(region_defs) {

@@ -31,6 +31,7 @@ impl<'m> Walk<'m> {
         Walk { module, scopes: Vec::new(), symbols: FxHashSet::default(), verified: Verified::default() }
     }
 
+    #[inline]
     pub fn visit(&mut self, op: Op) -> Result<(), Violation> {
         let checked = self.verified.verify_op(self.module, op).and_then(|()| self.check_place(op));
         checked.map_err(|reason| Violation { op, reason })?;
@@ -73,8 +74,16 @@ impl<'m> Walk<'m> {
 
     fn check_place(&self, op: Op) -> Result<(), Invalid> {
         let module = self.module;
+        let block = module.block(op);
         for (index, &operand) in module.operands(op).iter().enumerate() {
-            self.check_visible(operand).map_err(|fault| Invalid(format!("has as operand {index} a value {fault}")))?;
+            let is_earlier_in_block = match module.origin(operand) {
+                Origin::Result(source, _) => module.block(source) == block && module.is_before(source, op),
+                Origin::Argument(owner, _) => Some(owner) == block,
+            };
+            if !is_earlier_in_block || block.is_none() {
+                self.check_visible(operand)
+                    .map_err(|fault| Invalid(format!("has as operand {index} a value {fault}")))?;
+            }
         }
         let (def, successors) = (ops::lookup(module.name(op)), module.successors(op));
         if def.is_some_and(is_terminator) || !successors.is_empty() {
@@ -89,6 +98,7 @@ impl<'m> Walk<'m> {
         Ok(())
     }
 
+    #[inline(never)]
     fn check_visible(&self, value: Value) -> Result<(), &'static str> {
         let module = self.module;
         let (definition, block) = match module.origin(value) {

@@ -118,7 +118,7 @@ impl<'a> Engine<'a> {
             ..NewOp::new(name, &operands, &parts.results)
         };
         let op = self.create(new)?;
-        for (from, to) in parts.regions.into_iter().zip(self.module.regions(op)) {
+        for (&from, to) in parts.regions.iter().zip(self.module.regions(op)) {
             self.module.move_blocks(from, to);
         }
         Ok(match parts.results.len() {
@@ -222,13 +222,15 @@ impl<'a> Engine<'a> {
         given: &Fields,
         results: Option<Types>,
     ) -> Eval<Parts> {
-        let mut entries = SmallVec::<[(Name, Attr); 4]>::new();
+        let mut entries = Vec::with_capacity(given.len());
         for (name, value) in given {
-            if let Some(field) = def.field(*name) {
-                entries.extend(self.to_field(field.kind, value)?.map(|attr| (*name, attr)));
+            if let Some(field) = def.field(*name)
+                && let Some(attr) = self.to_field(field.kind, value)?
+            {
+                entries.push((*name, attr));
             }
         }
-        let fields: Dict = entries.into_iter().collect();
+        let fields = Dict::from(entries);
         if def.regions.is_empty() && def.callee.is_none() && results.is_none() {
             let infer = |fields: &Dict, operands: &Types| {
                 let site =

@@ -10,7 +10,9 @@ use crate::ir::{Checkpoint, Op, Point, Value};
 impl Engine<'_> {
     pub fn commit(&mut self, plan: Plan) {
         let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = plan;
-        kept.into_iter().for_each(|op| _ = self.kept.insert(op));
+        if !kept.is_empty() {
+            self.kept.extend(kept);
+        }
         let (home, edits_nothing) = (self.module.block(first), edits.is_empty());
         let earliest =
             std::iter::successors(Some(first), |&op| self.module.previous(op).filter(|&op| checkpoint.precedes(op)));
@@ -22,17 +24,7 @@ impl Engine<'_> {
         if let Some(Branching { root, blocks, exit: Some(exit), .. }) = branching {
             edit::split_block(self.module, root, &blocks, exit);
         }
-        // One replacement may name a result of an op that an earlier one replaced.
-        let mut forwarded: FxHashMap<Value, Value> = FxHashMap::default();
-        for replacement in &replacements {
-            for (old, &new) in self.module.results(replacement.op).zip(replacement.values.iter().flatten()) {
-                let new = std::iter::successors(Some(new), |value| forwarded.get(value).copied()).last().unwrap_or(new);
-                edit::replace_value(self.module, old, new);
-                if replacements.len() > 1 && old != new {
-                    forwarded.insert(old, new);
-                }
-            }
-        }
+        self.redirect(&replacements);
         if self.brings_effects(&replacements, checkpoint) {
             self.forget_functions();
         }
@@ -60,6 +52,23 @@ impl Engine<'_> {
         self.kept.clear();
     }
 
+    fn redirect(&mut self, replacements: &[Replacement]) {
+        // One replacement may name a result of an op that an earlier one replaced.
+        let mut forwarded: FxHashMap<Value, Value> = FxHashMap::default();
+        for replacement in replacements {
+            for (old, &new) in self.module.results(replacement.op).zip(replacement.new_values()) {
+                let mut new = new;
+                while let Some(&newer) = forwarded.get(&new) {
+                    new = newer;
+                }
+                edit::replace_value(self.module, old, new);
+                if replacements.len() > 1 && old != new {
+                    forwarded.insert(old, new);
+                }
+            }
+        }
+    }
+
     /// Whether effects appear where there were none, so that a function known to be pure may not be.
     fn brings_effects(&mut self, replacements: &[Replacement], checkpoint: Checkpoint) -> bool {
         let acts = |engine: &mut Self, op| {
@@ -73,12 +82,17 @@ impl Engine<'_> {
     /// Erases `op`, and adds the ops that it used to `suspects`.
     fn erase(&mut self, op: Op, suspects: &mut Vec<Op>) {
         let module = &*self.module;
-        for inner in module.walk(op) {
+        let mut suspect = |user: Op| {
             module
-                .operands(inner)
+                .operands(user)
                 .iter()
                 .filter_map(|&operand| module.definition(operand))
                 .for_each(|op| suspects.push(op));
+        };
+        if module.regions(op).len() == 0 {
+            suspect(op)
+        } else {
+            module.walk(op).for_each(suspect)
         }
         self.module.erase(op);
     }

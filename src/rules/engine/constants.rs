@@ -176,7 +176,14 @@ impl Engine<'_> {
         match subject {
             Val::Scalar(elem, scalar) => Some((*elem, *scalar)),
             Val::Float(value) => Some((Elem::F64, Scalar::Float(*value))),
-            _ => self.splat(self.value(subject).ok()?),
+            Val::Value(_) | Val::Op(_) => self.splat(self.value(subject).ok()?),
+            Val::List(items)
+                if let [only] = &items[..]
+                    && !only.is_number() =>
+            {
+                self.as_scalar(only)
+            }
+            _ => None,
         }
     }
 

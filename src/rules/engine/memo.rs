@@ -105,7 +105,7 @@ impl Engine<'_> {
                 Val::Value(_) | Val::Op(_) if declared.is(Kind::Value) => {
                     let value = self.value(argument).ok()?;
                     let identity = 2 * value.index() + usize::from(matches!(argument, Val::Op(_)));
-                    key.push(if is_data { self.module.ty(value).index() } else { identity } as i64);
+                    key.push(if is_data { self.module.ty(value).identity() } else { identity } as i64);
                 }
                 _ if declared.is(Kind::Value) => return None,
                 Val::Int(value) => key.extend_from_slice(&[INTEGER, *value]),

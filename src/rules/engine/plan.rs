@@ -243,7 +243,13 @@ impl Draft {
 }
 
 impl Replacement {
+    #[inline]
+    pub fn new_values(&self) -> &[Value] {
+        self.values.as_deref().unwrap_or_default()
+    }
+
+    #[inline]
     pub(super) fn keeps_op(&self, module: &crate::ir::Module) -> bool {
-        self.values.iter().flatten().any(|&value| module.definition(value) == Some(self.op))
+        self.new_values().iter().any(|&value| module.definition(value) == Some(self.op))
     }
 }

@@ -25,7 +25,7 @@ impl Engine<'_> {
         let changes = |replacement: &Replacement| {
             let is_moved = |(old, &new): (Value, &Value)| old != new && self.module.use_count(old) > 0;
             !replacement.keeps_op(self.module)
-                || self.module.results(replacement.op).zip(replacement.values.iter().flatten()).any(is_moved)
+                || self.module.results(replacement.op).zip(replacement.new_values()).any(is_moved)
         };
         let is_pure_rewrite = plan.edits.is_empty() && !plan.replacements.is_empty();
         if plan.edits.is_empty()

@@ -7,7 +7,8 @@
 mod forms;
 
 use bitflags::bitflags;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use self::forms::{forms, guard_key, untested};
@@ -54,7 +55,7 @@ struct Node {
 
 struct Switch {
     position: Position,
-    cases: FxHashMap<Key, usize>,
+    cases: IndexMap<Key, usize, FxBuildHasher>,
     tests: Tests,
 }
 
@@ -119,7 +120,7 @@ impl Index {
         let fresh = self.nodes.len();
         let switches = &mut self.nodes[node].switches;
         let at = switches.iter().position(|switch| switch.position == position).unwrap_or_else(|| {
-            switches.push(Switch { position, cases: FxHashMap::default(), tests: Tests::empty() });
+            switches.push(Switch { position, cases: IndexMap::default(), tests: Tests::empty() });
             switches.len() - 1
         });
         switches[at].tests |= match key {
@@ -149,8 +150,10 @@ impl Index {
     pub fn find_candidates(&self, engine: &Engine<'_>, op: Op, Candidates(priorities): &mut Candidates) {
         priorities.clear();
         self.descend(0, engine, op, priorities);
-        priorities.sort_unstable();
-        priorities.dedup();
+        if !priorities.is_sorted_by(|a, b| a < b) {
+            priorities.sort_unstable();
+            priorities.dedup();
+        }
     }
 
     pub fn arms(&self, Candidates(priorities): &Candidates) -> impl Iterator<Item = ArmId> {
@@ -164,7 +167,7 @@ impl Index {
             if engine.classes.is_none() && !switch.position.contains(&ANY_OPERAND) {
                 // One op at most is at the position, so no key comes twice.
                 switch.keys_at(engine, root, &mut |key| {
-                    switch.cases.get(&key).into_iter().for_each(|&child| self.descend(child, engine, root, priorities));
+                    switch.case(key).into_iter().for_each(|child| self.descend(child, engine, root, priorities));
                 });
                 continue;
             }
@@ -174,7 +177,7 @@ impl Index {
                 children.extend(switch.cases.values().copied());
             } else {
                 switch.keys_below(engine, root, &switch.position, &mut |key| {
-                    children.extend(switch.cases.get(&key).copied().filter(|child| !children.contains(child)));
+                    children.extend(switch.case(key).filter(|child| !children.contains(child)));
                 });
             }
             children.iter().for_each(|&child| self.descend(child, engine, root, priorities));
@@ -183,6 +186,14 @@ impl Index {
 }
 
 impl Switch {
+    #[inline(always)]
+    fn case(&self, key: Key) -> Option<usize> {
+        match self.cases.as_slice() {
+            few if few.len() <= 4 => few.iter().find(|(case, _)| **case == key).map(|(_, &child)| child),
+            _ => self.cases.get(&key).copied(),
+        }
+    }
+
     /// Tells `found` of each key that holds at the switch's position, where every value has one definition.
     #[inline(always)]
     fn keys_at(&self, engine: &Engine<'_>, root: Op, found: &mut impl FnMut(Key)) {

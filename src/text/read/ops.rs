@@ -86,7 +86,10 @@ impl Parser<'_> {
         let mut names = SmallVec::<[(ValueName, u32); 2]>::new();
         if self.peek() == b'%' {
             self.separated(|p| p.result_group().map(|group| names.push(group)))?;
-            self.expect("=")?;
+            if self.peek() != b'=' {
+                return Err(self.expected("`=`"));
+            }
+            self.advance(1);
         }
         let op = self.op_after_results(start, !names.is_empty())?;
         self.module.insert(Point::End(block), op);

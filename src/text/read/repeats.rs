@@ -51,13 +51,19 @@ impl Parser<'_> {
         }
         self.repeats.key.clear();
         self.repeats.operands.clear();
-        let mut copied = start;
-        while let Some(length) = memchr(b'%', &bytes[copied..end]) {
-            self.repeats.key.extend_from_slice(&bytes[copied..=copied + length]);
-            self.rewind(copied + length);
+        let (mut copied, mut next) = (start, memchr(b'%', &bytes[start..end]).map(|length| start + length));
+        while let Some(sigil) = next {
+            self.repeats.key.extend_from_slice(&bytes[copied..=sigil]);
+            self.rewind(sigil);
             let operand = self.operand().ok()?;
             self.repeats.operands.push(operand);
             copied = self.previous_end.min(end);
+            next = match &bytes[copied..end] {
+                [b',', b' ', b'%', ..] => Some(copied + 2),
+                // Types follow. Were an operand among them, the line would not be remembered.
+                [b' ', b':', ..] => None,
+                rest => memchr(b'%', rest).map(|length| copied + length),
+            };
         }
         self.advance_to(end);
         self.repeats.key.extend_from_slice(&bytes[copied..end]);

@@ -74,7 +74,7 @@ pub(super) struct Scope {
 #[derive(Default)]
 pub(super) struct Values<'a> {
     tables: [Vec<Option<Definition>>; 3],
-    words: IndexSet<&'a str, FxBuildHasher>,
+    words: IndexSet<&'a [u8], FxBuildHasher>,
     /// The names in scope, oldest first, each with what it hides.
     defined: Vec<(Key, Option<Definition>)>,
     scope: Scope,
@@ -101,7 +101,12 @@ impl Parser<'_> {
         if let Some(key) = self.numbered_name() {
             return Ok(ValueName { key, offset });
         }
-        let name = self.sigil_name(b'%', "a value such as `%0`")?;
+        let end = self.name_end(offset);
+        if self.peek() != b'%' || end == offset + 1 {
+            return Err(self.expected("a value such as `%0`"));
+        }
+        let name = &self.text.as_bytes()[offset + 1..end];
+        self.advance_to(end);
         Ok(ValueName { key: Key { table: Table::Words, index: self.values.words.insert_full(name).0 as u32 }, offset })
     }
 

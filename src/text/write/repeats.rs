@@ -21,7 +21,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn like_the_last(&mut self, module: &Module, op: Op, write: impl FnOnce(&mut Self)) {
         let Some(likeness) = module.likeness(op) else { return write(self) };
-        if let Some(Stencil { text, holes }) = self.stencils.get(likeness) {
+        if let Some(Stencil { text, holes }) = self.stencils.get(&likeness) {
             let mut written = 0;
             for (&hole, &operand) in holes.iter().zip(module.operands(op)) {
                 self.buffer.push_str(&text[written..hole]);
@@ -37,7 +37,7 @@ impl Printer<'_> {
         // With an operand there twice, the order in which the form shows them can't be told.
         let in_order = mentions.iter().map(|(value, _)| value).eq(module.operands(op));
         if self.flushed == flushed && in_order && module.operands(op).iter().array_combinations().all(|[a, b]| a != b) {
-            self.stencils.insert(likeness, Stencil::cut(&self.buffer, start, &mentions));
+            self.stencils.insert(module, op, Stencil::cut(&self.buffer, start, &mentions));
         }
     }
 }
