@@ -24,8 +24,14 @@ pub fn is_declared(library: &Library, stages: &[Stage]) -> bool {
 /// A campaign on the stages that `apply --driver egraph` runs for `name`.
 pub fn under_egraph(name: &str, settings: &[(String, String)]) -> Result<Campaign, Error> {
     let (rules, settings) = (vec![name.into()], settings.to_vec());
-    let selection =
-        Selection { rules, settings, numerics: Numerics::FastMath, driver: Driver::Egraph, ..Selection::default() };
+    let selection = Selection {
+        rules,
+        settings,
+        numerics: Numerics::FastMath,
+        driver: Driver::Egraph,
+        needs_tests: true,
+        ..Selection::default()
+    };
     let rules = selection.compile()?;
     Ok(Campaign::new(&rules.library, &rules.stages.into_iter().map(|(stage, _)| stage).collect_vec()))
 }

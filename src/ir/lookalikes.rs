@@ -25,7 +25,6 @@ struct Entry<T> {
 }
 
 /// What lookalikes have in common, as the identities of things that are interned or shared.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Likeness {
     name: usize,
     dictionaries: [usize; 2],
@@ -36,7 +35,7 @@ pub struct Likeness {
 
 impl Module {
     /// Nothing for an op with regions, successors or large attributes.
-    #[inline]
+    #[inline(always)]
     pub fn likeness(&self, op: Op) -> Option<Likeness> {
         let (fields, attrs, operands, results) = (self.fields(op), self.attrs(op), self.operands(op), self.results(op));
         let is_plain = self.regions(op).len() == 0 && self.successors(op).is_empty();
@@ -53,6 +52,14 @@ impl Module {
 }
 
 impl Likeness {
+    /// Word by word, as it was just written. Wider loads would wait for those stores to finish.
+    #[inline]
+    fn is(&self, other: &Likeness) -> bool {
+        (self.name, self.operand_count) == (other.name, other.operand_count)
+            && self.dictionaries.iter().zip(&other.dictionaries).all(|(ours, theirs)| ours == theirs)
+            && self.types.iter().zip(&other.types).all(|(ours, theirs)| ours == theirs)
+    }
+
     #[inline]
     fn hash(&self) -> u64 {
         let mut hasher = FxHasher::default();
@@ -69,9 +76,9 @@ impl<T> Default for Lookalikes<T> {
 }
 
 impl<T> Lookalikes<T> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, likeness: &Likeness) -> Option<&T> {
-        self.0.find(likeness.hash(), |entry| entry.likeness == *likeness).map(|entry| &entry.known)
+        self.0.find(likeness.hash(), |entry| entry.likeness.is(likeness)).map(|entry| &entry.known)
     }
 
     /// Nothing may be known of the op's kind yet.
@@ -81,6 +88,6 @@ impl<T> Lookalikes<T> {
             self.0.clear();
         }
         let entry = Entry { likeness, known, _dictionaries: [module.fields(op).clone(), module.attrs(op).clone()] };
-        self.0.insert_unique(likeness.hash(), entry, |entry| entry.likeness.hash());
+        self.0.insert_unique(entry.likeness.hash(), entry, |entry| entry.likeness.hash());
     }
 }

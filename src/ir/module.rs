@@ -92,10 +92,14 @@ pub(super) struct Extras {
 #[derive(Clone)]
 pub(super) struct ValueData {
     pub ty: Type,
-    pub origin: Origin,
+    /// The index of an op or, with [`ARGUMENT`] in `position`, of a block.
+    owner: u32,
+    position: u32,
     pub first_use: Option<Use>,
     pub use_count: u32,
 }
+
+const ARGUMENT: u32 = 1 << 31;
 
 #[derive(Clone, Default)]
 pub(super) struct BlockData {
@@ -262,7 +266,7 @@ impl Module {
         data.arguments = positions.iter().map(|&position| data.arguments[position]).collect();
         data.argument_locations = positions.iter().map(|&position| data.argument_locations[position].clone()).collect();
         for (index, argument) in (0..).zip(&data.arguments) {
-            self.values[argument.index()].origin = Origin::Argument(block, index);
+            self.values[argument.index()].position = index | ARGUMENT;
         }
     }
 
@@ -275,8 +279,13 @@ impl Module {
         self.note_change(op);
     }
 
+    #[inline]
     fn create_value(&mut self, ty: Type, origin: Origin) -> Value {
-        self.values.push(ValueData { ty, origin, first_use: None, use_count: 0 });
+        let (owner, position) = match origin {
+            Origin::Result(op, index) => (op.index() as u32, index),
+            Origin::Argument(block, index) => (block.index() as u32, index | ARGUMENT),
+        };
+        self.values.push(ValueData { ty, owner, position, first_use: None, use_count: 0 });
         Value::from_index(self.values.len() - 1)
     }
 
@@ -411,7 +420,14 @@ impl Module {
 
     #[inline]
     pub fn origin(&self, value: Value) -> Origin {
-        self.values[value.index()].origin
+        match self.values[value.index()] {
+            ValueData { owner, position: position @ ..ARGUMENT, .. } => {
+                Origin::Result(Op::from_index(owner as usize), position)
+            }
+            ValueData { owner, position, .. } => {
+                Origin::Argument(Block::from_index(owner as usize), position - ARGUMENT)
+            }
+        }
     }
 
     /// The op that `value` is a result of.

@@ -33,6 +33,8 @@ pub struct Selection {
     pub natives: Vec<Native>,
     /// Modules that rules may import from.
     pub linked: Vec<PathBuf>,
+    /// Whether the tests of bundled files are wanted too.
+    pub needs_tests: bool,
 }
 
 /// Splits off `:ITEM`. A colon elsewhere belongs to the path.
@@ -77,7 +79,7 @@ impl Selection {
         let own = self.rules.iter().flat_map(|name| std::iter::once(name.clone()).chain(equalities(name)));
         let names: Vec<String> = own.chain(self.with.iter().cloned()).collect();
         let mut loader = Loader::new(&read_rules);
-        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), true);
+        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !self.needs_tests);
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }

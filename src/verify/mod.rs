@@ -29,10 +29,12 @@ impl Verified {
     /// As [`verify_op`], but quick for an op like one that has passed.
     pub fn verify_op(&mut self, module: &Module, op: Op) -> Result<(), Invalid> {
         let Some(def) = ops::lookup(module.name(op)) else { return Ok(()) };
-        match module.likeness(op).filter(|_| def.callee.is_none()) {
-            Some(likeness) if self.0.get(&likeness).is_some() => {}
-            Some(_) => check_types(module, op, def).map(|()| self.0.insert(module, op, ()))?,
-            None => check_types(module, op, def)?,
+        if !matches!(&module.likeness(op), Some(likeness) if self.0.get(likeness).is_some()) {
+            check_types(module, op, def)?;
+            // A call is right or wrong by its callee too.
+            if def.callee.is_none() {
+                self.0.insert(module, op, ());
+            }
         }
         def.verify.map_or(Ok(()), |verify| verify(module, op))
     }

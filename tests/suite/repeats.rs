@@ -80,3 +80,14 @@ fn a_function_is_remembered_only_by_all_that_it_looks_at() {
         assert_eq!(rewrites, [("r".into(), count)], "{test}");
     }
 }
+
+#[test]
+fn names_that_share_a_stem_stay_apart() {
+    let names = ["%a", "%a1", "%a2", "%a01", "%a11", "%01", "%1", "%arg01", "%a1_", "%a-1"];
+    let line = |(index, name): (usize, &&str)| {
+        format!("{name} = stablehlo.sine {} : $T", if index == 0 { "%arg0" } else { names[index - 1] })
+    };
+    let lines: Vec<String> = names.iter().enumerate().map(line).collect();
+    let printed = Program::parse(&function(&lines.iter().map(String::as_str).collect::<Vec<_>>())).unwrap().to_string();
+    assert!((1..names.len()).all(|n| printed.contains(&format!("%{n} = stablehlo.sine %{} :", n - 1))), "{printed}");
+}

@@ -136,6 +136,7 @@ impl Parser<'_> {
     }
 
     /// `%name` or `%name:2`
+    #[inline(always)]
     fn result_group(&mut self) -> Read<(ValueName, u32)> {
         let (start, name) = (self.position, self.value_name()?);
         match if self.eat(":") { self.number(Elem::Int(Sign::Unsigned, 32))? } else { 1 } {

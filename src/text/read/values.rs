@@ -18,11 +18,14 @@ struct Key {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u32)]
 enum Table {
     /// `%12`
     Numbers,
     /// `%arg12`
     Arguments,
+    /// `%cst_12`
+    Suffixed,
     Words,
 }
 
@@ -73,7 +76,8 @@ pub(super) struct Scope {
 
 #[derive(Default)]
 pub(super) struct Values<'a> {
-    tables: [Vec<Option<Definition>>; 3],
+    tables: [Vec<Option<Definition>>; 4],
+    stems: IndexSet<&'a [u8], FxBuildHasher>,
     words: IndexSet<&'a [u8], FxBuildHasher>,
     /// The names in scope, oldest first, each with what it hides.
     defined: Vec<(Key, Option<Definition>)>,
@@ -95,23 +99,34 @@ impl Values<'_> {
 }
 
 impl Parser<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn value_name(&mut self) -> Read<ValueName> {
         let offset = self.position;
-        if let Some(key) = self.numbered_name() {
-            return Ok(ValueName { key, offset });
+        match self.numbered_name().or_else(|| self.worded_name()) {
+            Some(key) => Ok(ValueName { key, offset }),
+            None => Err(self.expected("a value such as `%0`")),
         }
-        let end = self.name_end(offset);
-        if self.peek() != b'%' || end == offset + 1 {
-            return Err(self.expected("a value such as `%0`"));
-        }
-        let name = &self.text.as_bytes()[offset + 1..end];
+    }
+
+    /// Any other name. Those that differ only in a last digit, as `%cst_12` and `%cst_13` do, share an entry of
+    /// the hash table, which then stays small enough for the processor's cache.
+    #[inline(never)]
+    fn worded_name(&mut self) -> Option<Key> {
+        let (start, end) = (self.position + 1, self.name_end(self.position));
+        let name = self.text.as_bytes().get(start..end).filter(|name| self.peek() == b'%' && !name.is_empty())?;
         self.advance_to(end);
-        Ok(ValueName { key: Key { table: Table::Words, index: self.values.words.insert_full(name).0 as u32 }, offset })
+        let values = &mut self.values;
+        Some(match name {
+            [stem @ .., digit @ b'0'..=b'9'] => {
+                let index = 10 * values.stems.insert_full(stem).0 as u32 + u32::from(digit - b'0');
+                Key { table: Table::Suffixed, index }
+            }
+            _ => Key { table: Table::Words, index: values.words.insert_full(name).0 as u32 },
+        })
     }
 
     /// `%12` or `%arg12`, if that is next and the number can index a table.
-    #[inline]
+    #[inline(always)]
     fn numbered_name(&mut self) -> Option<Key> {
         let (table, digits) = match self.rest() {
             [b'%', b'a', b'r', b'g', digits @ ..] => (Table::Arguments, digits),
@@ -130,7 +145,7 @@ impl Parser<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self) -> Read<Operand> {
         let name = self.value_name()?;
         let is_indexed = self.peek() == b'#' && self.byte_at(self.position + 1).is_ascii_digit() && self.eat("#");

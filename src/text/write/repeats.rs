@@ -20,8 +20,8 @@ impl Printer<'_> {
     /// Writes what `write` would for `op`, which must depend on nothing that sets lookalikes apart but operands.
     #[inline]
     pub(super) fn like_the_last(&mut self, module: &Module, op: Op, write: impl FnOnce(&mut Self)) {
-        let Some(likeness) = module.likeness(op) else { return write(self) };
-        if let Some(Stencil { text, holes }) = self.stencils.get(&likeness) {
+        let Some(likeness) = &module.likeness(op) else { return write(self) };
+        if let Some(Stencil { text, holes }) = self.stencils.get(likeness) {
             let mut written = 0;
             for (&hole, &operand) in holes.iter().zip(module.operands(op)) {
                 self.buffer.push_str(&text[written..hole]);
