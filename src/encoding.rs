@@ -55,6 +55,12 @@ impl Source {
             bytes = text.into_owned().into_bytes();
         }
         if let Some(format) = binary_format(&bytes) {
+            if memchr::memmem::find(&bytes[..bytes.len().min(SAMPLE_BYTES)], b"\x1b[").is_some()
+                && str::from_utf8(&bytes).is_ok()
+            {
+                let report = Diagnostic::error(format!("{name} holds a terminal's colour codes"));
+                return Err(report.help("save it again with colour turned off").into());
+            }
             return Err(Diagnostic::error(format!("{name} is {format}, not text")).help(EXPORT_HELP).into());
         }
         drop_carriage_returns(&mut bytes);

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import rewright
@@ -78,3 +79,10 @@ def test_jit_matches_jax_on_a_flax_model():
     rewritten = rewright.jit(model.apply, with_rules=relu6)
     assert jax.numpy.allclose(rewritten(params, x), jax.jit(model.apply)(params, x), atol=1e-6)
     assert rewritten.rewrites["my_relu6"] == 1
+
+
+def test_the_example_in_the_manual_holds():
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    example = page.split("```python\n")[1].split("```")[0]
+    assert "assert" in example
+    subprocess.run([sys.executable, "-c", example], check=True)

@@ -214,3 +214,19 @@ fn builds_and_matches_ops_with_several_results() {
     let output = apply(rules, module, &["--verify"]).success();
     assert_eq!((output.matches("negate").count(), output.matches("stablehlo.sort").count()), (0, 1), "{output}");
 }
+
+#[test]
+fn matching_in_large_classes_is_bounded_though_it_adds_no_node() {
+    let rules = "rule regroup { (a + b) + c <=> a + (b + c) }
+        rule deep { ((((a + b) + c) + d) + e) + f if [a, b, c, d, e, f].any(|v| v.rank == 9) => a }
+        pipeline main { egraph([regroup, deep]){nodes: 300}; }";
+    let sums: String = (0..40).map(|n| format!("%{} = stablehlo.add %{n}, %0 : T\n", n + 1)).collect();
+    let outcome = apply(rules, &format!("func.func @main(%0: T) -> T {{ {sums} return %40 : T }}"), &["--stats"]);
+    let nodes = outcome.stderr.split_once("42 -> ").and_then(|(_, rest)| rest.split(' ').next()?.parse::<usize>().ok());
+    assert!(
+        nodes.is_some_and(|nodes| nodes < 300) && outcome.stderr.contains("1 hit the limit `nodes`"),
+        "{}",
+        outcome.stderr
+    );
+    outcome.success();
+}

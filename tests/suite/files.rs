@@ -40,6 +40,7 @@ fn what_is_not_a_module_is_named() {
         (b"// Mine.\nuse stablehlo;\nrule r { a => b }\n", "is a rule file"),
         (b"\n\x05jit_f\x12\x06main.3\x1a\xb4\x01", "probably a protobuf"),
         (b"\x1f\x8b\x08\0", "is a gzip archive"),
+        (b"\x1b[1mmodule\x1b[0m {}", "colour codes"),
         (b"// caf\xe9\n", "is not UTF-8"),
         (b"\xff\xfea\0b", "cut short"),
     ] {

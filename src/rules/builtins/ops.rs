@@ -55,6 +55,9 @@ pub(super) fn all() -> Vec<Builtin> {
         Builtin::new("Op.operands -> [Value]", "All its operands.", |e, a| {
             Ok(Val::list(e.module.operands(e.op(&a[0])?).iter().copied()))
         }),
+        Builtin::new("Op.operand_count -> int", "How many those are, without listing them.", |e, a| {
+            Ok(e.module.operands(e.op(&a[0])?).len().into())
+        }),
         Builtin::new("Op.results -> [Value]", "All its results.", |e, a| Ok(Val::list(e.module.results(e.op(&a[0])?)))),
         Builtin::new("Op.regions -> [Region]", "All its regions.", |e, a| {
             Ok(Val::list(e.module.regions(e.op(&a[0])?)))

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::{Engine, Matched, Next, Reason, Role, Search, Sight};
 use crate::ir::{Attr, Block, Name, Op, Value};
 use crate::ops::Traits;
@@ -253,6 +255,11 @@ impl<'a> Engine<'a> {
     /// and under `#[consume]` nothing else uses the inner ops.
     pub(super) fn is_admissible(&mut self) -> bool {
         let consume = self.classes.is_none() && self.arm.is_some_and(|arm| self.library.rules[arm.rule].consume);
+        let mut taken = SmallVec::<[Op; 8]>::new();
+        if consume {
+            taken.extend(self.matched.iter().filter(|matched| matched.role != Role::Seen).map(|matched| matched.op));
+            taken.sort_unstable();
+        }
         for position in 0..self.matched.len() {
             let Matched { op, role, has_loose_attrs, span } = self.matched[position];
             if role != Role::Inner {
@@ -263,7 +270,7 @@ impl<'a> Engine<'a> {
             } else if has_loose_attrs && !self.is_constant_op(op) {
                 self.loose_attr(op, None).map(|name| Reason::LosesAttribute(op, name))
             } else if consume {
-                self.outside_user(op).map(|user| Reason::SecondUser(op, user))
+                self.outside_user(op, &taken).map(|user| Reason::SecondUser(op, user))
             } else {
                 None
             };
@@ -274,9 +281,10 @@ impl<'a> Engine<'a> {
         true
     }
 
-    fn outside_user(&mut self, op: Op) -> Option<Op> {
+    /// A user of `op` that is not among `taken`, which are sorted.
+    fn outside_user(&mut self, op: Op, taken: &[Op]) -> Option<Op> {
         self.module.results(op).for_each(|result| self.see(Sight::Uses(result)));
-        let is_taken = |user: &Op| self.matched.iter().any(|matched| matched.op == *user && matched.role != Role::Seen);
+        let is_taken = |user: &Op| taken.binary_search(user).is_ok();
         let user = self.module.results(op).flat_map(|result| self.module.users(result)).find(|user| !is_taken(user));
         user.filter(|_| !self.is_constant_op(op))
     }
