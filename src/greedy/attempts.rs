@@ -1,4 +1,4 @@
-//! Remembers when each op was last tried in vain and what the rules saw, so that it is tried again only if that changed.
+//! Remembers what the rules saw when each op was last tried in vain, so that it is tried again only if that changed.
 
 use std::ops::Range;
 
@@ -117,7 +117,11 @@ impl Attempts {
 
     /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.
     pub fn spread(&mut self, module: &Module, ops: &[Op]) {
-        for &op in if self.now > 1 { ops } else { &[] } {
+        // Before the first round every op is due anyway.
+        if self.now == 1 {
+            return;
+        }
+        for &op in ops {
             for feeder in module.operands(op).iter().filter_map(|&operand| module.definition(operand)) {
                 if let History { changed, reach: reach @ 1.., .. } = self.ops[feeder.index()] {
                     let history = &mut self.ops[op.index()];

@@ -4,7 +4,6 @@
 //! are not much larger than those that it frees. So a broadcast stays as it is, and still folds
 //! away on the road to new weights.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::duplicates::Duplicates;
@@ -35,21 +34,11 @@ pub(super) fn fold(engine: &mut Engine<'_>, op: Op, duplicates: &Duplicates) -> 
     if !is_foldable(module, op) || !module.attrs(op).is_empty() || module.is_unused(op) {
         return Ok(None);
     }
-    let results = match fold_splats(module, op) {
-        Some(splat) => vec![splat],
-        None => {
-            let Some(subgraph) = Subgraph::of(module, op) else { return Ok(None) };
-            let Some(results) = subgraph.fold(module, op) else {
-                // It may pay once more of the constants would be freed.
-                let inputs = subgraph.ops.iter().flat_map(|&inner| module.operands(inner));
-                inputs.map(|&input| Sight::Uses(input)).collect_vec().into_iter().for_each(|sight| engine.see(sight));
-                return Ok(None);
-            };
-            results
-        }
+    let Some(results) = fold_splats(module, op).map(|splat| vec![splat]).or_else(|| fold_subgraph(engine, op)) else {
+        return Ok(None);
     };
     if let [only] = &results[..]
-        && let Some(twin) = duplicates.constant(module, op, &Dict::of(name!("value"), Attr::Dense(only.clone())))
+        && let Some(twin) = duplicates.constant(engine.module, op, &Dict::of(name!("value"), Attr::Dense(only.clone())))
     {
         return Ok(Some(engine.plan_merge(op, twin)));
     }
@@ -61,6 +50,14 @@ pub(super) fn fold(engine: &mut Engine<'_>, op: Op, duplicates: &Duplicates) -> 
         }
     };
     engine.plan_with(op, Default::default(), build)
+}
+
+fn fold_subgraph(engine: &mut Engine<'_>, op: Op) -> Option<Vec<Dense>> {
+    let subgraph = Subgraph::of(engine.module, op)?;
+    // Whether it pays depends on what else uses the constants.
+    let inputs: Vec<Value> = subgraph.ops.iter().flat_map(|&inner| engine.module.operands(inner)).copied().collect();
+    inputs.into_iter().for_each(|input| engine.see(Sight::Uses(input)));
+    subgraph.fold(engine.module, op)
 }
 
 fn is_foldable(module: &Module, op: Op) -> bool {
@@ -94,9 +91,10 @@ fn fold_splats(module: &Module, op: Op) -> Option<Dense> {
     let element = |&operand: &Value| {
         constant(module, operand).and_then(|dense| Some(Tensor::scalar(dense.elem(), Scalar::of_splat(dense)?)))
     };
-    let operands = module.operands(op).iter().map(element);
-    let operands: Vec<Tensor> =
-        ops::traits(name).contains(Traits::ELEMENTWISE).then(|| operands.collect::<Option<_>>())??;
+    if !ops::traits(name).contains(Traits::ELEMENTWISE) {
+        return None;
+    }
+    let operands: Vec<Tensor> = module.operands(op).iter().map(element).collect::<Option<_>>()?;
     let scalar = interp::apply(name, module.fields(op), &operands, ty.with_shape(&[]))?;
     Some(Dense::new(ty, scalar.elem(), scalar.to_bytes()))
 }

@@ -122,7 +122,7 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
         for _ in 0..MOST_ROUNDS {
             self.engine.forget_functions();
             let mut changed = self.apply_to_module()?;
-            worklist.start_round(self.engine.module, self.symbol_eraser.is_some());
+            worklist.start_round(self.engine.module, self.index, self.symbol_eraser.is_some());
             while let Some(op) = worklist.pop(self.engine.module) {
                 if self.visit(op)? {
                     changed = true;

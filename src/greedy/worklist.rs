@@ -6,6 +6,7 @@ use super::attempts::Attempts;
 use super::grow;
 use super::symbols::{is_decomposition, rewritable_ops};
 use crate::ir::{Journal, Module, Op};
+use crate::rules::Index;
 
 /// The users of a value with more than this are left to the next round, or a constant with many
 /// users would requeue them all each time that one goes.
@@ -28,7 +29,7 @@ pub(super) struct Worklist {
 
 impl Worklist {
     /// With `public_first`, private functions wait, since they may be gone by their turn.
-    pub fn start_round(&mut self, module: &mut Module, public_first: bool) {
+    pub fn start_round(&mut self, module: &mut Module, index: &Index, public_first: bool) {
         self.read_journal(module);
         self.changed.clear();
         self.known = module.op_bound();
@@ -41,8 +42,11 @@ impl Worklist {
             if module.block(op) == Some(body) {
                 is_early = !public_first || !module.is_private(op);
             }
+            // An op that no rule is for counts as queued for good.
             self.queued[op.index()] = true;
-            if is_early { self.queue.push_back(op) } else { late.push(op) }
+            if index.may_match(module.name(op)) {
+                if is_early { self.queue.push_back(op) } else { late.push(op) }
+            }
         }
         self.queue.extend(late);
     }

@@ -1,4 +1,4 @@
-//! Dense constants, kept as bytes or as the text that they came in, so that a weight which no rule reads is never decoded.
+//! Dense constants, kept as bytes or as their own text, so that a weight which no rule reads is never decoded.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};

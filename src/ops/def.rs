@@ -28,7 +28,7 @@ bitflags! {
         const LOOP = 1 << 8;
         /// Runs one of its regions, chosen by its operands, and gives what that yields.
         const BRANCH = 1 << 9;
-        /// Its regions are part of the program's flow, and may use values from outside. Backends expect a reducer not to.
+        /// Its regions may use values from outside, which backends expect a reducer and the like not to.
         const CONTROL_FLOW = 1 << 10;
         /// Its result holds all the elements of its first operand, moved or repeated, and no others.
         const REARRANGES = 1 << 11;

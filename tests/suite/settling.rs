@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use rewright::{Program, Rules};
 
-/// Each rule looks somewhere else: at counts, users, users' operands, siblings, or far down. Each makes the program smaller.
+/// The rules look at counts, users, users' operands, siblings, and far down. Each makes the program smaller.
 const RULES: &str = "
 use stablehlo;
 rule dead<F: Op> { op @ F(..){..} if op.is_unused() && op.is_pure() => erase }

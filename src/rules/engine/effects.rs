@@ -25,9 +25,10 @@ impl Engine<'_> {
     pub fn is_terminator(&self, op: Op) -> bool {
         let name = self.module.name(op);
         match self.library.schema(name) {
-            Schema::Unknown => self.module.parent(op).is_some_and(|parent| {
-                matches!(self.library.schema(self.module.name(parent)), Schema::Declared(owner) if owner.terminator == Some(name))
-            }),
+            Schema::Unknown => {
+                let owner = self.module.parent(op).map(|parent| self.library.schema(self.module.name(parent)));
+                matches!(owner, Some(Schema::Declared(owner)) if owner.terminator == Some(name))
+            }
             schema => schema.traits().contains(Traits::TERMINATOR),
         }
     }

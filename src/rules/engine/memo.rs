@@ -1,4 +1,4 @@
-//! Results that the engine remembers. A model has few distinct shapes, and rules ask the same of them again and again.
+//! Results that the engine remembers. A model has few distinct shapes, and rules ask the same of each many times.
 
 use std::rc::Rc;
 
@@ -20,13 +20,16 @@ const MOST_STEPS: u64 = 4096;
 /// The least work for which a call that looks at ops is kept.
 const COSTLY_STEPS: u64 = 512;
 
+/// An error says why a call has no value.
+type Calls = FxHashMap<Box<[i64]>, Result<Val, &'static str>>;
+
 #[derive(Default)]
 pub(super) struct Memo {
     shapes: FxHashMap<Type, Rc<[Val]>>,
-    /// By [`Engine::call_key`]. An error says why there is no value.
-    calls: FxHashMap<Box<[i64]>, Result<Val, &'static str>>,
-    /// Likewise, the costly calls in the guards of the arm at hand. It may make one for each of an op's operands.
-    guard_calls: FxHashMap<Box<[i64]>, Result<Val, &'static str>>,
+    data_calls: Calls,
+    /// The costly calls in the guards of the arm at hand. It may make the same one for each of an op's operands.
+    guard_calls: Calls,
+    /// See [`Engine::spell_call`].
     key: Vec<i64>,
     /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
     builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
@@ -34,7 +37,29 @@ pub(super) struct Memo {
     modules: FxHashMap<Box<[u8]>, Rc<Module>>,
 }
 
+/// How long the result of a call holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    /// It is of a function of data, to which a value stands for its type.
+    Always,
+    ForThisMatch,
+}
+
 impl Memo {
+    fn calls(&mut self, holds: Holds) -> (&mut Calls, &[i64]) {
+        (if holds == Holds::Always { &mut self.data_calls } else { &mut self.guard_calls }, &self.key)
+    }
+
+    fn remember_call(&mut self, holds: Holds, result: &Eval) {
+        let known = match result {
+            Ok(value) => Ok(value.clone()),
+            Err(Stop::Undefined(why)) => Err(*why),
+            Err(Stop::Fault(_)) => return,
+        };
+        let (calls, key) = self.calls(holds);
+        insert(calls, key.into(), known);
+    }
+
     /// Forgets what held only while the module stood still.
     #[inline]
     pub fn forget_match(&mut self) {
@@ -61,40 +86,32 @@ impl Engine<'_> {
     /// What `run` gives for a function whose arguments are the slots from `base` on.
     #[inline]
     pub(super) fn remembered_call(&mut self, id: FunctionId, base: usize, run: impl FnOnce(&mut Self) -> Eval) -> Eval {
-        let is_data = self.library.functions[id].is_data && !self.lenient;
-        let in_guard = self.arm.is_some() && self.draft.is_none() && !self.lenient;
-        if (is_data || in_guard && !self.memo.guard_calls.is_empty())
-            && self.call_key(id, base, is_data).is_some()
-            && let Some(known) =
-                if is_data { &self.memo.calls } else { &self.memo.guard_calls }.get(self.memo.key.as_slice())
+        let holds = match self.library.functions[id].is_data {
+            true if !self.lenient => Holds::Always,
+            false if !self.lenient && self.arm.is_some() && self.draft.is_none() => Holds::ForThisMatch,
+            _ => return run(self),
+        };
+        if !self.memo.calls(holds).0.is_empty()
+            && self.spell_call(id, base, holds)
+            && let (calls, key) = self.memo.calls(holds)
+            && let Some(known) = calls.get(key)
         {
             return known.clone().map_err(Stop::Undefined);
         }
         let before = self.steps;
         let result = run(self);
-        let steps = self.steps.saturating_sub(before);
-        let is_worth_keeping = if is_data { steps <= MOST_STEPS } else { in_guard && steps >= COSTLY_STEPS };
-        if is_worth_keeping {
-            self.remember_call(id, base, is_data, &result);
+        let is_worth_keeping = match holds {
+            Holds::Always => self.steps <= before.saturating_add(MOST_STEPS),
+            Holds::ForThisMatch => self.steps >= before.saturating_add(COSTLY_STEPS),
+        };
+        if is_worth_keeping && self.spell_call(id, base, holds) {
+            self.memo.remember_call(holds, &result);
         }
         result
     }
 
-    fn remember_call(&mut self, id: FunctionId, base: usize, is_data: bool, result: &Eval) -> Option<()> {
-        self.call_key(id, base, is_data)?;
-        let known = match result {
-            Ok(value) => Ok(value.clone()),
-            Err(Stop::Undefined(why)) => Err(*why),
-            Err(Stop::Fault(_)) => return None,
-        };
-        let table = if is_data { &mut self.memo.calls } else { &mut self.memo.guard_calls };
-        insert(table, self.memo.key.as_slice().into(), known);
-        Some(())
-    }
-
-    /// Spells a call as numbers, if its arguments are integers, short lists of them, and values. To a function of data a
-    /// value stands for its type.
-    fn call_key(&mut self, id: FunctionId, base: usize, is_data: bool) -> Option<()> {
+    /// Spells a call as the memo's key, if its arguments are integers, short lists of them, and values.
+    fn spell_call(&mut self, id: FunctionId, base: usize, holds: Holds) -> bool {
         const INTEGER: i64 = -1;
         let mut key = std::mem::take(&mut self.memo.key);
         key.clear();
@@ -105,7 +122,7 @@ impl Engine<'_> {
                 Val::Value(_) | Val::Op(_) if declared.is(Kind::Value) => {
                     let value = self.value(argument).ok()?;
                     let identity = 2 * value.index() + usize::from(matches!(argument, Val::Op(_)));
-                    key.push(if is_data { self.module.ty(value).identity() } else { identity } as i64);
+                    key.push(if holds == Holds::Always { self.module.ty(value).identity() } else { identity } as i64);
                 }
                 _ if declared.is(Kind::Value) => return None,
                 Val::Int(value) => key.extend_from_slice(&[INTEGER, *value]),
@@ -120,7 +137,7 @@ impl Engine<'_> {
             Some(())
         });
         self.memo.key = key;
-        spelled
+        spelled.is_some()
     }
 
     /// What `read` gives for the module that `bytes` hold.

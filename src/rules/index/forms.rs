@@ -110,8 +110,8 @@ fn has_twin_operands(library: &Library, op: &OpPattern) -> bool {
         }
         (Operands::Grouped(_), Head::Class { .. }) => false,
     };
-    is_plain
-        && matches!(op.operand_patterns()[..], [Pattern { kind: PatternKind::Bind(a), .. }, Pattern { kind: PatternKind::Bind(b), .. }] if a == b)
+    let [first, second] = op.operand_patterns()[..] else { return false };
+    is_plain && matches!((&first.kind, &second.kind), (PatternKind::Bind(a), PatternKind::Bind(b)) if a == b)
 }
 
 /// An operand's pattern, and whether the operand may be missing.

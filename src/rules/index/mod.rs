@@ -138,6 +138,15 @@ impl Index {
         child
     }
 
+    /// False only if no op of this name has any candidate.
+    #[inline]
+    pub fn may_match(&self, name: Name) -> bool {
+        let passes = |switch: &Switch| {
+            !switch.position.is_empty() || !switch.tests.is_empty() || switch.case(Key::Op(name)).is_some()
+        };
+        !self.nodes[0].accepted.is_empty() || self.nodes[0].switches.iter().any(passes)
+    }
+
     /// The arms that may match with `op` as their first root, in order of priority.
     pub fn candidates(&self, engine: &Engine<'_>, op: Op) -> Vec<ArmId> {
         let mut found = Candidates::default();
