@@ -44,10 +44,10 @@ pub fn text(bytes: &[u8]) {
     }
 }
 
-/// Reads bytecode. What is accepted must print and, if it can be written again, read back.
+/// Reads bytecode. What is accepted must read back from text and, if it can be written as one, from an artifact.
 pub fn bytecode(bytes: &[u8]) {
     let Some(program) = crate::bytecode::is_bytecode(bytes).then(|| read(bytes)).flatten() else { return };
-    program.print(Form::Custom, &mut std::io::sink()).expect("a sink takes any bytes");
+    Program::parse(&program.to_string()).unwrap_or_else(|error| panic!("{error}\n{program}"));
     if let Ok(artifact) = program.to_portable(Version::NEWEST) {
         Program::from_bytes("artifact", artifact).unwrap_or_else(|error| panic!("{error}"));
     }

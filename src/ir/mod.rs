@@ -20,6 +20,7 @@ mod module;
 mod symbols;
 mod types;
 mod uses;
+mod validity;
 
 pub use attr::Attr;
 pub use clone::Mapping;
@@ -37,3 +38,4 @@ pub use location::{Location, LocationKind};
 pub use lookalikes::Lookalikes;
 pub use module::{Module, NewOp, Origin, Resource};
 pub use types::{DYNAMIC, Quantized, Shape, Type, TypeKind, Types, element_count};
+pub use validity::BOUNDS;

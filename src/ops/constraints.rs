@@ -6,9 +6,7 @@ use bitflags::bitflags;
 use itertools::Itertools;
 
 use super::{Invalid, ensure};
-use crate::ir::{Attr, DYNAMIC, Elem, Name, Quantized, Shape, Sign, Type, TypeKind};
-
-const BOUNDS: &str = "stablehlo.bounds";
+use crate::ir::{Attr, BOUNDS, DYNAMIC, Elem, Name, Quantized, Shape, Sign, Type, TypeKind};
 
 bitflags! {
     /// Classes of StableHLO element types.

@@ -4,11 +4,10 @@ use smallvec::SmallVec;
 
 use super::read::{Parser, Read};
 use super::write::Printer;
-use crate::ir::{Attr, DYNAMIC, Dict, Elem, FloatKind, Name};
+use crate::ir::{Attr, BOUNDS, DYNAMIC, Dict, Elem, FloatKind, Name};
 
 /// The one enum that is spelled `#kind<CASE>`.
 pub const ACCURACY_MODE: &str = "stablehlo.result_accuracy_mode";
-pub const BOUNDS: &str = "stablehlo.bounds";
 pub const CONV: &str = "stablehlo.conv";
 
 /// What a member of a struct holds.

@@ -51,6 +51,12 @@ pub fn custom_form(name: Name) -> Option<&'static CustomForm> {
     BY_NAME.get(name.index())?.as_ref()
 }
 
+/// Whether an op may have this name. Of some dialects every op is known, so that any other is a mistake.
+pub fn is_op_name(name: Name) -> bool {
+    let is_open = !matches!(name.dialect(), "" | "builtin" | "func" | "stablehlo");
+    is_open || ops::lookup(name).is_some() || custom_form(name).is_some()
+}
+
 /// Every op that is in the table or has a custom form.
 pub fn known_ops() -> impl Iterator<Item = &'static str> {
     ops::all().iter().map(|def| def.name.as_str()).chain(custom::all().map(|(name, ..)| name))

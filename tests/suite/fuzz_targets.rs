@@ -24,6 +24,11 @@ fn the_seeds_pass() {
 }
 
 #[test]
+fn what_was_found_stays_mended() {
+    replay(fuzz_targets::bytecode, "fuzz/found", "mlirbc");
+}
+
+#[test]
 fn a_few_programs_pass_through_optimize() {
     (0..20).for_each(|byte| fuzz_targets::pipeline(&[byte; 8]));
 }

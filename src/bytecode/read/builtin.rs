@@ -243,9 +243,6 @@ impl Reader<'_, '_> {
     pub fn tensor_type(&mut self, has_encoding: bool) -> Result<Type> {
         let encoding = has_encoding.then(|| self.attr()).transpose()?;
         let (shape, element) = (Some(self.shape()?), self.ty()?);
-        if element.is_tensor() {
-            return Err(self.corrupt("a tensor holds tensors"));
-        }
         Ok(Type::new(&TypeKind::Tensor { shape, element, encoding }))
     }
 

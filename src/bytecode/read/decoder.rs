@@ -100,13 +100,17 @@ impl Decoded for Type {
     }
 
     fn decode(reader: &mut Reader<'_, '_>, dialect: &str, code: u64) -> Result<Option<Type>> {
-        match dialect {
-            "builtin" => reader.builtin_type(code),
-            "quant" => reader.quant_type(code),
-            "stablehlo" => reader.stablehlo_type(code),
-            "vhlo" => reader.vhlo_type(code),
-            _ => Ok(None),
-        }
+        let ty = match dialect {
+            "builtin" => reader.builtin_type(code)?,
+            "quant" => reader.quant_type(code)?,
+            "stablehlo" => reader.stablehlo_type(code)?,
+            "vhlo" => reader.vhlo_type(code)?,
+            _ => None,
+        };
+        ty.iter()
+            .try_for_each(|ty| ty.kind().validate())
+            .map_err(|fault| Error(format!("a type is invalid: {fault}")))?;
+        Ok(ty)
     }
 
     fn copies(&self) -> bool {

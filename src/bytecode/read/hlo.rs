@@ -133,10 +133,6 @@ impl Reader<'_, '_> {
             ));
         };
         let quantized = parameters(self, Elem::Int(sign, bits), expressed)?;
-        let (range, least, most) = (quantized.storage.int_range(), quantized.storage_min, quantized.storage_max);
-        if least >= most || !range.contains(&least.into()) || !range.contains(&most.into()) {
-            return Err(self.corrupt("a quantized type's range does not fit its storage"));
-        }
         Ok(Type::new(&TypeKind::Quantized(quantized.into())))
     }
 
@@ -150,9 +146,6 @@ impl Reader<'_, '_> {
         let (axis, storage_min, storage_max) = (Some(self.number()? as i64), self.signed()?, self.signed()?);
         let (scales, zero_points): (Vec<_>, Vec<_>) =
             (self.list(|cursor| cursor.bits(64))?, self.list(Cursor::signed)?);
-        if scales.is_empty() || scales.len() != zero_points.len() {
-            return Err(self.corrupt("a quantized type lacks scales or zero points"));
-        }
         Ok(Quantized { storage, expressed, storage_min, storage_max, axis, scales, zero_points })
     }
 }

@@ -160,6 +160,10 @@ impl<'a> Parser<'a> {
         }
         text.push_str(&self.text[copied..offset]);
         self.advance_to(offset);
+        // It would be printed as it is, and make the output no text.
+        if text.bytes().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+            return Err(self.error(start, "this holds a control character; in a string, write it as an escape"));
+        }
         Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
     }
 }

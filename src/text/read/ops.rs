@@ -7,10 +7,7 @@ use super::{Parser, Read};
 use crate::ir::{Attr, Block, Dict, Elem, Location, Name, NewOp, Op, Point, Region, Sign, Type, Types, Value, name};
 use crate::ops::{self, Site};
 use crate::text::custom;
-use crate::text::syntax::{custom_form, known_ops};
-
-/// Dialects of which every op is known, so that any other is a mistake.
-const CLOSED_DIALECTS: [&str; 3] = ["builtin", "func", "stablehlo"];
+use crate::text::syntax::{custom_form, is_op_name, known_ops};
 
 const HOW_TO_GET_GENERIC: &str = "any op can be read in generic form: print the module with \
     `--mlir-print-op-generic`, or in Python with `module.operation.get_asm(print_generic_op_form=True)`";
@@ -175,8 +172,7 @@ impl Parser<'_> {
 
     /// Refuses a name, written at `start`, that can't be that of an op.
     pub fn check_known(&self, name: Name, start: usize) -> Read<()> {
-        let is_open = !name.dialect().is_empty() && !CLOSED_DIALECTS.contains(&name.dialect());
-        if is_open || ops::lookup(name).is_some() || custom_form(name).is_some() {
+        if is_op_name(name) {
             return Ok(());
         }
         let report = self.error(start, format!("there is no op `{}`", name.as_str().escape_debug()));

@@ -1,8 +1,7 @@
 //! Types.
 
 use super::{Parser, Read};
-use crate::ir::{Attr, DYNAMIC, Elem, Quantized, Shape, Sign, Type, TypeKind, Types};
-use crate::text::structs::BOUNDS;
+use crate::ir::{DYNAMIC, Elem, Quantized, Shape, Sign, Type, TypeKind, Types};
 
 /// The longest text of a tensor type that is remembered.
 const LONGEST_CACHED: usize = 160;
@@ -79,21 +78,12 @@ impl<'a> Parser<'a> {
         let shape = if self.eat("*") { self.times().map(|()| None)? } else { Some(self.dimensions()?) };
         let start = self.position;
         let element = self.ty()?;
-        if matches!(element.kind(), TypeKind::Tensor { .. } | TypeKind::Tuple(_) | TypeKind::Function { .. }) {
-            return Err(self.error(start, format!("`{element}` can't be the element type of a tensor")));
-        }
         let encoding = if shape.is_some() && self.eat(",") { Some(self.attr()?) } else { None };
-        if let (Some(shape), Some(Attr::Struct(name, members))) = (&shape, &encoding)
-            && let Some(bounds) = members.get("bounds").and_then(Attr::as_ints).filter(|_| *name == BOUNDS)
-        {
-            let fits = |(&size, &bound): (&i64, &i64)| bound == DYNAMIC || size == DYNAMIC && bound >= 0;
-            if bounds.len() != shape.len() || !shape.iter().zip(bounds).all(fits) {
-                return Err(
-                    self.error(start, "bounds need an entry for each axis, which is `?` where the size is static")
-                );
-            }
-        }
-        Ok(Type::new(&TypeKind::Tensor { shape, element, encoding }))
+        self.valid_type(start, &TypeKind::Tensor { shape, element, encoding })
+    }
+
+    fn valid_type(&self, start: usize, kind: &TypeKind) -> Read<Type> {
+        kind.validate().map(|()| Type::new(kind)).map_err(|fault| self.error(start, fault))
     }
 
     fn dimensions(&mut self) -> Read<Shape> {
@@ -133,7 +123,7 @@ impl<'a> Parser<'a> {
         } else if self.rest().starts_with(b"!stablehlo.") {
             Err(self.expected("`!stablehlo.token` or `!stablehlo.future`"))
         } else if let Some(quantized) = self.quantized()? {
-            Ok(Type::new(&TypeKind::Quantized(Box::new(quantized))))
+            self.valid_type(start, &TypeKind::Quantized(Box::new(quantized)))
         } else {
             self.rewind(start);
             self.opaque().map(opaque)
@@ -158,9 +148,6 @@ impl<'a> Parser<'a> {
         let (least, most) = (*storage.int_range().start() as i64, *storage.int_range().end() as i64);
         let (storage_min, storage_max) =
             if self.at("<") { self.between("<", ">", Parser::storage_range)? } else { (least, most) };
-        if storage_min < least || storage_max > most || storage_min >= storage_max {
-            return Err(self.error(start, format!("the storage range must rise, within {least} to {most}")));
-        }
         self.expect(":")?;
         let Some(expressed) = self.ty()?.elem().filter(|elem| elem.is_float()) else { return Ok(None) };
         let axis = match self.eat(":") {
@@ -174,9 +161,6 @@ impl<'a> Parser<'a> {
             None => self.scale_and_zero_point().map(|(scale, zero_point)| (vec![scale], vec![zero_point]))?,
         };
         self.expect(">")?;
-        if scales.is_empty() || axis.is_some_and(|axis| axis < 0) {
-            return Err(self.error(start, "a quantized axis must not be negative, and needs scales"));
-        }
         Ok(Some(Quantized { storage, expressed, storage_min, storage_max, axis, scales, zero_points }))
     }
 
@@ -187,12 +171,7 @@ impl<'a> Parser<'a> {
     }
 
     fn scale_and_zero_point(&mut self) -> Read<(u64, i64)> {
-        let start = self.position;
-        let scale = f64::from_bits(self.number(Elem::F64)? as u64);
-        if !(scale > 0.0 && scale.is_finite()) {
-            return Err(self.error(start, "a scale must be positive and finite"));
-        }
-        Ok((scale.to_bits(), if self.eat(":") { self.int()? } else { 0 }))
+        Ok((self.number(Elem::F64)? as u64, if self.eat(":") { self.int()? } else { 0 }))
     }
 
     /// One type or more, separated by commas.
