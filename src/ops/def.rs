@@ -57,6 +57,8 @@ pub struct RegionDef {
     pub many_blocks: bool,
     /// Whether it may hold none.
     pub may_be_empty: bool,
+    /// Whether it is a reducer, which may work in a wider type than its op's operands have.
+    pub may_promote: bool,
     /// The argument types of a region that a rule builds. The site holds the regions before it.
     pub arguments: fn(&Site<'_>) -> Result<Types, Invalid>,
 }
@@ -74,8 +76,13 @@ impl RegionDef {
             terminator: Some(terminator),
             many_blocks: false,
             may_be_empty: false,
+            may_promote: false,
             arguments,
         }
+    }
+
+    pub fn promoting(self) -> RegionDef {
+        RegionDef { may_promote: true, ..self }
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn ops() -> Vec<OpDef> {
 
 /// The region of an op whose operands are inputs and then initial values.
 pub(super) fn body() -> RegionDef {
-    hlo_region("body", |site| Ok(reducer_arguments(site.group(1))))
+    hlo_region("body", |site| Ok(reducer_arguments(site.group(1)))).promoting()
 }
 
 /// The arguments of a region that combines two scalars of each of these types.

@@ -24,7 +24,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.select_and_scatter", &["operand", "source", "init_value"], infer_select_and_scatter)
             .fields([Field::ints("window_dimensions").default(|_| Attr::ints([])), ones("window_strides"), padding])
             .region(hlo_region("select", |site| Ok(reducer_arguments(site.group(0)))))
-            .region(hlo_region("scatter", |site| Ok(reducer_arguments(site.group(2)))))
+            .region(hlo_region("scatter", |site| Ok(reducer_arguments(site.group(2)))).promoting())
             .eval_general(run_select_and_scatter),
     ]
 }

@@ -19,7 +19,8 @@ pub(super) fn ops() -> Vec<OpDef> {
     let dynamic_root = Field::new("has_dynamic_root", FieldKind::Unit).optional();
     let reducer = RegionDef::new("computation", "stablehlo.return", |site| {
         Ok(reducer_arguments(site.operands.get(..1).unwrap_or_default()))
-    });
+    })
+    .promoting();
     let grouped = |name: &str, operand: &'static str, infer: Infer| {
         let def = OpDef::new(name, &[operand], infer).fields([Field::new("replica_groups", FieldKind::Any)]);
         let def = def.effectful().verify(verify_mesh).eval_general(exchange_in_groups);

@@ -25,9 +25,10 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.scatter", &["..inputs", "scatter_indices", "..updates"], infer)
             .fields(NAMES.fields().chain([Field::flag("unique_indices")]))
-            .region(RegionDef::new("update_computation", "stablehlo.return", |site| {
-                Ok(reducer_arguments(site.group(0)))
-            }))
+            .region(
+                RegionDef::new("update_computation", "stablehlo.return", |site| Ok(reducer_arguments(site.group(0))))
+                    .promoting(),
+            )
             .variadic_results()
             .eval_general(scatter),
     ]

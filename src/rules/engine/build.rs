@@ -263,6 +263,7 @@ impl<'a> Engine<'a> {
             let sources = if region.variadic { self.list(source)? } else { [source.clone()].into() };
             for source in sources.iter() {
                 let arguments = (region.arguments)(&site).map_err(|reason| invalid(&site, reason))?;
+                let arguments = if region.may_promote { self.promoted(source, arguments) } else { arguments };
                 regions.push(self.build_region(source, &arguments, region.terminator.map(Name::new))?);
                 site.regions.push(RegionType::of(self.module, regions[regions.len() - 1]));
             }

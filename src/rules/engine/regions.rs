@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::coerce::Values;
 use super::plan::Branching;
 use super::{Engine, Eval, Stop};
-use crate::ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Value, name};
-use crate::ops::OperandDef;
+use crate::ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Types, Value, name};
+use crate::ops::{OperandDef, RegionType};
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rules::val::Val;
@@ -95,6 +95,18 @@ impl Engine<'_> {
         let copy = self.module.create_region();
         self.module.clone_region(source, copy, &mut Mapping::default());
         copy
+    }
+
+    /// The arguments of a reducer: its own if it exists and works in wider types, or else the `usual` ones.
+    pub(super) fn promoted(&self, reducer: &Val, usual: Types) -> Types {
+        let Val::Region(region) = *reducer else { return usual };
+        let own = RegionType::of(self.module, region).arguments;
+        let widens = |(from, to): (&Type, &Type)| {
+            from.elem()
+                .zip(to.elem())
+                .is_some_and(|(from, to)| from.is_float() == to.is_float() && from.bits() <= to.bits())
+        };
+        if usual.len() == own.len() && usual.iter().zip(&own).all(widens) { own } else { usual }
     }
 
     /// A region without an owner that does what `source` does: a closure, a region or a function.
