@@ -6,12 +6,15 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::interp::Rng;
 use crate::ir::Shape;
 
 pub type Key = u64;
+
+/// Most programs take fewer choices than this.
+const USUAL_COUNT: usize = 112;
 
 /// Scrambles two numbers into a seed or key.
 pub fn mix(a: u64, b: u64) -> u64 {
@@ -23,7 +26,22 @@ pub fn mix_text(a: u64, text: &str) -> u64 {
     mix(a, text.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(131).wrapping_add(byte.into())))
 }
 
-#[derive(Clone, Default)]
+/// The number below `count` that 64 random bits stand for.
+pub fn scaled(bits: u64, count: usize) -> usize {
+    ((u128::from(bits) * count as u128) >> 64) as usize
+}
+
+/// The position among `weights` that 64 random bits stand for.
+pub fn weighted(weights: &[u32], bits: u64) -> usize {
+    let (drawn, mut total) = (scaled(bits, weights.iter().sum::<u32>() as usize) as u32, 0);
+    let is_passed = |&&weight: &&u32| {
+        total += weight;
+        total <= drawn
+    };
+    weights.iter().filter(is_passed).count()
+}
+
+#[derive(Clone)]
 pub struct Choices {
     made: FxHashMap<Key, u32>,
     /// The keys that this decoding has read, in order.
@@ -43,17 +61,19 @@ pub struct Place {
 impl Choices {
     /// Choices that are drawn as they are asked for.
     pub fn random(seed: u64) -> Choices {
-        Choices { seed: Some(seed), ..Choices::default() }
+        Choices::exactly([]).reseeded(seed)
     }
 
     /// Just these choices, and zero for any other.
     pub fn exactly(choices: impl IntoIterator<Item = (Key, u32)>) -> Choices {
-        Choices { made: choices.into_iter().collect(), ..Choices::default() }
+        let mut made = FxHashMap::with_capacity_and_hasher(USUAL_COUNT, FxBuildHasher);
+        made.extend(choices);
+        Choices { made, read: Vec::with_capacity(USUAL_COUNT), seed: None, place: Place::default() }
     }
 
     /// The same choices, with any new ones drawn from `seed`.
-    pub fn reseeded(&self, seed: u64) -> Choices {
-        Choices { seed: Some(seed), ..self.clone() }
+    pub fn reseeded(self, seed: u64) -> Choices {
+        Choices { seed: Some(seed), ..self }
     }
 
     /// Starts decoding again.
@@ -62,10 +82,18 @@ impl Choices {
         self.place = Place::default();
     }
 
+    pub fn get(&self, key: Key) -> Option<u32> {
+        self.made.get(&key).copied()
+    }
+
+    /// The choices that were read, in order.
+    pub fn read(&self) -> impl Iterator<Item = (Key, u32)> {
+        self.read.iter().filter_map(|&key| Some((key, self.get(key)?)))
+    }
+
     /// The choices that were read and are not zero, in order.
     pub fn vector(&self) -> Vec<(Key, u32)> {
-        let made = self.read.iter().filter_map(|key| Some((*key, *self.made.get(key)?)));
-        itertools::Itertools::unique(made.filter(|&(_, value)| value != 0)).collect()
+        itertools::Itertools::unique(self.read().filter(|&(_, value)| value != 0)).collect()
     }
 
     /// How many choices have been read.
@@ -130,12 +158,14 @@ impl Choices {
             })
         };
         let choice = self.made.entry(key).or_insert_with(fresh);
-        *choice %= count.clamp(1, u32::MAX as usize) as u32;
+        if *choice as usize >= count {
+            *choice %= count.max(1) as u32;
+        }
         *choice as usize
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        self.choose(count, |bits| (bits % count.max(1) as u64) as usize)
+        self.choose(count, |bits| scaled(bits, count))
     }
 
     /// From `low` to `high` inclusive, or `low` if there is nothing between.
@@ -149,15 +179,7 @@ impl Choices {
 
     /// A position among `weights`. It is one without weight only if all are.
     pub fn weighted(&mut self, weights: &[u32]) -> usize {
-        let total: u64 = weights.iter().map(|&weight| u64::from(weight)).sum();
-        let position = self.choose(weights.len(), |bits| {
-            let mut left = (bits % total.max(1)) as i64;
-            let is_reached = |&weight: &u32| {
-                left -= i64::from(weight);
-                left < 0
-            };
-            weights.iter().position(is_reached).unwrap_or(0)
-        });
+        let position = self.choose(weights.len(), |bits| weighted(weights, bits));
         (position..weights.len()).chain(0..position).find(|&position| weights[position] > 0).unwrap_or(0)
     }
 

@@ -2,8 +2,9 @@
 
 use num_complex::Complex64;
 
+use super::choices::scaled;
 use crate::interp::Rng;
-use crate::ir::{Elem, FloatKind, Module, Type, TypeKind, element_count};
+use crate::ir::{Elem, FloatKind, Module, Type, TypeKind, element_count, name};
 use crate::numerics::Numerics;
 use crate::ops::Datum;
 use crate::tensor::{Scalar, Tensor};
@@ -22,6 +23,10 @@ pub enum Style {
     Spread,
     /// Zeros, extremes, infinities, NaN, and the neighbours of the program's own constants.
     Edges,
+    /// Little but zeros of either sign and NaN, which tie with one another and yet differ.
+    Ties,
+    /// So large or so small that a product of two may leave the type.
+    Vast,
 }
 
 impl Style {
@@ -38,11 +43,11 @@ pub struct Numbers<'n> {
 }
 
 fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
-    options[(rng.next() % options.len() as u64) as usize]
+    options[below(rng, options.len() as u64) as usize]
 }
 
 fn below(rng: &mut Rng, count: u64) -> i64 {
-    (rng.next() % count) as i64
+    scaled(rng.next(), count as usize) as i64
 }
 
 /// The float that lies `steps` representable values further from zero than `value`.
@@ -70,18 +75,21 @@ impl Numbers<'_> {
     }
 
     fn int(self, elem: Elem, style: Style, turn: i64, rng: &mut Rng) -> i64 {
-        let (least, most) = (*elem.int_range().start() as i64, *elem.int_range().end() as i64);
         let bits = u64::from(elem.bits());
         match style {
             Style::Counting => turn,
+            Style::Ties => below(rng, 2),
             Style::Small if elem.is_unsigned() => below(rng, 4),
             Style::Small => below(rng, 7) - 3,
             Style::Signed => (1 + below(rng, 20)) * pick(rng, &[1, -1]),
             Style::Positive => 1 + below(rng, 6),
             Style::Negative => -1 - below(rng, 6),
-            Style::Spread => rng.next() as i64 >> (64 - bits + rng.next() % bits * (rng.next() % 2)),
+            Style::Spread | Style::Vast => rng.next() as i64 >> (64 - bits + (below(rng, bits) * below(rng, 2)) as u64),
             Style::Edges => match below(rng, 6) {
-                0 | 1 => pick(rng, &[0, 1, -1, least, most, least.wrapping_add(1), most.wrapping_sub(1), bits as i64]),
+                0 | 1 => {
+                    let (least, most) = (*elem.int_range().start() as i64, *elem.int_range().end() as i64);
+                    pick(rng, &[0, 1, -1, least, most, least.wrapping_add(1), most.wrapping_sub(1), bits as i64])
+                }
                 2 => (1i64 << below(rng, bits)).wrapping_add(below(rng, 3) - 1),
                 3 if !self.notable.is_empty() => (pick(rng, self.notable) as i64).wrapping_add(below(rng, 3) - 1),
                 4 => self.int(elem, Style::Spread, turn, rng),
@@ -100,6 +108,11 @@ impl Numbers<'_> {
             Style::Negative => rng.uniform(-4.0, -0.25),
             Style::Spread if is_exact => kind.decode(rng.next() >> (64 - kind.bits())),
             Style::Spread => sign * libm::exp2(rng.uniform(-8.0, 6.0)),
+            // Loose rules are judged in `f64`, where there must be room for what they compute.
+            Style::Vast if kind == FloatKind::F64 && !is_exact => self.float(kind, Style::Spread, turn, rng),
+            Style::Ties => sign * pick(rng, &[0.0, 0.0, 0.0, 0.0, 1.0, f64::NAN]),
+            Style::Vast if below(rng, 5) == 0 => sign * 0.75 * kind.max(),
+            Style::Vast => sign * libm::pow(kind.max(), pick(rng, &[0.4, 0.6, 0.9, -0.4, -0.6, -0.9])),
             Style::Edges => match below(rng, 8) {
                 0 | 1 => sign * pick(rng, &[0.0, 0.0, 1.0, 0.5, 2.5]),
                 2 => sign * pick(rng, &[f64::INFINITY, f64::NAN]),
@@ -110,7 +123,7 @@ impl Numbers<'_> {
                 3 => sign * pick(rng, &[100.0, 1000.0, 0.001]),
                 4 if !self.notable.is_empty() => {
                     let notable = pick(rng, self.notable);
-                    if is_exact { nudge(kind, notable, pick(rng, &[0, 0, 1, -1])) } else { notable }
+                    if is_exact { nudge(kind, notable, pick(rng, &[0, 0, 1, -1])) } else { sign * notable }
                 }
                 5 => self.float(kind, Style::Spread, turn, rng),
                 _ => self.float(kind, Style::Signed, turn, rng),
@@ -145,14 +158,14 @@ impl Numbers<'_> {
     }
 }
 
-const WILD: [Style; 4] = [Style::Edges, Style::Edges, Style::Edges, Style::Spread];
+const WILD: [Style; 6] = [Style::Edges, Style::Edges, Style::Edges, Style::Edges, Style::Spread, Style::Ties];
 
 /// The largest input that is drawn. Only a `test` item can ask for one so large.
 const MOST_ELEMENTS: i64 = 1 << 16;
 
 /// The real splats in a module.
 pub fn splats_of(module: &Module) -> Vec<f64> {
-    let splat = |op| match Scalar::of_splat(module.attr(op, "value")?.as_dense()?)? {
+    let splat = |op| match Scalar::of_splat(module.attr(op, name!("value"))?.as_dense()?)? {
         Scalar::Int(value) => Some(value as f64),
         Scalar::Float(value) => Some(value),
         Scalar::Complex(_) => None,

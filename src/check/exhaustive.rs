@@ -2,7 +2,7 @@
 
 use super::judge::{Evidence, Pair};
 use super::retype::retyped;
-use crate::ir::{Attr, Elem, Module, Type};
+use crate::ir::{Attr, Elem, Module, Type, name};
 use crate::numerics::Numerics;
 use crate::ops::{self, Datum, Traits};
 use crate::tensor::{Scalar, Tensor};
@@ -12,7 +12,7 @@ const MOST_BITS: u32 = 16;
 
 /// Whether each element of each result depends only on the same element of the inputs.
 fn is_elementwise(module: &Module) -> bool {
-    module.walk(module.root()).all(|op| match module.fields(op).get("value") {
+    module.walk(module.root()).all(|op| match module.fields(op).get(name!("value")) {
         Some(value) => matches!(value, Attr::Dense(dense) if dense.is_splat()),
         None => {
             let is_structure = ["builtin.module", "func.func", "func.return"].contains(&module.name(op).as_str());

@@ -11,13 +11,15 @@ use rustc_hash::FxHashSet;
 
 use super::choices::{mix, mix_text};
 use super::generate::Elems;
-use super::judge::{Evidence, Pair, Wrong};
-use super::search::Search;
+use super::judge::{Evidence, Pair, Wrong, hides_sizes};
+use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
 use super::subject::{Case, Obstacle, Recipe, Subject};
+use super::vary::Lessons;
 use super::{exhaustive, tests};
-use crate::ir::{Elem, Module, Type};
+use crate::ir::{Elem, Module, Name, Type};
 use crate::numerics::Numerics;
+use crate::ops::Traits;
 use crate::rules::library::Test;
 use crate::rules::tree::Span;
 use crate::rules::{Library, RuleId};
@@ -147,21 +149,20 @@ impl<'a> Fuzzer<'a> {
     }
 
     pub fn arm(&self, subject: &Subject<'_>) -> Tally {
-        let (mut tally, mut next) = (Tally::default(), 0);
+        // Most wrong rules fail in the first batch, so that goes alone. The others all start from what it learnt.
+        let ((mut tally, lessons), mut next) = (self.batch(subject, 0, Lessons::default()), 1);
         let batches = self.cases.div_ceil(BATCH);
         let is_open = |tally: &Tally| tally.refutation.is_none() && tally.fired > 0;
-        while next == 0
-            || next < batches && is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
-        {
-            // Most wrong rules fail in the first batch, so that goes alone.
-            let end = batches.min(next + if next == 0 { 1 } else { rayon::current_num_threads() as u64 });
-            let found: Vec<Tally> = (next..end).into_par_iter().map(|batch| self.batch(subject, batch)).collect();
+        while next < batches && is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            let end = batches.min(next + rayon::current_num_threads() as u64);
+            let found: Vec<Tally> =
+                (next..end).into_par_iter().map(|batch| self.batch(subject, batch, lessons.clone()).0).collect();
             for later in found {
                 if tally.refutation.is_none() {
                     tally.add(later);
                 }
             }
-            next = end.max(1);
+            next = end;
         }
         if self.explains && tally.refutation.is_some() {
             tally.hints = self.hints(subject, &tally);
@@ -169,20 +170,20 @@ impl<'a> Fuzzer<'a> {
         tally
     }
 
-    fn batch(&self, subject: &Subject<'_>, batch: u64) -> Tally {
+    fn batch(&self, subject: &Subject<'_>, batch: u64, lessons: Lessons) -> (Tally, Lessons) {
         let seed = mix(mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64), batch);
         let cases = BATCH.min(self.cases - batch * BATCH);
         let (mut search, mut tally, mut exhausted) =
-            (Search::new(subject, seed), Tally::default(), FxHashSet::default());
+            (Search::new(subject, seed, lessons), Tally::default(), FxHashSet::default());
         let per_batch = cases * self.patience.div_ceil(PATIENCE_PER_CASE).max(4);
         let mut allowance = if batch == 0 { self.patience } else { per_batch };
         while let Some((recipe, case)) = search.next(allowance) {
-            if search.fired == 1 {
-                allowance = search.generated + per_batch;
+            if search.all.fired == 1 {
+                allowance = search.all.generated + per_batch;
             }
-            // A case that took long to find is worth more inputs.
-            let rounds = (search.generated / search.fired).clamp(2, 6);
-            let seeds = (0..rounds).map(|round| mix(seed, search.fired) / 2 * 2 + round);
+            // A case of a kind that takes long to find is worth more inputs.
+            let rounds = (search.fresh.generated / search.fresh.fired.max(1)).clamp(2, 6);
+            let seeds = (0..rounds).map(|round| mix(seed, search.all.fired) / 2 * 2 + round);
             let may_exhaust = exhausted.len() as u64 <= cases / 32;
             let is_new = |inputs: &[Type]| {
                 may_exhaust && exhausted.insert(inputs.iter().map(|ty| ty.element()).collect::<Vec<_>>())
@@ -192,11 +193,14 @@ impl<'a> Fuzzer<'a> {
                 break;
             }
             // Cases that show nothing do not count, up to a point.
-            if tally.checked >= cases || search.fired >= if tally.meaningless.is_empty() { 4 * cases } else { cases } {
+            if tally.checked >= cases
+                || search.all.fired >= if tally.meaningless.is_empty() { 4 * cases } else { cases }
+            {
                 break;
             }
         }
-        Tally { generated: search.generated, fired: search.fired, obstacles: search.obstacles, ..tally }
+        let Search { all: Yield { generated, fired }, obstacles, lessons, .. } = search;
+        (Tally { generated, fired, obstacles, ..tally }, lessons)
     }
 
     fn explain(&self, subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refutation {
@@ -255,20 +259,25 @@ fn judge(
         tally.checked += u64::from(case.is_refused() || subject.rule().changes_results.is_some());
         return Ok(());
     };
+    // A meaning may need sizes that the program hides. Such a case shows nothing, but the others still do.
+    let needs_sizes = |op: &str| {
+        let declaration = subject.library.declarations.get(&Name::new(op));
+        declaration.is_some_and(|op| op.meaning.is_some() || op.traits.contains(Traits::TERMINATOR))
+            && hides_sizes(&case.before)
+    };
     let mut agrees = false;
     let exhaustive = std::iter::once_with(|| {
         (exhaustive::applies(&pair, &case.inputs) && is_new(&case.inputs))
             .then(|| exhaustive::refute(&pair, &case.inputs))
             .flatten()
     });
-    for evidence in seeds
-        .map(|seed| pair.try_seed(&case.inputs, seed))
-        .chain(exhaustive.flatten().map(|inputs| pair.try_inputs(inputs)))
+    for evidence in
+        pair.try_seeds(&case.inputs, seeds).chain(exhaustive.flatten().map(|inputs| pair.try_inputs(inputs)))
     {
         match evidence {
             Evidence::Agrees => agrees = true,
             Evidence::Nothing => {}
-            Evidence::Unchecked(ops) => tally.meaningless.extend(ops),
+            Evidence::Unchecked(ops) => tally.meaningless.extend(ops.into_iter().filter(|op| !needs_sizes(op))),
             Evidence::Differs(shown) => return Err(Wrong::Differs(shown)),
         }
     }

@@ -5,7 +5,7 @@
 //! again in `f64`, where nothing narrow rounds or overflows, and then many more times with every float
 //! shaken by about the rounding error of its own type. What the shaking cannot explain is a difference.
 
-use super::judge::run;
+use super::judge::{Executable, hides_sizes};
 use super::retype::retyped;
 use crate::interp::{Difference, Outcome, Rng, Tolerance};
 use crate::ir::{Attr, Dict, Elem, FloatKind, Module, NewOp, Op, Point, Type, Value, name};
@@ -91,20 +91,23 @@ fn compare(
     if let Some(difference) =
         Tolerance::default().first_difference(&without_floats(outcomes[0]), &without_floats(outcomes[1]))
     {
-        return (!is_excused(0)).then_some(difference);
+        let is_excused = is_excused(0) || both && has_only_float_composites(programs[0]);
+        return (!is_excused).then_some(difference);
     }
     let pairs: Vec<(&Tensor, &Tensor)> = tensors(outcomes[0]).into_iter().zip(tensors(outcomes[1])).collect();
     let suspects: Vec<bool> = pairs.iter().flat_map(|(ours, theirs)| are_apart(ours, theirs)).collect();
     if !suspects.contains(&true) {
         return None;
     }
-    let (wide, inputs) = (programs.map(widened), inputs.iter().map(widened_datum).collect::<Vec<_>>());
-    let results = |module: &Module| {
-        let outcome = verify::verify(module).ok().and_then(|()| run(module, &inputs, Numerics::Rounding, 100)?.ok())?;
+    let (wide, wide_inputs) = (programs.map(widened), inputs.iter().map(widened_datum).collect::<Vec<_>>());
+    let results = |module: &Module, inputs: &[Datum]| {
+        let outcome = verify::verify(module)
+            .ok()
+            .and_then(|()| Executable::new(module, Numerics::Rounding).run(inputs, 100)?.ok())?;
         Some(all_floats(&outcome)).filter(|floats| floats.len() == suspects.len())
     };
-    let exact = [results(&wide[0])?, results(&wide[1])?];
-    if assumes_finite && wide[..=usize::from(both)].iter().any(|program| !stays_finite(program, &inputs)) {
+    let exact = [results(&wide[0], &wide_inputs)?, results(&wide[1], &wide_inputs)?];
+    if assumes_finite && wide[..=usize::from(both)].iter().any(|program| !stays_finite(program, &wide_inputs)) {
         return None;
     }
     let (mut spread, mut rng) = (vec![0.0f64; suspects.len()], Rng::new(0));
@@ -115,7 +118,10 @@ fn compare(
     let mut left: Vec<usize> = (0..suspects.len()).filter(|&at| suspects[at] && stands(at, 0.0)).collect();
     for side in (0..2 * SHAKES as usize).map(|turn| turn % 2) {
         left.first()?;
-        let shaken = results(&shaken(programs[side], &wide[side], &mut rng))?;
+        let shaken_inputs = hides_sizes(programs[side])
+            .then(|| inputs.iter().map(|input| shaken_datum(input, &mut rng)).collect::<Vec<_>>());
+        let shaken =
+            results(&shaken(programs[side], &wide[side], &mut rng), shaken_inputs.as_ref().unwrap_or(&wide_inputs))?;
         for &at in &left {
             let moved = match (exact[side][at].is_finite(), shaken[at].is_finite()) {
                 (true, true) => (shaken[at] - exact[side][at]).l1_norm(),
@@ -127,6 +133,12 @@ fn compare(
         left.retain(|&at| stands(at, spread[at]));
     }
     locate(&pairs, *left.first()?)
+}
+
+/// If so, an integer can differ from what their meanings give only since a rounding flipped a later comparison.
+fn has_only_float_composites(module: &Module) -> bool {
+    let composites = module.walk(module.root()).filter(|&op| module.name(op) == name!("stablehlo.composite"));
+    composites.flat_map(|op| module.result_types(op)).all(|ty| ty.elem().and_then(kind_of).is_some())
 }
 
 /// The outcome with its floats set to zero, so that all else can be compared exactly.
@@ -219,7 +231,7 @@ fn stays_finite(module: &Module, inputs: &[Datum]) -> bool {
             watched.insert(Point::After(op), watcher);
         }
     }
-    let outcome = run(&watched, inputs, Numerics::Rounding, 100).and_then(Result::ok);
+    let outcome = Executable::new(&watched, Numerics::Rounding).run(inputs, 100).and_then(Result::ok);
     outcome.is_some_and(|outcome| all_floats(&outcome).iter().all(|value| value.is_finite()))
 }
 
@@ -236,6 +248,14 @@ fn rounds(module: &Module, op: Op) -> bool {
     }
 }
 
+/// A widened input with each element shaken on its own, which a program that hides its sizes cannot do for itself.
+fn shaken_datum(input: &Datum, rng: &mut Rng) -> Datum {
+    let wide = widened_datum(input);
+    let (Some(tensor), Some(kind)) = (wide.as_tensor(), input.ty().elem().and_then(kind_of)) else { return wide };
+    let shake = |value| Scalar::Complex(value * (1.0 + rng.uniform(-epsilon(kind), epsilon(kind))));
+    Tensor::from_scalars(tensor.elem(), tensor.shape(), floats(tensor).map(shake)).into()
+}
+
 /// `wide`, with each value that `narrow` takes or rounds multiplied by numbers close to one.
 fn shaken(narrow: &Module, wide: &Module, rng: &mut Rng) -> Module {
     let mut module = wide.clone();
@@ -246,16 +266,23 @@ fn shaken(narrow: &Module, wide: &Module, rng: &mut Rng) -> Module {
         inputs.chain(rounding.flat_map(|op| narrow.results(op).map(move |result| (result, Point::After(op)))))
     {
         let (ty, kind) = (wide.ty(value), narrow.ty(value).elem().and_then(kind_of));
-        let (Some(kind), Some(elem), Some(shape)) = (kind, ty.elem(), ty.static_shape()) else { continue };
+        let (Some(kind), Some(elem)) = (kind.filter(|_| ty.is_tensor()), ty.elem()) else { continue };
+        // Where sizes are hidden, all the elements move alike.
+        let (shape, [multiply, add]) = match ty.static_shape() {
+            Some(shape) => (shape, [name!("stablehlo.multiply"), name!("stablehlo.add")]),
+            None => (&[][..], [name!("chlo.broadcast_multiply"), name!("chlo.broadcast_add")]),
+        };
+        let noise_type = if ty.static_shape().is_some() { ty } else { Type::tensor(&[], elem) };
         // A constant that a rule computed may also have underflowed.
         let is_constant = narrow.definition(value).is_some_and(|op| narrow.operands(op).is_empty());
-        let mut steps = vec![(name!("stablehlo.multiply"), 1.0, epsilon(kind))];
-        steps.extend(is_constant.then(|| (name!("stablehlo.add"), 0.0, kind.decode(1))));
+        let mut steps = vec![(multiply, 1.0, epsilon(kind))];
+        steps.extend(is_constant.then(|| (add, 0.0, kind.decode(1))));
         for (op, centre, radius) in steps {
-            let noise =
-                (0..ty.element_count().unwrap_or(0)).map(|_| Scalar::Float(centre + rng.uniform(-radius, radius)));
+            let noise = (0..noise_type.element_count().unwrap_or(0))
+                .map(|_| Scalar::Float(centre + rng.uniform(-radius, radius)));
             let fields = Dict::from_iter([("value", Attr::Dense(Tensor::from_scalars(elem, shape, noise).to_dense()))]);
-            let noise = module.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.constant"), &[], &[ty]) });
+            let noise =
+                module.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.constant"), &[], &[noise_type]) });
             let shake = module.create_op(NewOp::new(op, &[value, module.result(noise, 0)], &[ty]));
             module.insert(point, shake);
             module.insert(Point::Before(shake), noise);

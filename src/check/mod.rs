@@ -21,3 +21,4 @@ mod spell;
 mod subject;
 mod syntax;
 pub mod tests;
+mod vary;

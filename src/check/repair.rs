@@ -6,13 +6,59 @@
 use super::generate::Clues;
 use super::subject::Recipe;
 use super::syntax::Part;
-use crate::ir::Shape;
+use crate::ir::{Attr, Elem, Name, Shape, Type};
 use crate::rules::engine::Miss;
 use crate::rules::tree::{BinaryOp, Expr, ExprKind, Slot};
 use crate::rules::{Engine, Val};
+use crate::tensor::Scalar;
 
 /// Names, each with what it is to stand for. That of a value is pinned to a type.
-pub type Pins = Vec<(Slot, Val)>;
+pub type Pins = Vec<(Slot, Plain)>;
+
+/// A value that means the same in another module, and on another thread.
+#[derive(Clone, PartialEq)]
+pub enum Plain {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Scalar(Elem, Scalar),
+    Case(Name),
+    OpName(Name),
+    Type(Type),
+    Attr(Attr),
+    List(Vec<Plain>),
+}
+
+impl Plain {
+    fn of(value: &Val) -> Option<Plain> {
+        Some(match *value {
+            Val::Bool(truth) => Plain::Bool(truth),
+            Val::Int(number) => Plain::Int(number),
+            Val::Float(number) => Plain::Float(number),
+            Val::Scalar(elem, number) => Plain::Scalar(elem, number),
+            Val::Case(name) => Plain::Case(name),
+            Val::OpName(name) => Plain::OpName(name),
+            Val::Type(ty) if !ty.is_tensor() || ty.static_shape().is_some() => Plain::Type(ty),
+            Val::Attr(ref attr) => Plain::Attr(attr.clone()),
+            Val::List(ref items) => Plain::List(items.iter().map(Plain::of).collect::<Option<_>>()?),
+            _ => return None,
+        })
+    }
+
+    pub fn to_val(&self) -> Val {
+        match *self {
+            Plain::Bool(truth) => Val::Bool(truth),
+            Plain::Int(number) => Val::Int(number),
+            Plain::Float(number) => Val::Float(number),
+            Plain::Scalar(elem, number) => Val::Scalar(elem, number),
+            Plain::Case(name) => Val::Case(name),
+            Plain::OpName(name) => Val::OpName(name),
+            Plain::Type(ty) => Val::Type(ty),
+            Plain::Attr(ref attr) => Val::Attr(attr.clone()),
+            Plain::List(ref items) => Val::list(items.iter().map(Plain::to_val)),
+        }
+    }
+}
 
 /// Pins a name so that an equality in the clause that failed would hold. Gives whether there was one.
 pub fn pin(engine: &mut Engine<'_>, clues: &Clues<'_>, miss: &Miss, recipe: &mut Recipe) -> bool {
@@ -25,11 +71,8 @@ pub fn pin(engine: &mut Engine<'_>, clues: &Clues<'_>, miss: &Miss, recipe: &mut
                 mends.extend([solve(engine, left, theirs), solve(engine, right, ours)].into_iter().flatten());
             }
         }
-        let is_tried = |engine: &mut Engine<'_>, (slot, value): &(Slot, Val)| {
-            recipe.pins.iter().any(|(pinned, to)| pinned == slot && engine.equal(to, value))
-        };
-        mends.retain(|mend| clues.is_drawn(mend.0) && !is_tried(engine, mend));
     });
+    mends.retain(|mend| clues.is_drawn(mend.0) && !recipe.pins.contains(mend));
     let choices = &mut recipe.choices;
     choices.go_to(Default::default());
     choices.enter(Some(!(miss.span.start as u64)));
@@ -40,11 +83,11 @@ pub fn pin(engine: &mut Engine<'_>, clues: &Clues<'_>, miss: &Miss, recipe: &mut
 }
 
 /// The name to pin, and to what, for `expr` to come out as `wanted`.
-fn solve(engine: &mut Engine<'_>, expr: &Expr, wanted: Val) -> Option<(Slot, Val)> {
+fn solve(engine: &mut Engine<'_>, expr: &Expr, wanted: Val) -> Option<(Slot, Plain)> {
     match &expr.kind {
         ExprKind::Slot(slot) => match (engine.slot(*slot), wanted) {
             (Val::Value(_) | Val::Op(_), wanted) if !matches!(wanted, Val::Type(_)) => None,
-            (_, wanted) => is_plain(&wanted).then_some((*slot, wanted)),
+            (_, wanted) => Some((*slot, Plain::of(&wanted)?)),
         },
         ExprKind::Index(list, index) => {
             let mut items = engine.eval(list).and_then(|items| engine.list(&items)).ok()?.to_vec();
@@ -69,15 +112,5 @@ fn solve(engine: &mut Engine<'_>, expr: &Expr, wanted: Val) -> Option<(Slot, Val
             solve(engine, receiver, wanted)
         }
         _ => None,
-    }
-}
-
-/// Whether it means the same in another module.
-fn is_plain(value: &Val) -> bool {
-    match value {
-        Val::List(items) => items.iter().all(is_plain),
-        Val::Type(ty) => !ty.is_tensor() || ty.static_shape().is_some(),
-        Val::Case(_) | Val::Attr(_) | Val::OpName(_) => true,
-        _ => value.is_number(),
     }
 }

@@ -1,35 +1,47 @@
 //! Finds programs in which a subject fires.
 //!
 //! A program that misses is not thrown away. The choices that the failed clause reads are drawn again,
-//! and the new program is kept unless it gets less far. When hits are rare, old ones are varied.
+//! and the new program is kept unless it gets less far. When hits are rare, old ones are [varied](super::vary).
 
 use std::collections::BTreeMap;
 
 use super::choices::Choices;
 use super::subject::{Case, Failure, Obstacle, Recipe, Subject};
+use super::vary::{Lessons, Stock};
 use crate::interp::Rng;
 
 /// How many redraws that get no further a program is given.
 const PATIENCE: usize = 10;
 
 /// Hits are rare once they take this many programs each.
-const RARE: u64 = 6;
+const RARE: u64 = 2;
 
-const MOST_HITS_KEPT: usize = 64;
+/// However rare they are, this share of the programs owes nothing to an earlier hit.
+const FRESH_PERCENT: u64 = 33;
+const FRESH_PERCENT_IF_TRIVIAL: u64 = 85;
+
+/// How many programs were generated, and in how many the subject fired.
+#[derive(Clone, Copy, Default)]
+pub struct Yield {
+    pub generated: u64,
+    pub fired: u64,
+}
 
 pub struct Search<'s, 'a> {
     subject: &'s Subject<'a>,
     rng: Rng,
-    hits: Vec<Recipe>,
-    pub generated: u64,
-    pub fired: u64,
+    pub lessons: Lessons,
+    pub all: Yield,
+    /// Without variations.
+    pub fresh: Yield,
     /// How many programs each obstacle stopped.
     pub obstacles: BTreeMap<Obstacle, u64>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    pub fn new(subject: &'s Subject<'a>, seed: u64) -> Search<'s, 'a> {
-        Search { subject, rng: Rng::new(seed), hits: Vec::new(), generated: 0, fired: 0, obstacles: BTreeMap::new() }
+    pub fn new(subject: &'s Subject<'a>, seed: u64, lessons: Lessons) -> Search<'s, 'a> {
+        let (all, fresh, obstacles) = Default::default();
+        Search { subject, rng: Rng::new(seed), lessons, all, fresh, obstacles }
     }
 
     fn below(&mut self, count: usize) -> usize {
@@ -38,33 +50,42 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// The next hit, unless `most_generated` programs have been generated before it.
     pub fn next(&mut self, most_generated: u64) -> Option<(Recipe, Case)> {
-        while self.generated < most_generated {
-            let start = if self.generated > RARE * self.fired && !self.hits.is_empty() && self.below(4) > 0 {
-                let hit = self.below(self.hits.len());
-                let (hit, changes) = (self.hits[hit].clone(), 2 + self.below(8));
-                self.redraw(&hit, &[], changes)
-            } else {
-                Choices::random(self.rng.next()).into()
-            };
-            if let Some((recipe, case)) = self.climb(start) {
-                self.fired += 1;
-                if self.generated > RARE * self.fired {
-                    if self.hits.len() == MOST_HITS_KEPT {
-                        let dropped = self.below(MOST_HITS_KEPT);
-                        self.hits.swap_remove(dropped);
-                    }
-                    self.hits.push(recipe.clone());
-                }
-                return Some((recipe, case));
+        while self.all.generated < most_generated {
+            let is_rare = self.all.generated > RARE * self.all.fired;
+            let percent = if self.lessons.has_only_trivial_hits() { FRESH_PERCENT_IF_TRIVIAL } else { FRESH_PERCENT };
+            let varies =
+                is_rare && self.lessons.has_hits() && 100 * self.fresh.generated > percent * self.all.generated;
+            if let Some(hit) = if varies { self.vary() } else { self.start_afresh() } {
+                self.all.fired += 1;
+                return Some(hit);
             }
         }
         None
     }
 
+    fn vary(&mut self) -> Option<(Recipe, Case)> {
+        let mut variation = self.lessons.vary(&mut self.rng);
+        let case = self.subject.attempt(&mut variation.recipe, &mut self.all.generated).ok();
+        self.lessons.learn(&variation, case.as_ref().map(Stock::of));
+        Some((variation.recipe, case?))
+    }
+
+    fn start_afresh(&mut self) -> Option<(Recipe, Case)> {
+        let (start, before) = (Choices::random(self.rng.next()), self.all.generated);
+        let hit = self.climb(start.into());
+        self.fresh.generated += self.all.generated - before;
+        let (recipe, case) = hit?;
+        self.fresh.fired += 1;
+        self.lessons.keep(Stock::of(&case), recipe.clone());
+        Some((recipe, case))
+    }
+
     fn climb(&mut self, mut recipe: Recipe) -> Option<(Recipe, Case)> {
         let (mut best, mut stale): (Option<(Recipe, Failure)>, usize) = (None, 0);
+        // A simple guard is met sooner by starting over, and a long one only by holding on.
+        let is_patient = self.below(if self.lessons.has_hits() { 5 } else { 2 }) == 0;
         loop {
-            let failure = match self.subject.attempt(&mut recipe, &mut self.generated) {
+            let failure = match self.subject.attempt(&mut recipe, &mut self.all.generated) {
                 Ok(case) => return Some((recipe, case)),
                 Err(failure) => failure,
             };
@@ -74,15 +95,17 @@ impl<'s, 'a> Search<'s, 'a> {
             if failure.progress >= furthest {
                 best = Some((recipe, failure));
             }
-            let (from, failure) = best.as_ref().filter(|(_, best)| stale < PATIENCE + best.progress / 2)?;
-            let changes = 1 + self.below(3);
+            let (from, failure) = best
+                .as_ref()
+                .filter(|(_, best)| if is_patient { stale < PATIENCE + best.progress / 2 } else { stale < 2 })?;
+            let changes = 1 + self.below(8);
             recipe = self.redraw(from, &failure.suspects, changes);
         }
     }
 
     /// `recipe` with some of its choices forgotten: most often those of one suspect, or else any.
     fn redraw(&mut self, recipe: &Recipe, suspects: &[std::ops::Range<usize>], changes: usize) -> Recipe {
-        let mut choices = recipe.choices.reseeded(self.rng.next());
+        let mut choices = recipe.choices.clone().reseeded(self.rng.next());
         let suspect = suspects.get(self.below(suspects.len())).filter(|_| self.below(3) > 0);
         let among = suspect.cloned().unwrap_or(0..choices.position());
         if suspect.is_some() && self.below(2) == 0 {

@@ -147,7 +147,7 @@ impl Shrinker<'_, '_> {
             case.inputs.iter().zip(known.iter().cycle()).map(input).collect::<Option<Vec<Datum>>>()
         };
         let reused = (0..longest.min(6)).filter_map(reused).map(|inputs| pair.try_inputs(inputs));
-        let mut evidence = reused.chain((0..FRESH_INPUTS).map(|seed| pair.try_seed(&case.inputs, seed)));
+        let mut evidence = reused.chain(pair.try_seeds(&case.inputs, 0..FRESH_INPUTS));
         evidence.find_map(
             |evidence| if let Evidence::Differs(shown) = evidence { Some(Wrong::Differs(shown)) } else { None },
         )

@@ -8,7 +8,7 @@ use super::repair::{self, Pins};
 use crate::ir::{Module, Op, Type};
 use crate::numerics::Numerics;
 use crate::pipeline::{Halt, Progress};
-use crate::rules::engine::{FaultKind, Miss, Probe, Reason};
+use crate::rules::engine::{FaultKind, Miss, Probe, Reason, verify_declared_ops};
 use crate::rules::library::{Arm, Rule};
 use crate::rules::tree::Span;
 use crate::rules::{ArmId, Engine, Fault, Index, Library, RuleId};
@@ -44,8 +44,19 @@ impl From<Choices> for Recipe {
     }
 }
 
+/// What a program is made from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Pattern,
+    /// Random ops, with instances of the pattern among them.
+    Random,
+    /// The input of a test.
+    Example,
+}
+
 /// A program in which the subject fired.
 pub struct Case {
+    pub source: Source,
     pub before: Module,
     /// The types to run its `@main` on.
     pub inputs: Vec<Type>,
@@ -100,27 +111,33 @@ impl<'a> Subject<'a> {
         self.arm().map(|arm| arm.span).or(self.rule().span).unwrap_or_default()
     }
 
-    fn generate(&self, recipe: &mut Recipe) -> Result<(Module, Generated), Option<Span>> {
+    fn generate(&self, recipe: &mut Recipe) -> Result<(Source, Module, Generated), Option<Span>> {
         let setting = |clues| Setting { library: self.library, clues, numerics: self.numerics, elems: self.elems };
         let draw = &mut recipe.choices;
         draw.rewind();
         let from_pattern = if self.arm().is_some() { 40 } else { 0 };
         // The other ops of a random program would turn a change in rounding into any change at all.
         let at_random = if from_pattern == 0 { 10 } else { u32::from(self.numerics == Numerics::Exact) };
-        let source = draw.weighted(&[from_pattern, at_random, if self.examples.is_empty() { 0 } else { 4 }]);
+        let from_example = if self.examples.is_empty() { 0 } else { 4 };
+        let source =
+            draw.among([(Source::Pattern, from_pattern), (Source::Random, at_random), (Source::Example, from_example)]);
         let (count, example) = (draw.between(1, 6) as usize, draw.below(self.examples.len()));
         draw.enter(Some(source as u64));
         let mut module = Module::default();
         let generated = match (source, self.arm()) {
-            (0, Some(arm)) => {
+            (Source::Pattern, Some(arm)) => {
                 let mut generator = Generator::new(setting(&self.clues), &mut module, draw);
-                recipe.pins.iter().for_each(|(slot, value)| generator.preset(*slot, value.clone()));
+                recipe.pins.iter().for_each(|(slot, value)| generator.preset(*slot, value.to_val()));
                 generator.program_for(arm).ok_or(generator.unfit)?
             }
-            (2, _) => return variation(setting(&self.clues), &self.examples[example], draw).ok_or(None),
+            (Source::Example, _) => {
+                let (varied, generated) = variation(setting(&self.clues), &self.examples[example], draw).ok_or(None)?;
+                module = varied;
+                generated
+            }
             _ => Generator::new(setting(&self.scattered), &mut module, draw).random_program(count),
         };
-        Ok((module, generated))
+        Ok((source, module, generated))
     }
 
     /// Generates a program and rewrites it. Where the guard wants a name to equal something, it is made
@@ -134,16 +151,16 @@ impl<'a> Subject<'a> {
                 progress: 0,
                 suspects: Vec::new(),
             };
-            let (mut before, program) = self.generate(recipe).map_err(unfit)?;
-            if verify::verify(&before).is_err() || check_declared(self.library, &mut before).is_err() {
+            let (source, mut before, program) = self.generate(recipe).map_err(unfit)?;
+            if verify::verify(&before).is_err() || verify_declared_ops(self.library, &mut before).is_err() {
                 return Err(unfit(None));
             }
             let mut after = before.clone();
             let mut engine = Engine::new(self.library, &mut after);
             let miss = match self.rewrite(&mut engine, program.root) {
-                Ok(None) => return Ok(Case { before, inputs: program.inputs, after: Ok(after) }),
+                Ok(None) => return Ok(Case { source, before, inputs: program.inputs, after: Ok(after) }),
                 Err(fault) if is_misread_attribute(&before, &fault) => return Err(unfit(None)),
-                Err(fault) => return Ok(Case { before, inputs: program.inputs, after: Err(fault) }),
+                Err(fault) => return Ok(Case { source, before, inputs: program.inputs, after: Err(fault) }),
                 Ok(Some(miss)) => miss,
             };
             let may_repair = program.root.is_some() && repairs.next().is_some();
@@ -159,7 +176,6 @@ impl<'a> Subject<'a> {
             span: self.span(),
             reason: Reason::Refused("it matches nothing"),
             progress: 0,
-
             slots: Vec::new(),
         };
         if self.arm().is_none() {
@@ -208,20 +224,19 @@ fn is_misread_attribute(module: &Module, fault: &Fault) -> bool {
     fault.message.starts_with("expected ") && fault.ops.iter().any(has_attrs)
 }
 
-/// Checks the ops that rule files declare.
-pub fn check_declared(library: &Library, module: &mut Module) -> Result<(), verify::Violation> {
-    if library.declarations.is_empty() {
-        return Ok(());
-    }
-    let declared: Vec<Op> =
-        module.walk(module.root()).filter(|&op| library.declarations.contains_key(&module.name(op))).collect();
-    let mut engine = Engine::new(library, module);
-    declared
-        .into_iter()
-        .try_for_each(|op| engine.verify_declared(op).map_err(|reason| verify::Violation { op, reason }))
+/// The types that the ops of a module take and give.
+pub fn types_in(module: &Module) -> impl Iterator<Item = Type> {
+    let values =
+        module.walk(module.root()).flat_map(|op| module.operands(op).iter().copied().chain(module.results(op)));
+    values.map(|value| module.ty(value))
 }
 
 impl Case {
+    /// Whether it has only scalars. Many a guard holds of those for want of an axis.
+    pub fn is_trivial(&self) -> bool {
+        types_in(&self.before).all(|ty| ty.rank() == Some(0))
+    }
+
     /// Whether the rule called `fail`, as it may.
     pub fn is_refused(&self) -> bool {
         self.after.as_ref().is_err_and(|fault| fault.kind == FaultKind::Refusal)

@@ -53,7 +53,7 @@ fn amount(text: &str, base: u64) -> Result<u64, &'static str> {
 
 impl Execution {
     pub fn limits(&self) -> Limits {
-        Limits { steps: self.max_steps, memory: self.max_memory, call_depth: self.max_depth }
+        Limits { steps: self.max_steps, memory: self.max_memory, call_depth: self.max_depth, ..Limits::DEFAULT }
     }
 
     /// The arrays of every `--input`, in order.

@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// Fuzz each survivor again, with this many cases
+    /// Fuzz each survivor again with this many cases, and once more with a dropped clause negated
     #[arg(long, value_name = "CASES", value_parser = clap::value_parser!(u64).range(1..))]
     longer: Option<u64>,
 

@@ -44,6 +44,13 @@ impl Tolerance {
     pub fn first_difference(self, first: &Outcome, second: &Outcome) -> Option<Difference> {
         let effect = |index: usize| {
             let (ours, theirs) = (first.effects.get(index), second.effects.get(index));
+            let is_same = |(a, b): (&Effect, &Effect)| {
+                (a.name, &a.attributes) == (b.name, &b.attributes)
+                    && self.between_lists("", &a.operands, &b.operands).is_none()
+            };
+            if ours.zip(theirs).is_some_and(is_same) {
+                return None;
+            }
             let difference = self.between_effects(&format!("effect {index}"), ours, theirs)?;
             Some(Difference { ops: [ours, theirs].map(|effect| Some(effect?.op)), ..difference })
         };
@@ -86,6 +93,9 @@ impl Tolerance {
 
     /// The position of the first element that differs, in tensors of one type.
     pub fn first_mismatch(self, first: &Tensor, second: &Tensor) -> Option<usize> {
+        if first.has_same_bits(second) {
+            return None;
+        }
         let finite_parts = first.scalars().flat_map(parts).filter(|part| part.is_finite());
         let slack = match self.numerics {
             Numerics::Exact => 0.0,

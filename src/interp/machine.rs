@@ -1,14 +1,12 @@
 //! Follows plans: binds values, evaluates ops through the table, and keeps within the limits.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::memory::{Memory, element_bytes};
 use super::plan::{BlockPlan, Plan, RegionPlan, Slot, Step, is_dynamic};
-use super::{Effect, Failure, Options, Outcome, constant, opaque};
+use super::{Effect, Failure, Options, Outcome, Runner, constant, opaque};
 use crate::ir::{Attr, Dict, Module, Name, Op, Type, TypeKind, name};
 use crate::ops::constraints::{bound, compatible_sizes};
 use crate::ops::{self, Call, Datum, Eval, EvalError, Invalid, Machine, Site, Traits, ensure, spend};
@@ -39,12 +37,28 @@ impl Meters {
 type Frame = [Option<Datum>];
 type Operands = SmallVec<[Datum; 3]>;
 
-pub struct Interpreter<'m> {
+/// What an op gives. Most give one value, and a list would cost more than many a small op does.
+enum Results {
+    One(Datum),
+    Many(Vec<Datum>),
+}
+
+impl Results {
+    fn as_slice(&self) -> &[Datum] {
+        match self {
+            Results::One(result) => std::slice::from_ref(result),
+            Results::Many(results) => results,
+        }
+    }
+}
+
+pub struct Interpreter<'r, 'm> {
     module: &'m Module,
-    meters: &'m Meters,
+    runner: &'r Runner<'m>,
+    meters: &'r Meters,
     options: Options,
     most_elements: i64,
-    plans: FxHashMap<Op, Rc<Plan<'m>>>,
+    turns: u64,
     memory: Memory,
     depth: usize,
     outcome: Outcome,
@@ -52,10 +66,10 @@ pub struct Interpreter<'m> {
     failed_at: Option<Op>,
 }
 
-impl<'m> Interpreter<'m> {
-    pub fn new(module: &'m Module, meters: &'m Meters, options: Options, most_elements: i64) -> Interpreter<'m> {
-        let (plans, memory, outcome) = Default::default();
-        Interpreter { module, meters, options, most_elements, plans, memory, depth: 0, outcome, failed_at: None }
+impl<'r, 'm> Interpreter<'r, 'm> {
+    pub fn new(runner: &'r Runner<'m>, meters: &'r Meters, options: Options, most_elements: i64) -> Self {
+        let (module, (turns, memory, depth, outcome, failed_at)) = (runner.module, Default::default());
+        Interpreter { module, runner, meters, options, most_elements, turns, memory, depth, outcome, failed_at }
     }
 
     /// Does `work`, which runs `op`, and reports how it went.
@@ -72,8 +86,7 @@ impl<'m> Interpreter<'m> {
         if self.depth >= self.options.limits.call_depth {
             return Err(EvalError::TooDeep);
         }
-        let plan = self.plans.entry(function).or_insert_with(|| Rc::new(Plan::of_function(self.module, function)));
-        let plan = Rc::clone(plan);
+        let plan = self.runner.plan(function);
         // Only frames beyond the first count, so that the limit bounds recursion of any allowed depth.
         let frame_bytes = if self.depth == 0 { 0 } else { STACK_PER_CALL + plan.slots * size_of::<Datum>() };
         self.memory.used += frame_bytes as u64;
@@ -97,6 +110,11 @@ impl<'m> Interpreter<'m> {
 
     fn spend(&self, steps: u64) -> Result<(), EvalError> {
         spend(&self.meters.steps_left, steps)
+    }
+
+    fn take_turn(&mut self) -> Result<(), EvalError> {
+        self.turns += 1;
+        if self.turns > self.options.limits.turns { Err(EvalError::OutOfSteps) } else { Ok(()) }
     }
 
     /// Gives how many elements are new to the run.
@@ -123,13 +141,15 @@ impl<'m> Interpreter<'m> {
         let Some(mut block) = region.blocks.first() else { return Ok(Vec::new()) };
         loop {
             self.run_block(block, frame, arguments, lanes)?;
-            let yielded: Vec<Datum> = load(frame, &block.exit.operands, lanes)?;
+            let mut yielded = Vec::with_capacity(block.exit.operands.len());
+            load(frame, &block.exit.operands, lanes, |datum| yielded.push(datum))?;
             self.free(frame, &block.exit.frees);
             let Some(jump) = block.exit.jump else { return Ok(yielded) };
             if block.exit.targets.is_empty() {
                 self.failed_at = Some(jump);
                 return Err(EvalError::Unsupported("jumps in a way that the interpreter does not know".into()));
             }
+            self.take_turn()?;
             let (target, passed) = &block.exit.targets[ops::taken_successor(self.module, jump, &yielded)?];
             (block, arguments) = (&region.blocks[*target], yielded[passed.clone()].to_vec());
         }
@@ -155,12 +175,18 @@ impl<'m> Interpreter<'m> {
 
     fn run_step(&mut self, step: &Step<'m>, frame: &mut Frame, lanes: Option<i64>) -> Result<(), EvalError> {
         let results = match step.constant.get() {
-            Some(constant) => [constant.clone()].into_iter().collect(),
-            None => self.evaluate(step, load(frame, &step.operands, lanes)?, frame)?,
+            Some(constant) => Results::One(constant.clone()),
+            None => {
+                let mut operands = Operands::new();
+                load(frame, &step.operands, lanes, |datum| operands.push(datum))?;
+                self.evaluate(step, &operands, frame)?
+            }
         };
-        check_types(&results, &step.result_types, lanes, "result")?;
-        let stored = step.results.iter().zip(results).map(|(&slot, result)| self.store(frame, slot, result));
-        let new_elements: u64 = stored.sum();
+        check_types(results.as_slice(), &step.result_types, lanes, "result")?;
+        let new_elements = match results {
+            Results::One(result) => self.store(frame, step.results[0], result),
+            Results::Many(all) => step.results.iter().zip(all).map(|(&slot, one)| self.store(frame, slot, one)).sum(),
+        };
         if self.meters.unspecified.take() {
             self.outcome.unspecified.get_or_insert(step.op);
         }
@@ -174,10 +200,10 @@ impl<'m> Interpreter<'m> {
     /// How many more elements of this many bytes there is room for in one tensor.
     fn room(&self, element_bytes: u64) -> i64 {
         let free = self.options.limits.memory.saturating_sub(self.memory.used);
-        self.most_elements.min((free.min(isize::MAX as u64) / element_bytes) as i64)
+        self.most_elements.min((free.min(isize::MAX as u64) >> element_bytes.ilog2()) as i64)
     }
 
-    fn evaluate(&mut self, step: &Step<'m>, operands: Operands, frame: &mut Frame) -> Result<Operands, EvalError> {
+    fn evaluate(&mut self, step: &Step<'m>, operands: &[Datum], frame: &mut Frame) -> Result<Results, EvalError> {
         if step.is_quantized {
             return Err(EvalError::Unsupported(
                 "has a quantized type, which the interpreter does not compute in".into(),
@@ -186,22 +212,22 @@ impl<'m> Interpreter<'m> {
         let widest = step.result_types.iter().filter_map(|ty| ty.elem()).map(element_bytes).max().unwrap_or(8);
         let most_elements = self.room(widest);
         if step.has_effect {
-            self.record(step, &operands)?;
+            self.record(step, operands)?;
         }
-        let Some(site) = &step.site else { return Ok(self.opaque(step, &operands)?.into()) };
+        let Some(site) = &step.site else { return self.opaque(step, operands).map(Results::Many) };
         let Meters { steps_left, unspecified } = self.meters;
-        let call = Call { site, operands: &operands, most_elements, unspecified, steps_left };
+        let call = Call { site, operands, most_elements, unspecified, steps_left };
         if site.def.traits.contains(Traits::CONSTANT) {
-            return Ok([self.constant(step, &call)?].into_iter().collect());
+            return self.constant(step, &call).map(Results::One);
         }
         if step.is_dynamic {
-            check_actual_shapes(site, &operands)?;
+            check_actual_shapes(site, operands)?;
         }
         Ok(match site.def.eval {
-            Eval::Tensor(eval) => [eval(&call)?.into()].into_iter().collect(),
+            Eval::Tensor(eval) => Results::One(eval(&call)?.into()),
             Eval::General(eval) => {
                 let mut running = Running { interpreter: self, step, frame };
-                stacker::maybe_grow(256 << 10, 4 << 20, || eval(&call, &mut running))?.into()
+                Results::Many(stacker::maybe_grow(256 << 10, 4 << 20, || eval(&call, &mut running))?)
             }
             Eval::None => return Err(no_evaluation()),
         })
@@ -261,13 +287,16 @@ fn count_elements(data: &[Datum]) -> u64 {
     count
 }
 
-fn load<C: FromIterator<Datum>>(frame: &Frame, slots: &[Slot], lanes: Option<i64>) -> Result<C, EvalError> {
-    let load = |&slot: &Slot| match (&frame[slot], lanes) {
-        (Some(Datum::Tensor(scalar)), Some(lanes)) if scalar.rank() == 0 => Ok(scalar.splat(&[lanes]).into()),
-        (Some(datum), _) => Ok(datum.clone()),
-        (None, _) => Err(EvalError::Unsupported("uses a value from outside what is being run".into())),
-    };
-    slots.iter().map(load).collect()
+#[inline]
+fn load(frame: &Frame, slots: &[Slot], lanes: Option<i64>, mut push: impl FnMut(Datum)) -> Result<(), EvalError> {
+    for &slot in slots {
+        push(match (&frame[slot], lanes) {
+            (Some(Datum::Tensor(scalar)), Some(lanes)) if scalar.rank() == 0 => scalar.splat(&[lanes]).into(),
+            (Some(datum), _) => datum.clone(),
+            (None, _) => return Err(EvalError::Unsupported("uses a value from outside what is being run".into())),
+        });
+    }
+    Ok(())
 }
 
 /// Whether a value is of a type. In lanes, shapes are not the declared ones.
@@ -311,13 +340,13 @@ fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result<(), Invali
 }
 
 /// The interpreter in the middle of an op.
-struct Running<'a, 'm> {
-    interpreter: &'a mut Interpreter<'m>,
+struct Running<'a, 'r, 'm> {
+    interpreter: &'a mut Interpreter<'r, 'm>,
     step: &'a Step<'m>,
     frame: &'a mut Frame,
 }
 
-impl Running<'_, '_> {
+impl Running<'_, '_, '_> {
     fn run_tensors(
         &mut self,
         region: usize,
@@ -333,8 +362,9 @@ impl Running<'_, '_> {
     }
 }
 
-impl Machine for Running<'_, '_> {
+impl Machine for Running<'_, '_, '_> {
     fn run_region(&mut self, region: usize, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
+        self.interpreter.take_turn()?;
         self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, None)
     }
 

@@ -13,13 +13,16 @@ mod opaque;
 mod plan;
 mod report;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 pub use compare::{Comparer, Comparison, Verdict};
 pub use difference::{Difference, Tolerance};
 pub use inputs::{Distribution, Rng, draw};
 use machine::{Interpreter, Meters};
 use plan::Plan;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Attr, Dict, Module, Name, NewOp, Op, Type, name};
 use crate::ops::{self, Datum, EvalError};
@@ -34,10 +37,12 @@ pub struct Limits {
     /// Bytes in tensors and in the record of effects.
     pub memory: u64,
     pub call_depth: usize,
+    /// How often loops and branches may enter a region or jump. It stops an endless loop sooner than steps do.
+    pub turns: u64,
 }
 
 impl Limits {
-    pub const DEFAULT: Limits = Limits { steps: 5_000_000_000, memory: 4 << 30, call_depth: 1000 };
+    pub const DEFAULT: Limits = Limits { steps: 5_000_000_000, memory: 4 << 30, call_depth: 1000, turns: u64::MAX };
 }
 
 impl Default for Limits {
@@ -96,8 +101,29 @@ pub struct Failure {
 
 /// Runs a `func.func` of a verified module.
 pub fn run(module: &Module, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
-    let meters = Meters::new(options.limits.steps);
-    Interpreter::new(module, &meters, options, i64::MAX).finish(function, |run| run.call(function, arguments))
+    Runner::new(module).run(function, arguments, options)
+}
+
+/// Runs the functions of a verified module, and lays out each only once.
+pub struct Runner<'m> {
+    pub module: &'m Module,
+    plans: RefCell<FxHashMap<Op, Rc<Plan<'m>>>>,
+}
+
+impl<'m> Runner<'m> {
+    pub fn new(module: &'m Module) -> Runner<'m> {
+        Runner { module, plans: RefCell::default() }
+    }
+
+    pub fn run(&self, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
+        let meters = Meters::new(options.limits.steps);
+        Interpreter::new(self, &meters, options, i64::MAX).finish(function, |run| run.call(function, arguments))
+    }
+
+    fn plan(&self, function: Op) -> Rc<Plan<'m>> {
+        let mut plans = self.plans.borrow_mut();
+        Rc::clone(plans.entry(function).or_insert_with(|| Rc::new(Plan::of_function(self.module, function))))
+    }
 }
 
 /// The types that a function takes.
@@ -122,7 +148,8 @@ pub fn fold(module: &Module, op: Op, operands: &[Tensor], most_elements: i64) ->
     let steps = allowance + 64 * operands.iter().map(|operand| operand.len() as u64).sum::<u64>();
     let (meters, arguments) = (Meters::new(steps), operands.iter().cloned().map(Datum::Tensor).collect());
     let options = Options { limits: Limits { steps, ..Limits::DEFAULT }, ..Options::default() };
-    let interpreter = Interpreter::new(module, &meters, options, most_elements);
+    let runner = Runner::new(module);
+    let interpreter = Interpreter::new(&runner, &meters, options, most_elements);
     let outcome = interpreter.finish(op, |run| run.run_plan(&Plan::of_op(module, op), arguments)).ok()?;
     let is_settled = outcome.effects.is_empty() && outcome.opaque.is_empty() && outcome.unspecified.is_none();
     is_settled.then(|| outcome.results.iter().map(|result| result.as_tensor().cloned()).collect())?

@@ -17,9 +17,10 @@ use crate::error::Error;
 use crate::greedy;
 use crate::ir::Module;
 use crate::program::Program;
+use crate::rules::engine::verify_declared_ops;
 use crate::rules::{Engine, Index, Library, Stage};
 use crate::saturate::{self, Limits};
-use crate::verify::{self, Violation};
+use crate::verify;
 
 /// Compiled rules. They can be applied to any number of programs, from any thread.
 pub struct Rules {
@@ -68,7 +69,7 @@ impl Rules {
 
     /// Rewrites `program`, and verifies the result.
     pub(crate) fn apply_with(&self, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
-        self.verify_declared(&mut program.module).map_err(|violation| program.report(&violation))?;
+        verify_declared_ops(&self.library, &mut program.module).map_err(|violation| program.report(&violation))?;
         let before = progress.rewrites;
         match self.run(&mut program.module, progress) {
             Ok(()) | Err(Halt::Enough) if progress.rewrites == before => Ok(()),
@@ -78,16 +79,5 @@ impl Rules {
             }),
             Err(halt) => Err(report::halted(&self.library, program, halt)),
         }
-    }
-
-    /// Checks the ops that rule files declare.
-    pub(crate) fn verify_declared(&self, module: &mut Module) -> Result<(), Violation> {
-        if self.library.declarations.is_empty() {
-            return Ok(());
-        }
-        let declared: Vec<_> =
-            module.walk(module.root()).filter(|&op| self.library.declarations.contains_key(&module.name(op))).collect();
-        let mut engine = Engine::new(&self.library, module);
-        declared.into_iter().try_for_each(|op| engine.verify_declared(op).map_err(|reason| Violation { op, reason }))
     }
 }

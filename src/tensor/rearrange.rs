@@ -4,7 +4,7 @@
 //! checked that the result is not too large.
 
 use super::{CopyPlan, Data, Tensor, View};
-use crate::ir::Shape;
+use crate::ir::{Shape, element_count};
 
 /// Makes [`Data`] of the same carrier from an expression that is generic over the elements.
 macro_rules! map_data {
@@ -113,7 +113,9 @@ impl Tensor {
 
     /// This tensor's first element, repeated to fill `shape`.
     pub fn splat(&self, shape: &[i64]) -> Tensor {
-        self.read(&View::of(&[]).broadcast(shape, &[]))
+        let count = element_count(shape).unwrap_or(0) as usize;
+        let data = map_data!(self.data(), |values| values.first().map_or_else(Vec::new, |&first| vec![first; count]));
+        Tensor::new(self.elem(), shape, data)
     }
 
     pub fn transpose(&self, permutation: &[i64]) -> Tensor {

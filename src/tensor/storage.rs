@@ -20,7 +20,7 @@ pub enum Data {
 }
 
 /// One element, in the widest carrier of its kind.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
     Int(i64),
     Float(f64),
@@ -28,11 +28,19 @@ pub enum Scalar {
 }
 
 /// An immutable tensor of known shape. Cloning shares the elements.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Tensor {
     elem: Elem,
     shape: Shape,
     data: Arc<Data>,
+}
+
+impl Clone for Tensor {
+    /// A derived clone would copy the shape size by size.
+    #[inline]
+    fn clone(&self) -> Tensor {
+        self.reshaped(&self.shape)
+    }
 }
 
 impl Data {
@@ -75,7 +83,7 @@ impl Tensor {
     /// `data` must be in the carrier of `elem`, already rounded or wrapped to it.
     pub fn new(elem: Elem, shape: &[i64], data: Data) -> Tensor {
         debug_assert_eq!(element_count(shape), Some(data.len() as i64));
-        Tensor { elem, shape: shape.into(), data: Arc::new(data) }
+        Tensor { elem, shape: Shape::from_slice(shape), data: Arc::new(data) }
     }
 
     /// Rounds or wraps each scalar to `elem`.
@@ -195,7 +203,7 @@ impl Tensor {
     /// The same elements in another shape of as many.
     pub fn reshaped(&self, shape: &[i64]) -> Tensor {
         debug_assert_eq!(element_count(shape), Some(self.len() as i64));
-        Tensor { elem: self.elem, shape: shape.into(), data: Arc::clone(&self.data) }
+        Tensor { elem: self.elem, shape: Shape::from_slice(shape), data: Arc::clone(&self.data) }
     }
 
     /// The element at a row-major position.
@@ -210,6 +218,24 @@ impl Tensor {
 
     pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> + Clone + '_ {
         (0..self.len()).map(|position| self.get(position))
+    }
+
+    pub fn has_nan(&self) -> bool {
+        self.ints().is_none() && self.scalars().any(|element| element.parts().is_nan())
+    }
+
+    /// Whether two tensors of one type hold the very same elements.
+    pub fn has_same_bits(&self, other: &Tensor) -> bool {
+        fn same<T: Copy, B: PartialEq>(ours: &[T], theirs: &[T], bits: impl Fn(T) -> B) -> bool {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&a, &b)| bits(a) == bits(b))
+        }
+        match (self.data(), other.data()) {
+            (Data::Int(ours), Data::Int(theirs)) => ours == theirs,
+            (Data::F32(ours), Data::F32(theirs)) => same(ours, theirs, f32::to_bits),
+            (Data::F64(ours), Data::F64(theirs)) => same(ours, theirs, f64::to_bits),
+            (Data::Complex(ours), Data::Complex(theirs)) => same(ours, theirs, |z| [z.re, z.im].map(f64::to_bits)),
+            _ => false,
+        }
     }
 
     /// The elements of an integer or boolean tensor.

@@ -22,7 +22,7 @@ impl View {
         for axis in (1..shape.len()).rev() {
             strides[axis - 1] = strides[axis].wrapping_mul(shape[axis]);
         }
-        View { offset: 0, shape: shape.into(), strides }
+        View { offset: 0, shape: Shape::from_slice(shape), strides }
     }
 
     pub fn len(&self) -> usize {
@@ -41,7 +41,7 @@ impl View {
         for (from, &to) in axes.iter().enumerate().filter(|&(from, _)| self.shape[from] != 1) {
             strides[to as usize] = self.strides[from];
         }
-        View { offset: self.offset, shape: shape.into(), strides }
+        View { offset: self.offset, shape: Shape::from_slice(shape), strides }
     }
 
     /// Keeps `size` indices of one axis: `start`, `start + step` and so on.

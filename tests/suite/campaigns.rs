@@ -77,6 +77,12 @@ fn optimize_passes_a_short_campaign() {
 }
 
 #[test]
+fn an_egraph_is_compared_unless_a_loose_rule_took_part() {
+    let (status, report) = campaign("right", &["--driver", "egraph"]);
+    assert!(status == Some(0) && report["inconclusive"].as_u64() < Some(20), "{report}");
+}
+
+#[test]
 fn mutants_are_killed_or_read() {
     let rules = "use stablehlo;
         rule join { transpose(transpose(x){permutation: p}){permutation: q} => transpose(x){permutation: p[q]} }

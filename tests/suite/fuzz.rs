@@ -141,6 +141,38 @@ fn rounding_excuses_cancellation_but_not_a_wrong_term() {
 }
 
 #[test]
+fn rounding_is_told_from_meaning_where_sizes_are_hidden_too() {
+    let undo = |result: &str, status| {
+        report(
+            &format!("#[fast_math]\nrule undo {{ log(exponential(x)) if x.is_float() && !x.is_static() => {result} }}"),
+            status,
+        )
+    };
+    assert_eq!(undo("x", 0)["verdict"], "ok");
+    assert_eq!(undo("abs(x)", 1)["verdict"], "counterexample");
+}
+
+#[test]
+fn a_meaning_that_needs_hidden_sizes_leaves_the_other_cases_checked() {
+    let declaration = "#[pure]\nop acme.f(x: Float) -> x.type => x * x.size;";
+    let rule = "rule spell { acme.f(x) => if x.is_static() { x * x.size } else { acme.f(x) } }";
+    assert_eq!(report(&format!("{declaration}\n{rule}"), 0)["verdict"], "ok");
+}
+
+#[test]
+fn the_sign_of_a_nan_refutes_nothing() {
+    let rule = "rule sink { compare(-x / y, z){..rest} if x.is_float() => compare(-(x / y), z){..rest} }";
+    assert_eq!(report(rule, 0)["verdict"], "ok");
+}
+
+#[test]
+fn an_arm_with_rare_hits_varies_them() {
+    let rule = "rule rare { transpose(x){permutation: p} if x.rank > 3 && p[p].is_sorted() && p[0] > 1 => transpose(x){permutation: p.inverse()} }";
+    let found = &reports(&fuzz(rule, &["--cases", "250"]).1)[0];
+    assert!(found["verdict"] == "ok" && found["generated"].as_u64() < Some(2000), "{found}");
+}
+
+#[test]
 fn a_test_leads_to_an_arm_that_is_too_hard_to_draw() {
     let rule = "rule hard { x * splat(c) if x.elem == i32 && c * c == 1522756 => x * c + 1 }";
     assert_eq!(

@@ -31,7 +31,7 @@ impl<'a> Generator<'a> {
     pub(super) fn number(&mut self, elem: Elem) -> Val {
         let scalar = self.scoped(None, |g| {
             let named = if g.setting.clues.numbers.is_empty() { 0 } else { 3 };
-            let wanted = match g.draw.weighted(&[6, named, named, 1, 1, 1, 3, 2]) {
+            let wanted = match g.draw.weighted(&[6, named, named, 1, 1, 1, 3, 2, 100 * u32::from(g.is_vast)]) {
                 0 => g.draw.pick(&PLAIN).map(Val::Float),
                 1 => g.draw.pick(&g.setting.clues.numbers).map(Val::Float),
                 2 => g.draw.pick(&g.setting.clues.numbers).map(|number| Val::Float(g.neighbour(elem, number))),
@@ -39,6 +39,7 @@ impl<'a> Generator<'a> {
                 4 => g.size_in_sight().map(|size| Val::Float(if g.draw.chance(25) { 1.0 / size } else { size })),
                 5 if g.setting.numerics == Numerics::Exact => Some(extreme(elem, g.draw.chance(50))),
                 6 => return g.any_scalar(elem, Style::Edges),
+                8 => return g.any_scalar(elem, Style::Vast),
                 _ => None,
             };
             wanted.and_then(|wanted| number_as(&wanted, elem)).unwrap_or_else(|| g.any_scalar(elem, Style::Signed))
@@ -117,6 +118,7 @@ impl<'a> Generator<'a> {
         }
         use Style::*;
         let style = self.draw.among([(Counting, 1), (Small, 3), (Positive, 4), (Signed, 3), (Negative, 1), (Edges, 2)]);
+        let style = if self.is_vast && !self.draw.chance(20) { Vast } else { style };
         Some(Attr::Dense(self.numbers().tensor(elem, shape, style, &mut Rng::new(self.draw.seed())).to_dense()))
     }
 

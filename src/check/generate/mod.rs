@@ -69,6 +69,8 @@ pub struct Generator<'a> {
     /// How many more times something that does not fit may be drawn again.
     retries: usize,
     sizes: shapes::Sizes,
+    /// Whether most constants are near the ends of their types. It takes two of those to overflow.
+    is_vast: bool,
     /// The first op pattern that could not be made to fit.
     pub unfit: Option<Span>,
 }
@@ -79,6 +81,7 @@ impl<'a> Generator<'a> {
         Generator {
             engine: Engine::new(setting.library, module),
             sizes: shapes::Sizes::draw(draw),
+            is_vast: draw.chance(8),
             draw,
             setting,
             slots: Vec::new(),

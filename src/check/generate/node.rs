@@ -382,8 +382,9 @@ impl<'n, 'a> Node<'n, 'a> {
     /// Settles a list of `count` strides or dilations, which are all ones by default.
     pub fn steps(&mut self, name: &str, count: usize, percent_unusual: u64) -> Option<Shape> {
         let steps = self.ints(name, |g| {
-            let is_unusual = g.draw.chance(percent_unusual);
-            Some(g.draw.list(count, |draw, _| if is_unusual { draw.among([(1, 3), (2, 3), (3, 1)]) } else { 1 }))
+            let (is_unusual, is_even) = (g.draw.chance(percent_unusual), g.draw.chance(25));
+            let options = [(1, if is_even { 0 } else { 3 }), (2, 3), (3, u32::from(!is_even))];
+            Some(g.draw.list(count, |draw, _| if is_unusual { draw.among(options) } else { 1 }))
         })?;
         let steps = if steps.is_empty() { Shape::from_elem(1, count) } else { steps };
         (steps.len() == count && steps.iter().all(|step| (1..=64).contains(step))).then_some(steps)

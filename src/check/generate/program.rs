@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use super::regions::Signature;
 use super::{Generator, Want};
-use crate::ir::{DYNAMIC, Dict, Elem, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
+use crate::ir::{Attr, DYNAMIC, Dict, Elem, Mapping, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
+use crate::ops::{self, Traits};
 use crate::rules::Val;
 use crate::rules::library::Arm;
 use crate::rules::tree::{ExprKind, Literal, Slot};
+
+const ANNOTATION: &str = "fuzz.note";
 
 /// What is known of a program once it has been generated.
 #[derive(Default)]
@@ -41,6 +44,9 @@ impl<'a> Generator<'a> {
             roots.push(self.scoped(None, |g| g.op(pattern, &Want::default()))?);
             self.maybe_effect(if arm.roots.len() > 1 { 15 } else { 5 });
         }
+        if self.draw.chance(if self.setting.clues.uses(&["has_attrs", "attrs"]) { 12 } else { 3 }) {
+            self.scoped(None, Generator::annotate);
+        }
         let erases = matches!(arm.body.kind, ExprKind::Literal(Literal::Erase));
         let looks_at_users = erases || self.setting.clues.uses(&["is_unused", "users", "use_count"]);
         let mut results = self.scoped(None, |g| g.surround(looks_at_users));
@@ -50,10 +56,12 @@ impl<'a> Generator<'a> {
         Some(Generated { root: roots.first().copied(), ..self.finish(&results) })
     }
 
-    /// A program of `count` random ops, and the instances of the clues' motifs that come among them.
+    /// A program of about `count` random ops, and the instances of the clues' motifs that come among them.
     pub fn random_program(&mut self, count: usize) -> Generated {
         for _ in 0..count {
             self.scoped(None, |g| {
+                // Zero leaves the op out, so that shrinking can drop any one.
+                g.draw.chance(95).then_some(())?;
                 let (motifs, seen) = (&g.setting.clues.motifs, g.in_sight(&Want::default()));
                 let kind = g.draw.weighted(&[4, 4, 1, 1, if motifs.is_empty() { 0 } else { 6 }]);
                 g.at_depth(1, |g| match (kind, seen) {
@@ -78,15 +86,27 @@ impl<'a> Generator<'a> {
             self.constant_holding(ty, &[Val::Float(0.0)])?;
             return self.constant_holding(ty, &[Val::Float(-0.0)]).and_then(|zero| self.engine.module.definition(zero));
         }
-        let copy = self.engine.module.clone_op(original, &mut crate::ir::Mapping::default());
+        let copy = self.engine.module.clone_op(original, &mut Mapping::default());
         self.engine.module.insert(Point::End(self.block), copy);
         Some(copy)
+    }
+
+    /// Repeats all the ops so far on the same inputs. A guard that looks at users often looks for the like of its match.
+    fn repeat_all(&mut self) {
+        let (module, mut copies) = (&mut *self.engine.module, Mapping::default());
+        for op in module.ops(self.block).collect::<Vec<_>>() {
+            let copy = module.clone_op(op, &mut copies);
+            module.insert(Point::End(self.block), copy);
+        }
     }
 
     /// Adds users, and chooses what the program returns: most of what nothing uses, and some of the rest.
     fn surround(&mut self, looks_at_users: bool) -> Vec<Value> {
         let made =
             |g: &Self| g.engine.module.ops(g.block).flat_map(|op| g.engine.module.results(op)).collect::<Vec<_>>();
+        if looks_at_users && self.draw.chance(15) {
+            self.repeat_all();
+        }
         let ends: Vec<Value> =
             made(self).into_iter().filter(|&value| self.engine.module.use_count(value) == 0).collect();
         // A user of a result would turn a change in its rounding into any change at all.
@@ -134,8 +154,10 @@ impl<'a> Generator<'a> {
         let counter = Type::tensor(&[], Elem::I32);
         let trips = self.draw.among([(1, 2), (0, 2), (2, 3), (3, 1)]);
         let [start, step, limit] = [0, 1, trips].map(|number: i64| self.constant_holding(counter, &[number.into()]));
-        let varying = self.draw.pick(&inputs).filter(|_| self.draw.chance(40));
-        let operands = [&[start?], &others[..], varying.as_slice()].concat();
+        let varying = self.draw.pick(&inputs).filter(|_| self.draw.chance(55));
+        let counting = varying.and_then(|input| self.scoped(None, |g| g.counter_like(input)));
+        let first = counting.map(|[first, _]| first).or(varying);
+        let operands = [&[start?], &others[..], first.as_slice()].concat();
         let carried = self.engine.module.types(&operands);
         let cond = self.region(None, Signature::hlo(&carried, &[]), &mut |g, carries| {
             g.apply("stablehlo.compare", &[carries[0], limit?], [("comparison_direction", Val::Case("LT".into()))])
@@ -146,11 +168,37 @@ impl<'a> Generator<'a> {
             let mut next = [&[g.apply("stablehlo.add", &[carries[0], step?], [])?], results].concat();
             if let (Some(input), Some(&carry)) = (varying, carries.last()) {
                 g.engine.module.replace_all_uses(input, carry);
-                next.push(g.apply("stablehlo.add", &[carry, carry], []).unwrap_or(carry));
+                let step = counting.map_or(carry, |[_, step]| step);
+                next.push(g.apply("stablehlo.add", &[carry, step], []).unwrap_or(carry));
             }
             Some(next)
         })?;
         Some(self.adopt("stablehlo.while", &operands, &carried, [cond, body])[1..=results.len()].to_vec())
+    }
+
+    /// Most often, the start and the step of a carry that counts in place of an integer. It may wrap within a trip or two.
+    fn counter_like(&mut self, input: Value) -> Option<[Value; 2]> {
+        let ty = self.ty(input);
+        let (least, most) = ty.elem().filter(|elem| elem.is_int() && !self.draw.chance(25))?.int_range().into_inner();
+        let step: i64 = self.draw.among([(1, 3), (-1, 3), (2, 1), (-3, 1)]);
+        let near_end = ((if step > 0 { most } else { least }) as i64).wrapping_sub(step * self.draw.between(0, 2));
+        let start = self.draw.among([(0, 2), (3, 1), (near_end, 3)]);
+        Some([self.constant_holding(ty, &[start.into()])?, self.constant_holding(ty, &[step.into()])?])
+    }
+
+    /// Gives some ops a discardable attribute, as a sharding is one.
+    fn annotate(&mut self) {
+        let module = &mut *self.engine.module;
+        // On an op with effects or no meaning an attribute counts, and a rewrite may hand it to an op from a region.
+        let is_inert = |op: Op| {
+            let def = ops::lookup(module.name(op)).filter(|def| def.callee.is_none() && def.pure_if.is_none());
+            def.is_some_and(|def| def.traits.intersects(Traits::PURE | Traits::TERMINATOR))
+        };
+        for op in module.ops(self.entry).filter(|&op| module.walk(op).all(is_inert)).collect::<Vec<_>>() {
+            if self.draw.chance(40) {
+                module.set_attributes(op, module.fields(op).clone(), module.attrs(op).with(ANNOTATION, Attr::Unit));
+            }
+        }
     }
 
     /// Adds an op that takes these very regions, and not copies.
@@ -198,7 +246,15 @@ impl<'a> Generator<'a> {
             &itertools::Itertools::positions(is_used, |is_used| is_used).collect::<Vec<_>>(),
         );
         let inputs = module.types(module.arguments(self.entry)).to_vec();
-        if self.draw.chance(if self.setting.clues.uses(&["is_dynamic", "is_static"]) { 35 } else { 3 }) {
+        let has_dynamic_op = self.built.iter().any(|&op| module.name(op).as_str().contains("dynamic_"));
+        let percent = if self.setting.clues.uses(&["is_dynamic", "is_static"]) {
+            35
+        } else if has_dynamic_op {
+            15
+        } else {
+            7
+        };
+        if self.draw.chance(percent) {
             self.scoped(None, Generator::hide_size);
         }
         self.define("main", region, Dict::EMPTY);

@@ -3,7 +3,7 @@
 use super::node::{Node, Seats};
 use super::{Generator, Want};
 use crate::check::choices::mix_text;
-use crate::ir::{Attr, Dict, Name, NewOp, Op, Point, Region, Type, Value};
+use crate::ir::{Attr, Dict, Name, NewOp, Op, Point, Region, Type, Value, name};
 use crate::rules::Val;
 use crate::rules::tree::{Item, Pattern, PatternKind};
 
@@ -103,7 +103,7 @@ impl<'a> Generator<'a> {
         self.at_depth(depth, |g| g.free(&Want::of(ty)))
     }
 
-    /// Adds a private function, whose body matches `pattern` or else is made from `template`.
+    /// Adds a function, most often private, whose body matches `pattern` or else is made from `template`.
     pub(super) fn function(
         &mut self,
         pattern: Option<&'a Pattern>,
@@ -115,7 +115,9 @@ impl<'a> Generator<'a> {
         let body = self.region(pattern, Signature { arguments, yields, terminator: "func.return" }, template);
         (self.visible, self.is_isolated) = outer;
         let name = format!("f{}", self.engine.module.ops(self.engine.module.body()).count());
-        Some(self.define(&name, body?, Dict::EMPTY.with("sym_visibility", Attr::string("private"))))
+        let private = Dict::EMPTY.with(name!("sym_visibility"), Attr::string("private"));
+        let fields = if self.draw.chance(12) { Dict::EMPTY } else { private };
+        Some(self.define(&name, body?, fields))
     }
 
     /// Makes a function of a region that ends in `func.return`.
@@ -123,8 +125,8 @@ impl<'a> Generator<'a> {
         let module = &mut *self.engine.module;
         let signature = crate::ops::RegionType::of(module, body);
         let signature = Attr::Type(Type::function(&signature.arguments, &signature.yields));
-        let fields = fields.with("sym_name", Attr::string(name)).with("function_type", signature);
-        let function = module.create_op(NewOp { fields, regions: 1, ..NewOp::new("func.func", &[], &[]) });
+        let fields = fields.with(name!("sym_name"), Attr::string(name)).with(name!("function_type"), signature);
+        let function = module.create_op(NewOp { fields, regions: 1, ..NewOp::new(name!("func.func"), &[], &[]) });
         module.move_blocks(body, module.region(function, 0));
         module.insert(Point::End(module.body()), function);
         function

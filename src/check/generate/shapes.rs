@@ -30,7 +30,7 @@ impl Sizes {
             (WithOnes, 17),
             (Equal(3), 8),
             (Distinct(0), 25),
-            (WithZeros, 5),
+            (WithZeros, 13),
             (Equal(1), 2),
         ])
     }

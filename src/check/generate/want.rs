@@ -58,8 +58,8 @@ impl Elems {
         ELEMS.iter().position(|&known| known == elem).map_or(Elems::ALL, |bit| Elems(1 << bit))
     }
 
-    pub fn of(elems: impl IntoIterator<Item = Elem>) -> Elems {
-        Elems(elems.into_iter().fold(0, |bits, elem| bits | Elems::only(elem).0))
+    pub fn union(sets: impl IntoIterator<Item = Elems>) -> Elems {
+        Elems(sets.into_iter().fold(0, |bits, set| bits | set.0))
     }
 
     pub fn iter(self) -> impl Iterator<Item = Elem> {
@@ -67,20 +67,27 @@ impl Elems {
     }
 
     pub fn ints() -> Elems {
-        Elems::such_that(|elem| elem.is_int() && elem.bits() >= 8 && elem != Elem::Index)
+        static INTS: LazyLock<Elems> =
+            LazyLock::new(|| Elems::such_that(|elem| elem.is_int() && elem.bits() >= 8 && elem != Elem::Index));
+        *INTS
     }
 
     pub fn floats() -> Elems {
-        Elems::such_that(Elem::is_float)
+        static FLOATS: LazyLock<Elems> = LazyLock::new(|| Elems::such_that(Elem::is_float));
+        *FLOATS
     }
 
     pub fn contains(self, elem: Elem) -> bool {
-        self.0 & Elems::only(elem).0 != 0
+        self == Elems::ALL || self.meets(Elems::only(elem))
+    }
+
+    pub fn meets(self, other: Elems) -> bool {
+        self.0 & other.0 != 0
     }
 
     /// The types in both or, if there are none, all of `self`.
     pub fn preferring(self, other: Elems) -> Elems {
-        if self.0 & other.0 == 0 { self } else { Elems(self.0 & other.0) }
+        if self.meets(other) { Elems(self.0 & other.0) } else { self }
     }
 
     pub(super) fn draw(self, draw: &mut Choices) -> Elem {
@@ -133,6 +140,10 @@ impl Want {
 
     pub fn holding<T: Into<Val>>(self, contents: impl IntoIterator<Item = T>) -> Want {
         Want { contents: Some(contents.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    pub fn admits_all(&self) -> bool {
+        matches!(self, Want { shape: None, least: None, elems: Elems::ALL, other: None, .. })
     }
 
     pub fn admits(&self, ty: Type) -> bool {

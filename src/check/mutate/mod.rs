@@ -94,6 +94,12 @@ impl Mutant {
         errors.is_empty().then_some((library, rule))
     }
 
+    /// For a dropped clause, the mutant that has its negation instead. It fires only where the rule did not.
+    pub fn focused(&self, original: &Library) -> Option<Mutant> {
+        let change = Change::Text(format!("!({})", original.text(self.span)));
+        (self.kind == Kind::DropClause).then(|| Mutant { name: self.name.clone(), change, ..*self })
+    }
+
     /// Which of `count` shards it is in, whatever other rules there are.
     pub fn shard(&self, count: usize) -> usize {
         (mix_text(0, &self.name) % count as u64) as usize
@@ -104,5 +110,21 @@ impl Mutant {
         let is_changed =
             |span: Span| self.kind == Kind::TightenLevel || (span.start..span.end).contains(&self.span.start);
         original.rules[self.rule].arms().iter().positions(|arm| is_changed(arm.span)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_focused_mutant_has_the_negation_of_the_dropped_clause() {
+        let mut loader = Loader::new(&|_| Err(ErrorKind::NotFound.into()));
+        let file = loader.load_text(Path::new("my.rw"), "use stablehlo; rule r { -x if x.rank == 0 => x }".into());
+        let (library, _) = loader.check(&[]);
+        let mutants = of_rule(&library, library.rules_of(file)[0]);
+        let focused = mutants.iter().filter_map(|mutant| mutant.focused(&library)).exactly_one().ok().unwrap();
+        let (changed, rule) = focused.compile(&library, &[]).unwrap();
+        assert_eq!(changed.text(changed.rules[rule].arms()[0].span), "-x if !(x.rank == 0) => x");
     }
 }

@@ -66,9 +66,16 @@ impl<'a> Trial<'a> {
     pub fn fate(&self, mutant: &Mutant) -> Fate {
         let Some((library, rule)) = mutant.compile(self.library, self.settings) else { return Fate::DoesNotCompile };
         let arms = mutant.arms(self.library);
-        let longer = |cases| verdict(Fuzzer { seed: !self.seed, cases, ..self.by_default(&library) }, rule, &arms);
+        let is_refuted = |library, rule, cases| {
+            verdict(Fuzzer { seed: !self.seed, cases, ..self.by_default(library) }, rule, &arms)
+                == Verdict::Counterexample
+        };
+        let focused = self.longer.and_then(|_| mutant.focused(self.library)?.compile(self.library, self.settings));
+        let is_refuted_late = |cases| {
+            is_refuted(&library, rule, cases) || focused.iter().any(|(library, rule)| is_refuted(library, *rule, cases))
+        };
         match verdict(self.by_default(&library), rule, &arms) {
-            Verdict::Ok if self.longer.map(longer) == Some(Verdict::Counterexample) => Fate::KilledLate,
+            Verdict::Ok if self.longer.is_some_and(is_refuted_late) => Fate::KilledLate,
             Verdict::Ok => Fate::Survived,
             _ if !self.passes(mutant.rule, arms.clone()) => Fate::Unchecked,
             Verdict::Counterexample => Fate::Killed,

@@ -9,6 +9,7 @@ use crate::check::choices::mix;
 use crate::check::search::Search;
 use crate::check::subject::Subject;
 use crate::check::tests;
+use crate::check::vary::Lessons;
 use crate::edit;
 use crate::interp::Distribution;
 use crate::ir::{Block, Module, Name, Op, Type};
@@ -62,7 +63,7 @@ impl Bank {
 
 fn generated(library: &Library, rule: RuleId, seed: u64) -> Vec<Module> {
     let of_arm = |subject: Subject<'_>| {
-        let mut search = Search::new(&subject, mix(mix(seed, rule as u64), subject.id.arm as u64));
+        let mut search = Search::new(&subject, mix(mix(seed, rule as u64), subject.id.arm as u64), Lessons::default());
         std::iter::from_fn(|| search.next(MOST_GENERATED)).take(PER_ARM).map(|(_, case)| case.before).collect_vec()
     };
     Subject::all_of(library, rule, &[]).into_iter().flat_map(of_arm).collect()

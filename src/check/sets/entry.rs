@@ -25,7 +25,7 @@ pub fn run(library: &Library, module: &Module, distribution: Distribution, seed:
     let arguments =
         interp::draw(parameters(module), distribution, seed, Limits { memory: 1 << 20, ..Limits::DEFAULT }).ok()?;
     let module = judge::runnable(library, module, &mut BTreeSet::new()).ok()?;
-    let outcome = judge::run(&module, &arguments, Numerics::Rounding, 1)?.ok()?;
+    let outcome = judge::Executable::new(&module, Numerics::Rounding).run(&arguments, 1)?.ok()?;
     Some((arguments, outcome))
 }
 

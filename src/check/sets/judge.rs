@@ -153,16 +153,15 @@ impl Judge<'_> {
     ) -> Result<(), Halt> {
         let level = |rule: RuleId| self.library.rules[rule].numerics;
         // An e-graph has no program between its rewrites.
-        let whole = rules.stages.iter().find(|(stage, _)| matches!(stage, Stage::Egraph(..)));
-        if let Some((stage, _)) = whole {
-            let numerics = stage.rules().iter().copied().map(level).max().unwrap_or_default();
-            steps.push(Step { before: module.clone(), arm: None, numerics, probe: None });
+        let is_whole = rules.stages.iter().any(|(stage, _)| matches!(stage, Stage::Egraph(..)));
+        if is_whole {
+            steps.push(Step { before: module.clone(), arm: None, numerics: Numerics::Exact, probe: None });
         }
         let mut observe = |engine: &Engine<'_>, arm: ArmId, plan: &Plan| {
             arms.push(arm);
             let numerics = level(arm.rule);
             let continues = numerics == Numerics::Exact && steps.last().is_some_and(|last| last.numerics == numerics);
-            if whole.is_some() || continues && !singly || steps.len() == MOST_STEPS {
+            if is_whole || continues && !singly || steps.len() == MOST_STEPS {
                 return;
             }
             let probe = if numerics == Numerics::Exact { None } else { Probe::of(engine.module, plan) };
@@ -172,7 +171,13 @@ impl Judge<'_> {
             steps.push(Step { before, arm: Some(arm), numerics, probe });
         };
         let progress = Progress { most_rewrites: MOST_REWRITES, ..Progress::new(self.library) };
-        let ran = rules.run(module, &mut Progress { observer: Some(&mut observe), ..progress });
+        let mut progress = Progress { observer: Some(&mut observe), ..progress };
+        let ran = rules.run(module, &mut progress);
+        let took_part = progress.rules.iter().positions(|rule| rule.rewrites + rule.nodes + rule.unions > 0);
+        let loosest = took_part.map(level).max().unwrap_or_default();
+        if is_whole {
+            steps[0].numerics = loosest;
+        }
         if let Some(rest) = steps.get_mut(MOST_STEPS - 1) {
             (rest.arm, rest.numerics, rest.probe) = (None, Numerics::FastMath, None);
         }
@@ -186,9 +191,9 @@ impl Judge<'_> {
             let shown = step.probe.as_ref().and_then(|probe| probe.difference(self.library, step.numerics, self.seed));
             return shown.map_or(Ok(step.arm.is_some()), |(difference, inputs)| Err(Flaw::Changed(difference, inputs)));
         }
-        let mut agrees = false;
-        for draw in 0..DRAWS {
-            match pair.try_seed(entry::parameters(&step.before), mix(self.seed, 0) / DRAWS * DRAWS + draw) {
+        let (mut agrees, seeds) = (false, (0..DRAWS).map(|draw| mix(self.seed, 0) / DRAWS * DRAWS + draw));
+        for evidence in pair.try_seeds(entry::parameters(&step.before), seeds) {
+            match evidence {
                 Evidence::Differs(shown) if !shown.is_of_meaning => return Err(Wrong::Differs(shown).into()),
                 evidence => agrees |= matches!(evidence, Evidence::Agrees),
             }

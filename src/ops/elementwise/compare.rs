@@ -50,6 +50,10 @@ fn infer_compare(site: &Site<'_>) -> Result<Types, Invalid> {
 
 pub(super) fn compare(call: &Call<'_>, lhs: &Tensor, rhs: &Tensor) -> Result<Tensor, EvalError> {
     let total = lhs.elem().is_float() && call.case("compare_type") == "TOTALORDER";
+    // The total order puts a NaN at either end by its sign, which is left open.
+    if total && (lhs.has_nan() || rhs.has_nan()) {
+        call.unspecified.set(true);
+    }
     let order = if total { Order::Total } else { Order::Partial };
     let direction = Direction::from_name(call.case("comparison_direction"));
     computed(call, direction.and_then(|direction| lhs.compare(direction, order, rhs)))

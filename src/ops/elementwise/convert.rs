@@ -88,8 +88,8 @@ pub(super) fn bitcast(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let (operand, to) = (call.tensor(0)?, result_elem(call)?);
     let shape = bitcast_shape(operand.shape(), operand.elem(), to)?;
     call.reserve(&shape)?;
-    // Which of the NaNs an op gives is left open, and only a bitcast can tell them apart.
-    if operand.scalars().any(|element| matches!(element, crate::tensor::Scalar::Float(value) if value.is_nan())) {
+    // Which of the NaNs an op gives is left open, and a bitcast can tell them apart.
+    if operand.has_nan() {
         call.unspecified.set(true);
     }
     computed(call, operand.bitcast(to, &shape))

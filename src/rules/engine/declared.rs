@@ -10,9 +10,21 @@ use crate::rules::declaration::{Declaration, DeclaredField, Domain};
 use crate::rules::library::Library;
 use crate::rules::tree::{ClauseKind, Expr};
 use crate::rules::val::Val;
+use crate::verify::Violation;
 
 /// Meanings may be written in other declared ops, but not without end.
 const MOST_EXPANSIONS: usize = 32;
+
+/// Checks the ops that rule files declare.
+pub fn verify_declared_ops(library: &Library, module: &mut Module) -> Result<(), Violation> {
+    if library.declarations.is_empty() {
+        return Ok(());
+    }
+    let declared: Vec<Op> =
+        module.walk(module.root()).filter(|&op| library.declarations.contains_key(&module.name(op))).collect();
+    let mut engine = Engine::new(library, module);
+    declared.into_iter().try_for_each(|op| engine.verify_declared(op).map_err(|reason| Violation { op, reason }))
+}
 
 /// Replaces each declared op by its meaning, and with `composites` each composite whose name is
 /// declared too. Gives the names of the ops that are left without one.

@@ -30,7 +30,7 @@ mod vet;
 use std::sync::Arc;
 
 pub use constants::{number_as, splat_attr};
-pub use declared::expand_meanings;
+pub use declared::{expand_meanings, verify_declared_ops};
 pub use fault::{Fault, FaultKind, Stop};
 pub use fields::Fields;
 pub use miss::{Miss, Probe, Reason};

@@ -61,12 +61,19 @@ impl<'a> Generator<'a> {
         self.build("func.call".into(), arguments, [callee].into_iter().collect(), Dict::EMPTY, None)
     }
 
-    /// Calls a function again, on other values.
+    /// Calls a function again, on other values. At times the caller is a composite.
     fn call_anew(&mut self, function: Op) -> Option<Op> {
         let parameters = crate::interp::parameters(self.engine.module, function);
         let arguments: Option<Vec<Value>> =
             parameters.iter().map(|&ty| self.scoped(None, |g| g.free(&Want::of(ty)))).collect();
-        self.call(function, &arguments?)
+        if !self.draw.chance(12) {
+            return self.call(function, &arguments?);
+        }
+        let fields = [
+            (Name::new("name"), Val::string(&format!("{STAND_IN}composite"))),
+            (Name::new("decomposition"), Val::Symbol(self.engine.module.symbol_name(function)?)),
+        ];
+        self.build("stablehlo.composite".into(), &arguments?, fields.into_iter().collect(), Dict::EMPTY, None)
     }
 }
 
@@ -109,7 +116,7 @@ pub(in crate::check::generate) fn function(mut n: Node<'_, '_>) -> Option<Op> {
     let function = n.scoped(None, |g| g.callee(body, &types[gives..], &types[..gives]))?;
     let mut fields = n.engine.module.fields(function).clone();
     for name in ["sym_visibility", "sym_name"] {
-        let own = fields.get(name).filter(|_| name == "sym_name" || !n.draw.chance(15)).cloned();
+        let own = fields.get(name).cloned();
         fields = match n.set(name, |_| Some(own.map(Val::Attr).into()))? {
             Val::Attr(text @ Attr::Str(_)) => fields.with(name, text),
             _ => fields.without(name),

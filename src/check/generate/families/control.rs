@@ -4,7 +4,7 @@ use super::Family;
 use crate::check::generate::node::Node;
 use crate::check::generate::regions::Signature;
 use crate::check::generate::{Generator, Want};
-use crate::ir::{Elem, Sign, Type, Value};
+use crate::ir::{Elem, Sign, Type, TypeKind, Value};
 use crate::rules::Val;
 
 pub(super) fn family(op: &str) -> Option<Family> {
@@ -28,7 +28,12 @@ pub(super) fn result_types(n: &mut Node<'_, '_>, count: usize) -> Option<Vec<Typ
     for _ in 0..count {
         let repeated = n.draw.pick(&types).filter(|_| !n.draw.chance(35));
         let drawn = n.type_for(&if types.is_empty() { want.clone() } else { Want::default() })?;
-        types.push(repeated.unwrap_or(drawn));
+        let is_open = !types.is_empty() || !n.single && want.admits_all();
+        types.push(repeated.unwrap_or(match n.draw.weighted(&[60, is_open.into(), is_open.into()]) {
+            1 => Type::token(),
+            2 => Type::new(&TypeKind::Tuple(vec![drawn])),
+            _ => drawn,
+        }));
     }
     Some(types)
 }
@@ -51,10 +56,11 @@ impl Count {
     fn draw(g: &mut Generator<'_>, elem: Elem) -> Count {
         let step: i64 = g.draw.among([(1, 10), (2, 4), (3, 2), (-1, 2), (-2, 1)]);
         let span = g.draw.among([(1, 5), (0, 3), (2, 3), (3, 3), (4, 2), (5, 1), (-1, 2), (-3, 1)]) * step.signum();
-        // A counter that starts near the end of its type may wrap on its last step.
+        // A counter that stops near the end of its type may wrap on its last step. Only a narrow one then ends soon.
         let (least, most) = elem.int_range().into_inner();
-        let near_end = (if step > 0 { most - 5 } else { least + 5 }) as i64;
-        let start = g.draw.among([(0, 10), (1, 3), (3, 3), (-2, 2), (near_end, 1)]);
+        let room = span.abs() + g.draw.between(0, 2);
+        let near_end = if step > 0 { (most as i64).wrapping_sub(room) } else { least as i64 + room };
+        let start = g.draw.among([(0, 10), (1, 3), (3, 3), (-2, 2), (near_end, if elem.bits() > 8 { 1 } else { 18 })]);
         let [strict, inclusive] = if step > 0 { ["LT", "LE"] } else { ["GT", "GE"] };
         let direction =
             g.draw.among([(strict, 12), (inclusive, 3), ("NE", u32::from(span % step == 0 && span / step >= 0))]);
@@ -135,7 +141,7 @@ fn while_loop(n: &mut Node<'_, '_>) -> Option<()> {
     let elem = n.draw.among([
         (Elem::I32, 10),
         (Elem::I64, 2),
-        (Elem::Int(Sign::Signless, 8), 1),
+        (Elem::Int(Sign::Signless, 8), 2),
         (Elem::Int(Sign::Unsigned, 8), 1),
         (Elem::Int(Sign::Unsigned, 32), 1),
     ]);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Family;
 use crate::check::generate::node::Node;
 use crate::check::generate::{Elems, Want};
-use crate::ir::{Dict, Elem, Name, Shape, Type, Value};
+use crate::ir::{Dict, Elem, Name, Shape, Type, Value, name};
 use crate::ops::{self, OpDef, Site, Traits};
 use crate::rules::Val;
 
@@ -26,11 +26,11 @@ pub(super) fn family(op: &str) -> Option<Family> {
 }
 
 /// For each op without required fields, the element types that it takes and what it gives for each.
-static TYPINGS: LazyLock<FxHashMap<Name, Vec<(Elem, Elem)>>> = LazyLock::new(|| {
+static TYPINGS: LazyLock<FxHashMap<Name, Vec<(Elems, Elems)>>> = LazyLock::new(|| {
     let gives = |def: &'static OpDef, elem: Elem| {
         let operands = std::iter::repeat_n(Type::tensor(&[], elem), def.operands.len()).collect();
         let site = Site { def, operands, fields: &Dict::EMPTY, regions: Vec::new(), declared: None, callee: None };
-        Some((elem, site.infer().ok()?.first()?.elem()?))
+        Some((Elems::only(elem), Elems::only(site.infer().ok()?.first()?.elem()?)))
     };
     let elementwise = ops::all().iter().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
     elementwise.map(|def| (def.name, Elems::ALL.iter().filter_map(|elem| gives(def, elem)).collect())).collect()
@@ -50,14 +50,14 @@ pub(super) fn uniform(n: &mut Node<'_, '_>) -> Option<()> {
     let count = n.schema.operands().len();
     n.runs_of(0);
     let (wanted, typings) = (n.want.elems, TYPINGS.get(&n.name).map_or(&[][..], Vec::as_slice));
-    let taken = Elems::of(typings.iter().map(|(taken, _)| *taken));
-    let suited = Elems::of(typings.iter().filter(|(_, given)| wanted.contains(*given)).map(|(taken, _)| *taken));
+    let taken = Elems::union(typings.iter().map(|(taken, _)| *taken));
+    let suited = Elems::union(typings.iter().filter(|(_, given)| wanted.meets(*given)).map(|(taken, _)| *taken));
     let mut want = n.want.with_elems(if typings.is_empty() { Elems::ALL } else { taken.preferring(suited) });
     if let Some(scalar) = n.want.other.filter(|_| n.name.dialect() == "arith") {
         want = Want::of(scalar.with_element(n.elem(want.elems)));
     }
     alike(n, 0..count, &want)?;
-    if n.schema.field("elem".into()).is_some() {
+    if n.schema.field(name!("elem")).is_some() {
         // Round trips are what rules about conversions look for.
         let seen = n.draw.chance(25).then(|| n.in_sight(&Want::default().with_elems(wanted))).flatten();
         n.set("elem", |g| Some(seen.map(|seen| g.ty(seen).element()).unwrap_or_else(|| g.elem(wanted).into()).into()))?;
@@ -128,15 +128,28 @@ fn clamp(n: &mut Node<'_, '_>) -> Option<()> {
     [0, 2].into_iter().try_for_each(|index| shaped_or_scalar(n, index, ty, ty.elem()?).map(drop))
 }
 
+/// To a narrower type it adds a last axis, and to a wider one it takes that away.
 fn bitcast(n: &mut Node<'_, '_>) -> Option<()> {
+    let as_wide = |bits| Elems::such_that(|elem| elem.bits() == bits && !elem.is_complex());
     let plain = Elems::such_that(|elem| elem.bits() >= 8 && !elem.is_complex());
-    let (wanted, keeps_width) = (plain.preferring(n.want.elems), !n.draw.chance(25) || n.want.shape.is_some());
-    let as_wide = |bits| Elems::such_that(|elem| elem.bits() == bits);
-    let guess = n.elem(wanted);
-    let want = n.want.with_elems(plain.preferring(as_wide(guess.bits())));
-    let bits = n.operand(0, &want).and_then(|operand| n.ty(operand).elem())?.bits();
-    let widths = if keeps_width { as_wide(bits) } else { Elems::ALL };
-    n.set("elem", |g| Some(Type::from(g.elem(wanted.preferring(widths))).into())).map(drop)
+    let wanted = if n.draw.chance(10) { n.want.elems } else { plain.preferring(n.want.elems) };
+    let (to, mut shape) = (n.elem(wanted), n.target());
+    let last = shape.as_ref().map_or(Some(n.draw.among([(2, 3), (4, 1)])), |shape| shape.last().copied());
+    let from = match (n.draw.weighted(&[4, 2, 1]), last) {
+        (1, Some(ratio @ (2 | 4 | 8))) if to.bits() * ratio as u32 <= 64 => {
+            shape.as_mut().and_then(Shape::pop);
+            as_wide(to.bits() * ratio as u32)
+        }
+        (2, _) if to.bits() >= 16 => {
+            let ratio = n.draw.among([(2, 2), (to.bits() / 8, 1)]);
+            shape.get_or_insert_with(|| n.shape_for(&Want::default())).push(ratio.into());
+            as_wide(to.bits() / ratio)
+        }
+        _ if to.is_complex() => Elems::only(to),
+        _ => as_wide(to.bits()),
+    };
+    n.operand(0, &Want { shape, elems: from, ..Want::default() })?;
+    n.set("elem", |_| Some(Type::from(to).into())).map(drop)
 }
 
 fn reduce_precision(n: &mut Node<'_, '_>) -> Option<()> {

@@ -54,7 +54,7 @@ fn some_of(n: &mut Node<'_, '_>, name: &str, among: &[i64], count: usize, sorted
 /// Settles the dimension numbers and generates the indices, which are operand `at`. Gives the sizes of
 /// a window, and the shape of all the windows side by side.
 fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Option<(Shape, Shape)> {
-    let counts = [n.draw.weighted(&[8, 1]), n.draw.weighted(&[1, 12, 5, 2]), n.draw.weighted(&[3, 1, 1])];
+    let counts = [n.draw.weighted(&[12, 2, 1]), n.draw.weighted(&[1, 12, 5, 2]), n.draw.weighted(&[3, 1, 1])];
     let paired = n.known_count(&[names.indices_batching]).unwrap_or(counts[0]);
     let batching = some_of(n, names.operand_batching, &other_axes(shape.len(), &[]), paired, true)?;
     let open = other_axes(shape.len(), &batching);

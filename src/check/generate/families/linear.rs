@@ -28,6 +28,11 @@ fn factors(n: &mut Node<'_, '_>) -> Elems {
     if n.draw.chance(30) { n.want.elems } else { n.want.elems.preferring(usual) }
 }
 
+/// The element type to multiply `first` by: nearly always its own, or else another float.
+fn other_factor(n: &mut Node<'_, '_>, first: Elem) -> Elem {
+    n.scoped(None, |g| if first.is_float() && g.draw.chance(5) { g.elem(Elems::floats()) } else { first })
+}
+
 /// Settles `elem`, most often to the operands' own, and sometimes to a wider type.
 fn accumulator(n: &mut Node<'_, '_>, operand: Type) -> Option<()> {
     let (own, wanted) = (operand.elem()?, n.want.elems);
@@ -69,7 +74,10 @@ fn named_axes(n: &mut Node<'_, '_>, side: usize, rank: usize, [batching, contrac
 fn dot_general(n: &mut Node<'_, '_>) -> Option<()> {
     let (target, order) = (n.target(), n.by_pliancy(0..2));
     let known = [0, 1].map(|role| n.known_count(&[SIDES[0][role], SIDES[1][role]]));
-    let drawn = [n.draw.weighted(&[5, 4, 2]).min(target.as_ref().map_or(2, Shape::len)), n.draw.weighted(&[1, 10, 2])];
+    let usual = [n.draw.weighted(&[5, 4, 2]).min(target.as_ref().map_or(2, Shape::len)), n.draw.weighted(&[1, 10, 2])];
+    // It takes three axes in one role for two orders of them not to commute.
+    let lopsided = n.draw.among([(None, 22), (Some([3, 0]), 1), (Some([0, 3]), 1)]);
+    let drawn = lopsided.unwrap_or(usual);
     let mut counts = [0, 1].map(|role| known[role].unwrap_or(drawn[role]));
     let target = target.filter(|target| target.len() >= counts[0]);
     let mut shared: Shape = n.shape(counts[0] + counts[1]);
@@ -77,7 +85,7 @@ fn dot_general(n: &mut Node<'_, '_>) -> Option<()> {
     let (mut want, mut taken) = (Want::default().with_elems(factors(n)), None);
     for &side in &order {
         let spare = target.as_ref().map(|target| &target[counts[0]..]);
-        let drawn = n.draw.among([(1, 7), (0, 1), (2, 3)]);
+        let drawn = n.draw.among([(1, 7), (0, if lopsided.is_some() { 20 } else { 1 }), (2, 3)]);
         let count = spare
             .map_or(drawn, |spare| taken.map_or(drawn.min(spare.len()), |taken| spare.len().saturating_sub(taken)));
         let highest = SIDES[side]
@@ -110,7 +118,7 @@ fn dot_general(n: &mut Node<'_, '_>) -> Option<()> {
         let mut axes = n.ints(SIDES[side][0], |_| Some(batching.into()))?;
         axes.extend(n.ints(SIDES[side][1], |_| Some(contracting.into()))?);
         (shared, taken) = (select(shape, &axes)?, Some(shape.len().checked_sub(axes.len())?));
-        want.elems = Elems::only(ty.elem()?);
+        want.elems = Elems::only(other_factor(n, ty.elem()?));
     }
     let lhs = n.peek(0)?;
     accumulator(n, n.ty(lhs))
@@ -195,7 +203,8 @@ fn convolution(n: &mut Node<'_, '_>) -> Option<()> {
     let outputs = target.as_ref().map_or(small(n) * features * batches, |target| target[1]);
     let inputs = select(lhs.static_shape()?, &input)?[1].checked_div(features)?;
     let sizes: Shape = [inputs, outputs].into_iter().chain(window).collect();
-    n.operand(1, &Want::of(lhs.with_shape(&interleave(&kernel, &sizes, &[])?)))?;
+    let elem = other_factor(n, lhs.elem()?);
+    n.operand(1, &Want::tensor(&interleave(&kernel, &sizes, &[])?, Elems::only(elem)))?;
     accumulator(n, lhs)
 }
 

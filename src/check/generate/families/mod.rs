@@ -16,17 +16,19 @@ mod slicing;
 pub(super) use calls::function;
 pub(super) use movement::expansion;
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::node::Node;
 use crate::check::choices::Choices;
 use crate::ir::Name;
-use crate::ops::Traits;
+use crate::ops::{self, OpDef, Traits};
 use crate::rules::Library;
-use crate::rules::declaration::Schema;
 
 type Family = fn(&mut Node<'_, '_>) -> Option<()>;
 
-/// Generates the operands of an op, and settles the fields that depend on them.
-pub(super) fn draw(node: &mut Node<'_, '_>) -> Option<()> {
+fn family_of(def: &OpDef) -> Family {
     let families = [
         elementwise::family,
         movement::family,
@@ -38,11 +40,15 @@ pub(super) fn draw(node: &mut Node<'_, '_>) -> Option<()> {
         calls::family,
         other::family,
     ];
-    let fallback: Family = match node.schema {
-        Schema::Table(def) if def.traits.contains(Traits::ELEMENTWISE) => elementwise::uniform,
-        _ => declared::unfamiliar,
-    };
-    families.iter().find_map(|family| family(node.name.as_str())).unwrap_or(fallback)(node)
+    let fallback = if def.traits.contains(Traits::ELEMENTWISE) { elementwise::uniform } else { declared::unfamiliar };
+    families.iter().find_map(|family| family(def.name.as_str())).unwrap_or(fallback)
+}
+
+/// Generates the operands of an op, and settles the fields that depend on them.
+pub(super) fn draw(node: &mut Node<'_, '_>) -> Option<()> {
+    static FAMILIES: LazyLock<FxHashMap<Name, Family>> =
+        LazyLock::new(|| ops::all().iter().map(|def| (def.name, family_of(def))).collect());
+    FAMILIES.get(&node.name).copied().unwrap_or(declared::unfamiliar)(node)
 }
 
 pub(super) fn is_elementwise(library: &Library, op: Name) -> bool {
@@ -64,10 +70,11 @@ const COMMON: [(&[&str], u32); 9] = [
 
 /// Control flow and calls are among them only if they may `nest`.
 pub(super) fn common_op(draw: &mut Choices, nest: bool) -> Name {
+    static NAMES: LazyLock<[Vec<Name>; COMMON.len()]> = LazyLock::new(|| {
+        let named = |&op: &&str| Name::new(&format!("{}.{op}", if op == "call" { "func" } else { "stablehlo" }));
+        COMMON.map(|(row, _)| row.iter().map(named).collect())
+    });
     let weights = COMMON.map(|(_, weight)| weight);
-    let (row, _) = COMMON[draw.weighted(&weights[..weights.len() - usize::from(!nest)])];
-    match row[draw.below(row.len())] {
-        "call" => Name::new("func.call"),
-        op => Name::new(&format!("stablehlo.{op}")),
-    }
+    let row = &NAMES[draw.weighted(&weights[..weights.len() - usize::from(!nest)])];
+    row[draw.below(row.len())]
 }

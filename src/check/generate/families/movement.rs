@@ -190,9 +190,18 @@ fn concatenate(n: &mut Node<'_, '_>) -> Option<()> {
 
 fn iota(n: &mut Node<'_, '_>) -> Option<()> {
     let want = n.want;
-    let shape = n.ints("shape", |g| Some(g.shape_for(want)))?;
-    n.int("iota_dimension", |g| Some(g.draw.below(shape.len()) as i64))?;
-    let numbers = Elems::such_that(|elem| elem != Elem::Bool).preferring(want.elems);
+    let mut drawn = n.shape_for(want);
+    let axis = n.known_int("iota_dimension").map_or(n.draw.below(drawn.len()), |axis| axis as usize);
+    let mut numbers = Elems::such_that(|elem| elem != Elem::Bool).preferring(want.elems);
+    // A long one counts past the whole numbers that a narrow type holds.
+    if want.shape.is_none() && axis < drawn.len() && n.draw.chance(12) {
+        let (size, bits) = n.draw.among([(10, 4), (16, 8), (20, 8), (130, 8), (260, 16)].map(|long| (long, 1)));
+        drawn.iter_mut().for_each(|size| *size = (*size).min(2));
+        drawn[axis] = size;
+        numbers = numbers.preferring(Elems::such_that(|elem| elem.bits() <= bits));
+    }
+    let shape = n.ints("shape", |_| Some(drawn))?;
+    n.int("iota_dimension", |_| Some(axis.min(shape.len().checked_sub(1)?) as i64))?;
     n.set("elem", |g| Some(Type::from(g.elem(numbers)).into())).map(drop)
 }
 

@@ -6,8 +6,10 @@ use crate::check::generate::node::Node;
 use crate::check::generate::regions::Signature;
 use crate::check::generate::shapes::{interleave, other_axes, select};
 use crate::check::generate::{Elems, Generator, Want};
+use crate::check::syntax::Part;
 use crate::ir::{Elem, Shape, Type, Value};
 use crate::rules::Val;
+use crate::rules::tree::{Pattern, PatternKind};
 
 pub(super) fn family(op: &str) -> Option<Family> {
     Some(match op {
@@ -99,8 +101,8 @@ fn comparison(g: &mut Generator<'_>, lhs: Value, rhs: Value) -> Option<Value> {
 
 /// Generates the first run of operands, all of one shape. Gives that, and a scalar type for each.
 pub(super) fn inputs(n: &mut Node<'_, '_>, want: &Want) -> Option<(&'static [i64], Vec<Type>)> {
-    let proposed = if n.draw.chance(20) && !n.single { 2 } else { 1 };
-    let count = n.runs_of(proposed);
+    let proposed = n.draw.among([(1, 30), (2, 6), (3, 2), (4, 1)]);
+    let count = n.runs_of(if n.single { 1 } else { proposed });
     let shape = n.operand(0, want).and_then(|first| n.shape_of(first)).filter(|_| count > 0)?;
     let others = Want::tensor(shape, Elems::ALL);
     (1..count).try_for_each(|index| n.exact_operand(index, &others).map(drop))?;
@@ -110,11 +112,25 @@ pub(super) fn inputs(n: &mut Node<'_, '_>, want: &Want) -> Option<(&'static [i64
 /// Generates the initial values from operand `first` on, and the region `body` that goes with them.
 fn reduce_with(n: &mut Node<'_, '_>, first: usize, region: &str, scalars: &[Type]) -> Option<()> {
     let reducer = n.scoped(None, |g| Reducer::draw(g, 1));
-    for (index, &ty) in scalars.iter().enumerate() {
+    // A pattern that spells out the reducer means the usual one, although it cannot say so.
+    let is_closure = |part: Part<'_>| matches!(part, Part::Pattern(Pattern { kind: PatternKind::Region { .. }, .. }));
+    let is_spelled = n.field_pattern(region).is_some_and(|body| Part::Pattern(body).walk().any(is_closure));
+    let total = |&ty: &Type| if is_spelled { ty } else { n.scoped(None, |g| promoted(g, ty)) };
+    let totals: Vec<Type> = scalars.iter().map(total).collect();
+    for (index, (&scalar, &total)) in scalars.iter().zip(&totals).enumerate() {
+        let ty = n.draw.among([(scalar, 2), (total, 1)]);
         let want = if n.draw.chance(50) { Want::of(ty).holding([reducer.identity(ty.elem()?)]) } else { Want::of(ty) };
         n.exact_operand(first + index, &want)?;
     }
-    reducer.set(n, region, scalars)
+    reducer.set(n, region, &totals)
+}
+
+/// At times a wider type of the same kind, in which a region may add up what it is given.
+fn promoted(g: &mut Generator<'_>, scalar: Type) -> Type {
+    let Some(own) = scalar.elem().filter(|_| g.draw.chance(6)) else { return scalar };
+    let kind = |elem: Elem| (elem.is_float(), elem.is_int(), elem.is_unsigned());
+    let wider = Elems::such_that(|elem| elem.bits() > own.bits() && kind(elem) == kind(own));
+    if wider.meets(g.setting.elems) { scalar.with_element(g.elem(wider)) } else { scalar }
 }
 
 fn reduce(n: &mut Node<'_, '_>) -> Option<()> {
@@ -204,7 +220,12 @@ fn set_comparator(n: &mut Node<'_, '_>, name: &str, scalars: &[Type]) -> Option<
     let arguments: Vec<Type> = scalars.iter().flat_map(|&ty| [ty; 2]).collect();
     n.set_region(name, Signature::hlo(&arguments, &[Type::tensor(&[], Elem::Bool)]), &mut |g, arguments| {
         let key = 2 * g.draw.below(scalars.len());
-        Some(vec![comparison(g, arguments[key], arguments[key + 1])?])
+        let mut sides = [arguments[key], arguments[key + 1]];
+        // Nothing makes a comparator read both of a pair.
+        if g.draw.chance(15) {
+            sides[g.draw.below(2)] = g.constant_holding(g.ty(sides[0]), &[Val::Int(1)])?;
+        }
+        Some(vec![comparison(g, sides[0], sides[1])?])
     })
 }
 

@@ -46,6 +46,11 @@ pub(super) fn with_operands_for(n: &mut Node<'_, '_>, fixed: &str, family: Famil
         let value = n.known(field)?;
         let mut leaves = smallvec::SmallVec::new();
         n.engine.flatten(&value, &mut leaves);
+        // A program may verify although these numbers do not fit, and a rule must not fail on it.
+        let (misfit, by) = (n.draw.below(leaves.len()), n.draw.among([(0, 30), (1, 1), (-1, 1), (4, 1)]));
+        if let Some(Val::Int(number)) = leaves.get_mut(misfit) {
+            *number += by;
+        }
         let rows = n.engine.list(&value).ok()?.len() as i64;
         let shape: &[i64] = if field == "padding" { &[rows, 2] } else { &[rows] };
         n.operand(operands.len() + position, &Want::of(Type::tensor(shape, elem)).holding(leaves))?;

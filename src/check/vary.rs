@@ -1,0 +1,175 @@
+//! Makes new programs in which an arm fires out of old ones.
+//!
+//! Most choices bear on no guard, and a few decide it. Each variation shows which are which: a hit clears
+//! all that were drawn again, and a miss is blamed on those that came out otherwise. So harmless choices
+//! come to be drawn afresh every time, and risky ones in turn.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::choices::{Choices, Key, scaled, weighted};
+use super::subject::{Case, Recipe, Source};
+use crate::interp::Rng;
+
+/// The risks of the choices that one variation draws again add up to about this.
+const DARING: f32 = 0.45;
+
+/// How many lineages of one stock are kept.
+const MOST_LINEAGES: usize = 32;
+
+/// The kinds of hit, which are kept apart so that those that come easily do not crowd out the others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stock {
+    Pattern,
+    Random,
+    Example,
+    Trivial,
+}
+
+impl Stock {
+    /// Each with how much it is worth varying.
+    const ALL: [(Stock, u32); 4] = [(Stock::Pattern, 16), (Stock::Random, 2), (Stock::Example, 4), (Stock::Trivial, 1)];
+
+    pub fn of(case: &Case) -> Stock {
+        match case.source {
+            _ if case.is_trivial() => Stock::Trivial,
+            Source::Pattern => Stock::Pattern,
+            Source::Random => Stock::Random,
+            Source::Example => Stock::Example,
+        }
+    }
+}
+
+/// What drawing a choice again has led to.
+#[derive(Clone, Copy)]
+struct Record {
+    blame: f32,
+    tries: f32,
+}
+
+impl Record {
+    const UNTRIED: Record = Record { blame: 0.03, tries: 1.0 };
+
+    /// The chance that drawing the choice again spoils a hit.
+    fn risk(self) -> f32 {
+        self.blame / self.tries
+    }
+}
+
+/// What a search has learnt of its arm, and can hand on to another.
+#[derive(Clone, Default)]
+pub struct Lessons {
+    records: FxHashMap<Key, Record>,
+    /// For each stock, the latest hit of each lineage. A hit takes the place of the one that it varies, so
+    /// that a lineage wanders, and no kind of program breeds faster than another.
+    lineages: [VecDeque<Recipe>; Stock::ALL.len()],
+}
+
+/// A hit with some of its choices left to be drawn again.
+pub struct Variation {
+    pub recipe: Recipe,
+    /// The stock, and the position among its lineages.
+    parent: (Stock, usize),
+    /// Those choices, as the parent has them.
+    forgotten: Vec<(Key, u32)>,
+}
+
+impl Lessons {
+    pub fn has_hits(&self) -> bool {
+        self.lineages.iter().any(|lineages| !lineages.is_empty())
+    }
+
+    pub fn has_only_trivial_hits(&self) -> bool {
+        Stock::ALL.iter().all(|&(stock, _)| stock == Stock::Trivial || self.lineages[stock as usize].is_empty())
+    }
+
+    /// Starts a lineage.
+    pub fn keep(&mut self, stock: Stock, hit: Recipe) {
+        let lineages = &mut self.lineages[stock as usize];
+        lineages.push_front(hit);
+        lineages.truncate(MOST_LINEAGES);
+    }
+
+    fn record(&self, key: Key) -> Record {
+        self.records.get(&key).copied().unwrap_or(Record::UNTRIED)
+    }
+
+    /// There must be [hits](Lessons::has_hits).
+    pub fn vary(&self, rng: &mut Rng) -> Variation {
+        let weights = Stock::ALL.map(|(stock, worth)| worth * self.lineages[stock as usize].len().min(3) as u32);
+        let (stock, _) = Stock::ALL[weighted(&weights, rng.next())];
+        let lineages = &self.lineages[stock as usize];
+        let position = scaled(rng.next(), lineages.len());
+        let parent = &lineages[position];
+
+        let risks: Vec<f32> = parent.choices.read().map(|(key, _)| self.record(key).risk()).collect();
+        let share = fair_share(&risks, DARING);
+        let mut is_forgotten = risks.iter().map(|&risk| rng.uniform(0.0, risk.into()) < share.into());
+        let (forgotten, kept): (Vec<_>, Vec<_>) =
+            parent.choices.read().partition(|_| is_forgotten.next() == Some(true));
+        let pins = if rng.next().is_multiple_of(4) { Vec::new() } else { parent.pins.clone() };
+        let recipe = Recipe { choices: Choices::exactly(kept).reseeded(rng.next()), pins };
+        Variation { recipe, parent: (stock, position), forgotten }
+    }
+
+    /// Notes what became of a variation, once its recipe has been decoded. `hit` is its stock, if it fired.
+    pub fn learn(&mut self, variation: &Variation, hit: Option<Stock>) {
+        let Variation { recipe, parent: (stock, position), forgotten } = variation;
+        let is_suspect = |key, old| hit.is_none() && recipe.choices.get(key).is_some_and(|new| new != old);
+        let suspicion = |&(key, old): &(Key, u32)| if is_suspect(key, old) { self.record(key).risk() } else { 0.0 };
+        let suspicions: Vec<f32> = forgotten.iter().map(suspicion).collect();
+        let total = suspicions.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        for (&(key, _), suspicion) in forgotten.iter().zip(suspicions) {
+            let record = self.records.entry(key).or_insert(Record::UNTRIED);
+            *record = Record { blame: record.blame + suspicion / total, tries: record.tries + 1.0 };
+        }
+        match hit {
+            Some(own) if own == *stock => self.lineages[own as usize][*position] = recipe.clone(),
+            Some(other) => self.keep(other, recipe.clone()),
+            None => {}
+        }
+    }
+}
+
+/// The cap on each of `risks` at which they add up to `total`, or nearly.
+fn fair_share(risks: &[f32], total: f32) -> f32 {
+    let raise = |cap: f32, _| {
+        let spent: f32 = risks.iter().map(|risk| risk.min(cap)).sum();
+        cap + (total - spent) / risks.iter().filter(|&&risk| risk > cap).count().max(1) as f32
+    };
+    (0..4).fold(0.0, raise)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    /// Forty digits, of which the guard wants the first two to be 7.
+    fn decode(recipe: &mut Recipe) -> (Vec<usize>, bool) {
+        recipe.choices.rewind();
+        let digits: Vec<usize> = (0..40).map(|_| recipe.choices.below(10)).collect();
+        let fires = digits[..2] == [7, 7];
+        (digits, fires)
+    }
+
+    #[test]
+    fn variations_come_to_keep_what_the_guard_reads_and_change_the_rest() {
+        let fresh = (0..).map(|seed| Recipe::from(Choices::random(seed)));
+        let first = fresh.filter_map(|mut recipe| decode(&mut recipe).1.then_some(recipe)).next().unwrap();
+        let (mut lessons, mut rng, mut hits) = (Lessons::default(), Rng::new(0), Vec::new());
+        lessons.keep(Stock::Pattern, first);
+        for _ in 0..300 {
+            let mut variation = lessons.vary(&mut rng);
+            let (digits, fires) = decode(&mut variation.recipe);
+            lessons.learn(&variation, fires.then_some(Stock::Pattern));
+            hits.extend(fires.then_some(digits));
+        }
+        assert!(hits.len() > 150, "{}", hits.len());
+        let [.., before, last] = &hits[..] else { unreachable!() };
+        assert!(before.iter().zip(last).filter(|(a, b)| a != b).count() > 25);
+        assert_eq!(hits.iter().collect::<BTreeSet<_>>().len(), hits.len());
+    }
+}
