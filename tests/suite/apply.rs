@@ -288,3 +288,27 @@ fn an_op_with_thousands_of_operands_is_within_every_limit() {
     assert_eq!(ops(apply_to_module(rule, &module, &[])), "concatenate");
     assert_eq!(ops(crate::command::rewright(&["apply"], &module)), "transpose concatenate");
 }
+
+#[test]
+fn a_closure_does_not_match_a_reducer_in_a_wider_type() {
+    let rule = "rule r {
+        reduce([-x], [0]){dimensions, body: |[a, b]| a + b} => -reduce([x], [0]){dimensions, body: |[a, b]| a + b}
+    }";
+    for (total, expected) in
+        [("tensor<i8>", "constant reduce add negate"), ("tensor<i32>", "negate constant reduce add return")]
+    {
+        let module = format!(
+            "func.func @main(%x: tensor<4xi8>) -> {total} {{
+               %n = stablehlo.negate %x : tensor<4xi8>
+               %zero = stablehlo.constant dense<0> : {total}
+               %0 = stablehlo.reduce(%n init: %zero) across dimensions = [0] : (tensor<4xi8>, {total}) -> {total}
+                 reducer(%a: {total}, %b: {total}) {{
+                   %sum = stablehlo.add %a, %b : {total}
+                   stablehlo.return %sum : {total}
+                 }}
+               return %0 : {total}
+             }}"
+        );
+        assert_eq!(ops(apply_to_module(rule, &module, &[])), expected);
+    }
+}

@@ -196,6 +196,7 @@ impl<'a> Engine<'a> {
             }
             PatternKind::Region { arguments, yields } => {
                 let block = or_differ!(self.region(subject).ok().and_then(|region| self.module.only_block(region)));
+                or_differ!((!self.is_promoting(block)).then_some(()));
                 self.bind_block(block, arguments, yields, pattern.span, next)
             }
             PatternKind::Record(entries) => {

@@ -109,6 +109,20 @@ impl Engine<'_> {
         if usual.len() == own.len() && usual.iter().zip(&own).all(widens) { own } else { usual }
     }
 
+    /// Whether `block` is a reducer that works in wider types than its op is given. A closure has no way to say so.
+    pub(super) fn is_promoting(&self, block: Block) -> bool {
+        let module = &*self.module;
+        let Some(op) = module.block_owner(block) else { return false };
+        let Schema::Table(def) = self.library.schema(module.name(op)) else { return false };
+        let mut regions = module.regions(op).zip(&def.regions);
+        let (arguments, element) = (module.arguments(block), |&value| module.ty(value).element());
+        regions.any(|(region, def)| def.may_promote && module.block_region(block) == Some(region))
+            && arguments[..arguments.len() / 2]
+                .iter()
+                .zip(module.operands(op))
+                .any(|(own, given)| element(own) != element(given))
+    }
+
     /// A region without an owner that does what `source` does: a closure, a region or a function.
     pub fn build_region(&mut self, source: &Val, arguments: &[Type], terminator: Option<Name>) -> Eval<Region> {
         if let Val::Region(region) = *source {

@@ -112,7 +112,7 @@ pub(super) fn inputs(n: &mut Node<'_, '_>, want: &Want) -> Option<(&'static [i64
 /// Generates the initial values from operand `first` on, and the region `body` that goes with them.
 fn reduce_with(n: &mut Node<'_, '_>, first: usize, region: &str, scalars: &[Type]) -> Option<()> {
     let reducer = n.scoped(None, |g| Reducer::draw(g, 1));
-    // A pattern that spells out the reducer means the usual one, although it cannot say so.
+    // A pattern that spells out the reducer matches only the usual one.
     let is_closure = |part: Part<'_>| matches!(part, Part::Pattern(Pattern { kind: PatternKind::Region { .. }, .. }));
     let is_spelled = n.field_pattern(region).is_some_and(|body| Part::Pattern(body).walk().any(is_closure));
     let total = |&ty: &Type| if is_spelled { ty } else { n.scoped(None, |g| promoted(g, ty)) };
