@@ -120,8 +120,8 @@ fn with_attributes(attrs: &[Vec<u64>]) -> Vec<u8> {
     }
     let mut file = Sink::default();
     file.raw(MAGIC).number(0).text("test");
-    file.section(Section::Strings, numbers(&[2, 3, 8]).text("builtin").text("op"), 1);
-    file.section(Section::Dialects, &numbers(&[1, 0, 0, 1, 1]), 1);
+    file.section(Section::Strings, numbers(&[3, 5, 3, 8]).text("builtin").text("op").text("test"), 1);
+    file.section(Section::Dialects, &numbers(&[2, 0, 2, 1, 1, 1]), 1);
     file.section(Section::EntrySizes, &sizes, 1).section(Section::Entries, &entries, 1);
     file.section(Section::Ops, numbers(&[2, 0]).raw(&[0]).count(attrs.len() - 1), 1);
     file.0
