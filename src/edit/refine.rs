@@ -14,7 +14,7 @@ pub fn replace_value(module: &mut Module, old: Value, new: Value) {
         let mut cast = None;
         for site in sites {
             let Some(inferred) = reinfer(module, site, module.ty(new)) else {
-                let cast = *cast.get_or_insert_with(|| build_cast(module, new, old_type, module.user(site)));
+                let cast = *cast.get_or_insert_with(|| build_cast(module, new, old_type, old, module.user(site)));
                 module.set_use(site, cast);
                 continue;
             };
@@ -60,12 +60,16 @@ fn reinfer(module: &Module, site: Use, ty: Type) -> Option<Types> {
         .then_some(inferred)
 }
 
-fn build_cast(module: &mut Module, value: Value, to: Type, user: Op) -> Value {
+/// A value that an edit has yet to supply is in no block, so its cast goes where the `replaced` value is.
+fn build_cast(module: &mut Module, value: Value, to: Type, replaced: Value, user: Op) -> Value {
     let in_stablehlo =
         module.definition(value).is_none_or(|op| module.name(op).dialect() == "stablehlo") && to.shape().is_some();
     let name = if in_stablehlo { name!("stablehlo.convert") } else { name!("tensor.cast") };
     let cast = module.create_op(NewOp { location: module.location(user).clone(), ..NewOp::new(name, &[value], &[to]) });
-    let point = module.definition(value).map(Point::After).or(module.value_block(value).map(Point::Start));
+    let after = |value| {
+        module.value_block(value).map(|block| module.definition(value).map_or(Point::Start(block), Point::After))
+    };
+    let point = after(value).or_else(|| after(replaced));
     module.insert(point.unwrap_or(Point::Before(user)), cast);
     module.result(cast, 0)
 }

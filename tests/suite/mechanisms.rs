@@ -222,3 +222,28 @@ fn retype_reports_a_missing_cast_and_an_unknown_option() {
     assert!(apply(bare, DOUBLES, &[]).stderr.contains("needs a `cast` from tensor<2xf64> to tensor<2xf32>"));
     assert!(apply(&format!("{DEMOTE}, kept: |_| true }}"), DOUBLES, &[]).failure(2).contains("unknown option `kept`"));
 }
+
+#[test]
+fn a_retyped_result_can_replace_a_value_of_a_vaguer_type() {
+    let program = "
+        func.func @main(%x: tensor<2xf32>) -> tensor<?xf16> {
+          %a = func.call @f(%x) : (tensor<2xf32>) -> tensor<2xf32>
+          %b = stablehlo.convert %a : (tensor<2xf32>) -> tensor<?xf16>
+          return %b : tensor<?xf16>
+        }
+        func.func private @f(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }";
+    let edit =
+        "f.retype_result(0, |y| stablehlo.convert(y){elem: f16}, |old, new| { replace(old.users[0], || new); });";
+    assert_in_order(&edited(edit, program), &["-> tensor<2xf16>", "tensor.cast %0 : tensor<2xf16> to tensor<?xf16>"]);
+}
+
+#[test]
+fn a_retyped_value_cannot_stand_for_itself() {
+    for receive in ["old", "stablehlo.negate(old)"] {
+        let edit = format!("f.retype_result(1, |y| y, |old, _| {receive});");
+        let rules = format!(r#"rule edit {{ f @ func.func{{sym_name: "f", ..}} => {{ {edit} }} }}"#);
+        let program =
+            CALLS.replace(r#""acme.call"(%x, %n, %a#1) {f = @f} : (tensor<f32>, "#, "func.call @f(%n, %a#1) : (");
+        assert!(apply(&rules, &program, &[]).failure(2).contains("goes on using a value that it retypes"));
+    }
+}

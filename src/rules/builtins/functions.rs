@@ -271,9 +271,14 @@ fn retype_port(
             Some(call) => engine.module.next(call),
             None => edit::entry_block(engine.module, function).and_then(|entry| engine.module.first_op(entry)),
         };
+        let users = |module: &Module| module.users(old).filter(|&user| module.block(user).is_some()).count();
+        let users_before = users(engine.module);
         let stand_in =
             engine.at(Point::Before(next.ok_or(NO_BODY)?), |e| e.call(receive, &[old.into(), new.into()]))?;
         let stand_in = if let Val::None = stand_in { new } else { engine.value(&stand_in)? };
+        if stand_in == old || users(engine.module) > users_before {
+            return Err(Stop::mistake("goes on using a value that it retypes, where only the new one will be left"));
+        }
         super::editing::replace_uses(engine, old, stand_in)?;
         promised.push((new, call));
     }

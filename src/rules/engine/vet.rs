@@ -3,6 +3,7 @@
 use super::{Engine, Eval, Plan, Reason, Replacement, Role, Stop};
 use crate::edit;
 use crate::ir::{Dict, Op, Value};
+use crate::ops::constraints::compatible;
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
 
@@ -75,11 +76,13 @@ impl Engine<'_> {
             let (wanted, found) = (module.ty(old), module.ty(new));
             if !found.refines(wanted) {
                 let vaguer = Stop::Undefined("less would be known of the replacement's type");
-                return Err(if wanted.refines(found) {
-                    vaguer
-                } else {
-                    Stop::mistake(format!("gives {found} in place of {wanted}"))
-                });
+                return Err(
+                    if wanted.refines(found) || wanted.element() == found.element() && compatible(wanted, found) {
+                        vaguer
+                    } else {
+                        Stop::mistake(format!("gives {found} in place of {wanted}"))
+                    },
+                );
             }
             if found != wanted
                 && edit::is_cast(module, *op)
