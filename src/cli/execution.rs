@@ -101,6 +101,7 @@ fn take_argument(ty: Type, arrays: &mut &[Tensor]) -> Option<Datum> {
                 .collect::<Option<_>>()
                 .map(Datum::Tuple);
         }
+        _ if ty.is_foreign() => return arrays.split_off_first().cloned().map(Datum::Tensor),
         TypeKind::Tensor { shape, .. } => shape.as_deref(),
         _ => Some(&[][..]),
     };

@@ -14,6 +14,7 @@ mod fuzz;
 mod input;
 mod list;
 mod lsp;
+mod meanings;
 mod mutate;
 mod npy;
 mod output;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::execution::{Execution, leading_arguments, mention_opaque};
 use super::input::Input;
+use super::meanings::Meanings;
 use super::{npy, output, terminal};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::error::Error;
@@ -37,12 +38,16 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
+    meanings: Meanings,
+
+    #[command(flatten)]
     execution: Execution,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (programs, arrays) = (self.input.programs()?, self.execution.arrays()?);
+        let (mut programs, arrays) = (self.input.programs()?, self.execution.arrays()?);
+        self.meanings.expand(&mut programs)?;
         let mut runs = Vec::new();
         for program in &programs {
             runs.extend(self.functions(program)?.into_iter().map(|op| self.run_function(program, op, &arrays)));

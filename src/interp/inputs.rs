@@ -104,6 +104,11 @@ pub fn draw(types: &[Type], distribution: Distribution, seed: u64, limits: Limit
     types.iter().map(|&ty| draw_with(ty, distribution, 0.0, &mut rng, &mut room)).collect()
 }
 
+/// For a value of a foreign type: a number that tells it from any other.
+pub fn stand_in(rng: &mut Rng) -> Datum {
+    Tensor::scalar(Elem::I64, Scalar::Int((rng.next() >> 1) as i64)).into()
+}
+
 /// Adds `shift` to every float, and takes the elements out of `room`.
 pub(super) fn draw_with(
     ty: Type,
@@ -118,6 +123,7 @@ pub(super) fn draw_with(
             let members = members.iter().map(|&member| draw_with(member, distribution, shift, rng, room));
             return members.collect::<Result<_, _>>().map(Datum::Tuple);
         }
+        _ if ty.is_foreign() => return Ok(stand_in(rng)),
         (TypeKind::Scalar(elem), ..) => (*elem, Shape::new()),
         (_, Some(elem), Some(shape)) => {
             let dynamic = |axis| (bound(ty, axis) as u64).min(DYNAMIC_SIZE as u64) as i64;

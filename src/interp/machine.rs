@@ -6,10 +6,11 @@ use smallvec::SmallVec;
 
 use super::memory::{Memory, element_bytes};
 use super::plan::{BlockPlan, Plan, RegionPlan, Slot, Step, is_dynamic};
+use super::variables::{Reading, Variables};
 use super::{Effect, Failure, Options, Outcome, Runner, constant, opaque};
 use crate::ir::{Attr, Dict, Module, Name, Op, Type, TypeKind, name};
 use crate::ops::constraints::{bound, compatible_sizes};
-use crate::ops::{self, Call, Datum, Eval, EvalError, Invalid, Machine, Site, Traits, ensure, spend};
+use crate::ops::{self, Call, Datum, Eval, EvalError, Invalid, Machine, READ_VARIABLE, Site, Traits, ensure, spend};
 use crate::tensor::{Scalar, Tensor};
 
 /// What it costs to run an op, or to enter a block, whatever their work.
@@ -62,14 +63,27 @@ pub struct Interpreter<'r, 'm> {
     memory: Memory,
     depth: usize,
     outcome: Outcome,
+    variables: Variables,
     /// The innermost op that an error has come out of.
     failed_at: Option<Op>,
 }
 
 impl<'r, 'm> Interpreter<'r, 'm> {
     pub fn new(runner: &'r Runner<'m>, meters: &'r Meters, options: Options, most_elements: i64) -> Self {
-        let (module, (turns, memory, depth, outcome, failed_at)) = (runner.module, Default::default());
-        Interpreter { module, runner, meters, options, most_elements, turns, memory, depth, outcome, failed_at }
+        let (module, (turns, memory, depth, outcome, variables, failed_at)) = (runner.module, Default::default());
+        Interpreter {
+            module,
+            runner,
+            meters,
+            options,
+            most_elements,
+            turns,
+            memory,
+            depth,
+            outcome,
+            variables,
+            failed_at,
+        }
     }
 
     /// Does `work`, which runs `op`, and reports how it went.
@@ -79,7 +93,10 @@ impl<'r, 'm> Interpreter<'r, 'm> {
         work: impl FnOnce(&mut Self) -> Result<Vec<Datum>, EvalError>,
     ) -> Result<Outcome, Failure> {
         let results = work(&mut self).map_err(|error| Failure { op: self.failed_at.unwrap_or(op), error })?;
-        Ok(Outcome { results, steps: self.options.limits.steps - self.meters.steps_left.get(), ..self.outcome })
+        let mut outcome =
+            Outcome { results, steps: self.options.limits.steps - self.meters.steps_left.get(), ..self.outcome };
+        self.variables.publish(&mut outcome);
+        Ok(outcome)
     }
 
     pub fn call(&mut self, function: Op, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
@@ -224,6 +241,9 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             check_actual_shapes(site, operands)?;
         }
         Ok(match site.def.eval {
+            Eval::Tensor(_) if step.takes_foreign => {
+                return Err(EvalError::Unsupported("computes on a type of another dialect's own".into()));
+            }
             Eval::Tensor(eval) => Results::One(eval(&call)?.into()),
             Eval::General(eval) => {
                 let mut running = Running { interpreter: self, step, frame };
@@ -259,7 +279,12 @@ impl<'r, 'm> Interpreter<'r, 'm> {
 
     fn record(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<(), EvalError> {
         let (name, attributes) = (self.module.name(step.op), self.attributes(step).clone());
-        self.outcome.effects.push(Effect { op: step.op, name, attributes, operands: operands.to_vec() });
+        let mut seen = operands.to_vec();
+        if step.takes_foreign {
+            let handles = operands.iter().zip(self.module.operand_types(step.op)).filter(|(_, ty)| ty.is_foreign());
+            seen.extend(handles.filter_map(|(handle, _)| self.variables.lend(handle)));
+        }
+        self.outcome.effects.push(Effect { op: step.op, name, attributes, operands: seen });
         // The list doubles as it grows, and each operand has a header besides its elements.
         self.memory.used += (2 * size_of::<Effect>() + 2 * size_of_val(operands)) as u64;
         operands.iter().for_each(|operand| _ = self.memory.hold(operand));
@@ -303,7 +328,7 @@ fn load(frame: &Frame, slots: &[Slot], lanes: Option<i64>, mut push: impl FnMut(
 fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
     match (datum, ty.kind()) {
         (Datum::Tensor(tensor), TypeKind::Scalar(elem)) => tensor.elem() == *elem && tensor.rank() == 0,
-        (Datum::Tensor(tensor), TypeKind::Tensor { shape, .. }) => {
+        (Datum::Tensor(tensor), TypeKind::Tensor { shape, .. }) if ty.elem().is_some() => {
             let actual = tensor.shape();
             let within_bounds = || (0..actual.len()).all(|axis| actual[axis] as u64 <= bound(ty, axis) as u64);
             let fits = |shape: &[i64]| shape == actual || compatible_sizes(shape, actual) && within_bounds();
@@ -313,8 +338,8 @@ fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
             members.len() == types.len() && members.iter().zip(types).all(|(member, &ty)| conforms(member, ty, false))
         }
         (Datum::Token, TypeKind::Token) => true,
-        (Datum::Tuple(_), TypeKind::Opaque(text)) => text.starts_with("!stablehlo.future<"),
-        _ => false,
+        // It holds whatever its dialect's meanings cast to it.
+        _ => ty.is_foreign(),
     }
 }
 
@@ -333,7 +358,7 @@ fn check_types(data: &[Datum], types: &[Type], lanes: Option<i64>, what: &str) -
 
 /// Checks the op's constraints again, now that the sizes of its operands are known.
 fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result<(), Invalid> {
-    let actual = |(&ty, operand): (&Type, &Datum)| if is_dynamic(ty) { operand.ty() } else { ty };
+    let actual = |(&ty, operand): (&Type, &Datum)| if is_dynamic(ty) && !ty.is_foreign() { operand.ty() } else { ty };
     let operands = site.operands.iter().zip(operands).map(actual).collect();
     let site = Site { operands, regions: site.regions.clone(), declared: site.declared.clone(), ..*site };
     site.infer().map(drop).map_err(|reason| Invalid(format!("{reason}, with the sizes that it has at run time")))
@@ -401,6 +426,25 @@ impl Machine for Running<'_, '_, '_> {
                 self.opaque(&arguments)
             }
         }
+    }
+
+    fn create_variable(&mut self) -> Datum {
+        self.interpreter.variables.create(self.step.op)
+    }
+
+    fn read_variable(&mut self, handle: &Datum) -> Result<Vec<Datum>, EvalError> {
+        match self.interpreter.variables.read(handle)? {
+            Reading::Known(value) => Ok(vec![value]),
+            Reading::Unknown(sources) => opaque::Function::of(READ_VARIABLE.into(), &Dict::EMPTY, &sources, false)
+                .results(&self.step.result_types, self.interpreter.room(16)),
+        }
+    }
+
+    fn write_variable(&mut self, handle: &Datum, value: Datum) -> Result<(), EvalError> {
+        let Interpreter { variables, memory, .. } = &mut *self.interpreter;
+        memory.hold(&value);
+        variables.write(self.step.op, handle, value)?.inspect(|old| memory.release(old));
+        Ok(())
     }
 
     fn effects_so_far(&self) -> u64 {

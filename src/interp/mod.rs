@@ -12,6 +12,7 @@ mod memory;
 mod opaque;
 mod plan;
 mod report;
+mod variables;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 
 pub use compare::{Comparer, Comparison, Verdict};
 pub use difference::{Difference, Tolerance};
-pub use inputs::{Distribution, Rng, draw};
+pub use inputs::{Distribution, Rng, draw, stand_in};
 use machine::{Interpreter, Meters};
 use plan::Plan;
 use rustc_hash::FxHashMap;

@@ -67,6 +67,6 @@ impl Function {
 fn is_static(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Tuple(members) => members.iter().all(|&member| is_static(member)),
-        _ => !is_dynamic(ty),
+        _ => !is_dynamic(ty) || ty.is_foreign(),
     }
 }

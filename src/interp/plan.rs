@@ -51,10 +51,12 @@ pub struct Step<'m> {
     pub regions: Vec<RegionPlan<'m>>,
     /// The values that no later op reads.
     pub frees: Slots,
+    /// Whether each run of it is recorded.
     pub has_effect: bool,
     /// Whether the shapes of its operands must be checked at run time.
     pub is_dynamic: bool,
     pub is_quantized: bool,
+    pub takes_foreign: bool,
     pub steps_per_element: u64,
     /// The value of a small constant, once it has run.
     pub constant: OnceCell<Datum>,
@@ -196,11 +198,12 @@ impl<'m> Planner<'m> {
             has_effect: !def.is_some_and(|def| match def.pure_if {
                 Some(is_pure) => is_pure(module, op),
                 None => def.traits.contains(Traits::PURE),
-            }),
+            }) && !ops::accesses_variable(module, op),
             // Calls and `scf` only hand values on, and would take a known size for another type.
             is_dynamic: operand_types.iter().any(|&ty| is_dynamic(ty))
                 && def.is_some_and(|def| def.callee.is_none() && def.name.dialect() != "scf"),
             is_quantized: operand_types.iter().chain(&result_types).any(|ty| ty.quantized().is_some()),
+            takes_foreign: module.operands(op).iter().any(|&operand| module.ty(operand).is_foreign()),
             steps_per_element: def.map_or(1, steps_per_element),
             result_types,
             site,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -89,6 +90,17 @@ impl Module {
             attr.for_each_symbol(&mut |symbol| symbols.push(symbol));
         }
         symbols
+    }
+
+    /// The op that defines a symbol, and then those of all the symbols that it names, directly or not.
+    pub fn reachable(&self, symbol: Op) -> IndexSet<Op> {
+        let (mut found, mut next) = (IndexSet::from([symbol]), 0);
+        while let Some(&symbol) = found.get_index(next) {
+            let named = self.walk(symbol).flat_map(|op| self.referenced_symbols(op));
+            found.extend(named.filter_map(|name| self.lookup(symbol, name)));
+            next += 1;
+        }
+        found
     }
 
     #[inline]

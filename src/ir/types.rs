@@ -95,6 +95,11 @@ impl Type {
         std::ptr::from_ref(self.0).addr()
     }
 
+    /// Whether it is a type of some dialect's own, such as a handle or a list, or a tensor of such.
+    pub fn is_foreign(self) -> bool {
+        matches!(self.element().kind(), TypeKind::Opaque(text) if text.starts_with('!'))
+    }
+
     pub fn is_tensor(self) -> bool {
         matches!(self.kind(), TypeKind::Tensor { .. })
     }

@@ -139,6 +139,14 @@ pub trait Machine {
 
     fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError>;
 
+    /// The handle of a new variable, which ends with the run.
+    fn create_variable(&mut self) -> Datum;
+
+    /// The last value written, or else one that is made up from the handle.
+    fn read_variable(&mut self, handle: &Datum) -> Result<Vec<Datum>, EvalError>;
+
+    fn write_variable(&mut self, handle: &Datum, value: Datum) -> Result<(), EvalError>;
+
     /// How many effects the run has had, this op's included.
     fn effects_so_far(&self) -> u64;
 

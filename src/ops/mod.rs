@@ -18,7 +18,7 @@ mod testing;
 
 use std::sync::LazyLock;
 
-pub use control::{successor_operands, taken_successor};
+pub use control::{READ_VARIABLE, WRITE_VARIABLE, accesses_variable, successor_operands, taken_successor};
 pub use def::{Eval, OpDef, OperandDef, RegionDef, Syntax, Traits, operand_range};
 pub use eval::{Call, Datum, EvalError, Machine, spend};
 pub use field::{Absent, EnumDef, Field, FieldKind, StructDef};

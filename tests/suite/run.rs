@@ -337,3 +337,20 @@ fn without_main_every_public_function_without_arguments_runs() {
     assert_eq!(rewright(&["run", "--function", "b"], module).success(), "@b\n");
     assert!(rewright(&["run", "--function", "take"], module).failure(2).contains("did you mean `takes`?"));
 }
+
+#[test]
+fn an_unknown_effect_may_read_and_write_a_variable_that_it_is_handed() {
+    let module = main(
+        "T<f32>, T<f32>",
+        r#"%v = stablehlo.custom_call @handle() : () -> !acme.variable
+        %x = stablehlo.constant dense<7.0> : T<f32>
+        stablehlo.custom_call @rewright.write_variable(%v, %x) : (!acme.variable, T<f32>) -> ()
+        %before = stablehlo.custom_call @rewright.read_variable(%v) : (!acme.variable) -> T<f32>
+        "acme.update"(%v) : (!acme.variable) -> ()
+        %after = stablehlo.custom_call @rewright.read_variable(%v) : (!acme.variable) -> T<f32>
+        return %before, %after : T<f32>, T<f32>"#,
+    );
+    let (found, seven) = (results(&module), json!([7.0]));
+    assert!(found[0] == seven && found[1] != seven, "{found}");
+    assert_eq!(report(&module)["effects"][0]["operands"][1]["elements"], seven);
+}

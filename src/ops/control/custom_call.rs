@@ -3,12 +3,17 @@
 use itertools::Itertools;
 
 use super::{buffer_contents, check};
-use crate::ir::{Attr, Dict, Elem, Module, Op, Type, TypeKind, Types};
+use crate::ir::{Attr, Dict, Elem, Module, Op, Type, TypeKind, Types, name};
 use crate::ops::constraints::compatible;
 use crate::ops::{Call, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
 
 const ORIGINAL_API: i64 = 1;
 const TYPED_FFI_API: i64 = 4;
+
+// StableHLO has no state, so the meanings of other dialects' variables are written with these targets.
+const CREATE_VARIABLE: &str = "rewright.create_variable";
+pub const READ_VARIABLE: &str = "rewright.read_variable";
+pub const WRITE_VARIABLE: &str = "rewright.write_variable";
 
 pub(super) fn ops() -> Vec<OpDef> {
     let list = |name| Field::new(name, FieldKind::Any).default(|_| Attr::Array([].into()));
@@ -41,15 +46,25 @@ fn target(fields: &Dict) -> &str {
     fields.get("call_target_name").and_then(Attr::as_str).unwrap_or_default()
 }
 
+pub fn accesses_variable(module: &Module, op: Op) -> bool {
+    module.name(op) == name!("stablehlo.custom_call")
+        && [CREATE_VARIABLE, READ_VARIABLE, WRITE_VARIABLE].contains(&target(module.fields(op)))
+}
+
 fn is_pure(module: &Module, op: Op) -> bool {
     let fields = module.fields(op);
-    fields.get("has_side_effect") != Some(&Attr::Bool(true)) && !target(fields).starts_with("check.")
+    fields.get("has_side_effect") != Some(&Attr::Bool(true))
+        && !target(fields).starts_with("check.")
+        && !accesses_variable(module, op)
 }
 
 fn run(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
-    match target(call.fields) {
-        target if target.starts_with("check.") => check::run_target(call, target),
-        "Sharding" if call.declared.as_ref() == Some(&call.site.operands) => Ok(call.operands.to_vec()),
+    match (target(call.fields), call.operands) {
+        (target, _) if target.starts_with("check.") => check::run_target(call, target),
+        ("Sharding", _) if call.declared.as_ref() == Some(&call.site.operands) => Ok(call.operands.to_vec()),
+        (CREATE_VARIABLE, []) => Ok(vec![machine.create_variable()]),
+        (READ_VARIABLE, [handle]) => machine.read_variable(handle),
+        (WRITE_VARIABLE, [handle, value]) => machine.write_variable(handle, value.clone()).map(|()| Vec::new()),
         _ => machine.opaque(call.operands),
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_types()])
             .variadic_results()
             .custom_syntax()
-            .eval_general(|call, _| Ok(call.operands.to_vec())),
+            .eval_general(run_cast),
         OpDef::new("func.func", &[], infer_function)
             .fields([Field::new("sym_name", FieldKind::Str), Field::new("function_type", FieldKind::Type)])
             .fields([visibility, no_inline])
@@ -63,6 +63,15 @@ pub(super) fn ops() -> Vec<OpDef> {
             .custom_syntax()
             .eval_general(run_callee),
     ]
+}
+
+/// One value can hold several, and give them back.
+fn run_cast(call: &Call<'_>, _: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
+    Ok(match (call.operands, call.result_types().len()) {
+        ([Datum::Tuple(members)], 2..) => members.clone(),
+        (several @ [_, _, ..], 1) => vec![Datum::Tuple(several.to_vec())],
+        (operands, _) => operands.to_vec(),
+    })
 }
 
 fn infer_module(site: &Site<'_>) -> Result<Types, Invalid> {

@@ -15,6 +15,7 @@ mod window;
 
 pub use branch::{successor_operands, taken_successor};
 pub(super) use combine::combine;
+pub use custom_call::{READ_VARIABLE, WRITE_VARIABLE, accesses_variable};
 use itertools::Itertools;
 pub(super) use reduce::{reducer_arguments, reducer_elements};
 

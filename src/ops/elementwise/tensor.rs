@@ -4,7 +4,7 @@ use super::arith::exactly;
 use super::{declared_result, one};
 use crate::ir::{Elem, Type, Types, element_count};
 use crate::ops::constraints::{compatible_sizes, ranked};
-use crate::ops::{Call, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
+use crate::ops::{Call, Datum, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use crate::tensor::{Scalar, Tensor};
 
 pub(super) fn ops() -> Vec<OpDef> {
@@ -23,7 +23,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .named_results(&["cast"])
             .fields([Field::result_types()])
             .template(" $source%attrs : %types to %results")
-            .eval(cast),
+            .eval_general(|call, _| cast(call)),
         OpDef::new("tensor.dim", &["source", "index"], infer_dim)
             .named_results(&["dim"])
             .traits(Traits::MAY_TRAP)
@@ -94,10 +94,11 @@ fn infer_cast(site: &Site<'_>) -> Result<Types, Invalid> {
     one(cast_type(site, site.operands[0])?)
 }
 
-fn cast(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let source = call.tensor(0)?;
-    cast_type(call, source.ty())?;
-    Ok(source.clone())
+fn cast(call: &Call<'_>) -> Result<Vec<Datum>, EvalError> {
+    if !call.site.operands[0].is_foreign() {
+        cast_type(call, call.tensor(0)?.ty())?;
+    }
+    Ok(call.operands.to_vec())
 }
 
 fn infer_dim(site: &Site<'_>) -> Result<Types, Invalid> {

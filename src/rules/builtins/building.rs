@@ -78,6 +78,13 @@ pub(super) fn all() -> Vec<Builtin> {
         )
         .builds()
         .not_equality(),
+        Builtin::new(
+            "this_op() -> Op",
+            "In a meaning, the op that it is of. In a replacement, the first root.",
+            |e, _| Ok(e.scope.into()),
+        )
+        .builds()
+        .not_equality(),
         Builtin::new("unit() -> Attr", "The attribute that says no more than that it is there.", |_, _| {
             Ok(Val::Attr(Attr::Unit))
         }),

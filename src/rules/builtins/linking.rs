@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::Builtin;
 use crate::bytecode::{self, Version};
 use crate::edit;
@@ -145,16 +143,7 @@ fn dictionary(val: &Val) -> Eval<Dict> {
 }
 
 fn reachable(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
-    let (mut found, module) = (IndexSet::from([engine.op(&arguments[0])?]), &*engine.module);
-    let mut next = 0;
-    while let Some(&symbol) = found.get_index(next) {
-        found.extend(
-            module
-                .walk(symbol)
-                .flat_map(|op| module.referenced_symbols(op))
-                .filter_map(|name| module.lookup(symbol, name)),
-        );
-        next += 1;
-    }
+    let (symbol, module) = (engine.op(&arguments[0])?, &*engine.module);
+    let found = module.reachable(symbol);
     Ok(Val::list(found.into_iter().filter_map(|symbol| module.symbol_name(symbol)).map(Val::Symbol)))
 }

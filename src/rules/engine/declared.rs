@@ -1,9 +1,9 @@
-//! Ops that rule files declare: their defaults, verifiers, result types and meanings.
+//! Ops that rule files declare: their defaults, verifiers and result types.
 
 use super::build::{Parts, ill_typed};
 use super::fields::{Fields, results_field};
-use super::{Engine, Eval, Fault, Stop};
-use crate::ir::{Attr, Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value, name};
+use super::{Engine, Eval, Stop};
+use crate::ir::{Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value};
 use crate::ops::constraints::{compatible, compatible_shapes};
 use crate::ops::{FieldKind, Invalid, Traits, operand_range};
 use crate::rules::declaration::{Declaration, DeclaredField, Domain};
@@ -11,9 +11,6 @@ use crate::rules::library::Library;
 use crate::rules::tree::{ClauseKind, Expr};
 use crate::rules::val::Val;
 use crate::verify::Violation;
-
-/// Meanings may be written in other declared ops, but not without end.
-const MOST_EXPANSIONS: usize = 32;
 
 /// Checks the ops that rule files declare.
 pub fn verify_declared_ops(library: &Library, module: &mut Module) -> Result<(), Violation> {
@@ -24,26 +21,6 @@ pub fn verify_declared_ops(library: &Library, module: &mut Module) -> Result<(),
         module.walk(module.root()).filter(|&op| library.declarations.contains_key(&module.name(op))).collect();
     let mut engine = Engine::new(library, module);
     declared.into_iter().try_for_each(|op| engine.verify_declared(op).map_err(|reason| Violation { op, reason }))
-}
-
-/// Replaces each declared op by its meaning, and with `composites` each composite whose name is
-/// declared too. Gives the names of the ops that are left without one.
-pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
-    let mut engine = Engine::new(library, module);
-    for _ in 0..MOST_EXPANSIONS {
-        let mut changed = false;
-        for op in engine.module.walk(engine.module.root()).collect::<Vec<_>>() {
-            changed |= !engine.module.is_erased(op) && engine.expand_meaning(op, composites)?;
-        }
-        if !changed {
-            break;
-        }
-    }
-    let lacks_meaning = |&op: &Op| crate::ops::lookup(engine.module.name(op)).is_none();
-    Ok(itertools::Itertools::unique(
-        engine.module.walk(engine.module.root()).filter(lacks_meaning).map(|op| engine.module.name(op)),
-    )
-    .collect())
 }
 
 /// Only its dialect knows which elements of an opaque type stand for one another.
@@ -62,36 +39,12 @@ fn missing(field: &DeclaredField) -> Invalid {
 }
 
 impl<'a> Engine<'a> {
-    fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
-        let is_composite = composites && self.module.name(op) == name!("stablehlo.composite");
-        let name = match self.module.attr(op, "name").and_then(Attr::as_str).filter(|_| is_composite) {
-            Some(name) => Name::new(name),
-            None => self.module.name(op),
-        };
-        let Some(declaration @ Declaration { meaning: Some(meaning), .. }) = self.library.declarations.get(&name)
-        else {
-            return Ok(false);
-        };
-        let plan = self.plan_with(op, meaning.span, |engine| {
-            let slots = if is_composite {
-                engine.composite_slots(op, declaration)?
-            } else {
-                engine.declared_slots(op, declaration)?
-            };
-            engine
-                .check_declared(declaration, &slots)
-                .map_err(|reason| ill_typed(name, &engine.module.operand_types(op), reason))?;
-            engine.eval_verified(declaration, &slots, meaning)
-        })?;
-        Ok(plan.map(|plan| self.commit(plan)).is_some())
-    }
-
     fn eval_declared(&mut self, declaration: &Declaration, slots: &[Val], expr: &Expr) -> Eval {
         self.in_frame(declaration.slots, slots.iter().cloned(), |engine| engine.eval(expr))
     }
 
     /// Evaluates `expr` with the names that the verifier binds, as far as they can be worked out.
-    fn eval_verified(&mut self, declaration: &Declaration, slots: &[Val], expr: &Expr) -> Eval {
+    pub(super) fn eval_verified(&mut self, declaration: &Declaration, slots: &[Val], expr: &Expr) -> Eval {
         let mut value = None;
         self.in_frame(declaration.slots, slots.iter().cloned(), |engine| {
             let lets = declaration.verifier.iter().filter(|clause| !matches!(clause.kind, ClauseKind::Test(_)));
@@ -109,21 +62,8 @@ impl<'a> Engine<'a> {
         self.fill_slots(declaration, &operands, |engine, index, _| Ok(engine.written_field(op, declaration, index)))
     }
 
-    fn composite_slots(&mut self, op: Op, declaration: &Declaration) -> Eval<Vec<Val>> {
-        let operands = self.module.operands(op).to_vec();
-        let attributes = if let Some(Attr::Dict(dict)) = self.module.attr(op, "composite_attributes") {
-            dict.clone()
-        } else {
-            Dict::EMPTY
-        };
-        self.fill_slots(declaration, &operands, |engine, index, _| match declaration.fields[index].kind() {
-            Some(kind) if kind.is_in_results() => Ok(engine.written_field(op, declaration, index)),
-            _ => Ok(attributes.get(declaration.fields[index].name).map(Val::from_attr)),
-        })
-    }
-
     /// Asks `written` for each field, given the slots so far, and falls back on its default.
-    fn fill_slots(
+    pub(super) fn fill_slots(
         &mut self,
         declaration: &Declaration,
         operands: &[Value],
@@ -187,7 +127,7 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    fn check_declared(&mut self, declaration: &Declaration, slots: &[Val]) -> Result<(), Invalid> {
+    pub(super) fn check_declared(&mut self, declaration: &Declaration, slots: &[Val]) -> Result<(), Invalid> {
         for ((operand, sort), slot) in declaration.operands.iter().zip(&declaration.sorts).zip(slots) {
             let stray = self.types(slot).unwrap_or_default().into_iter().find(|&ty| !sort.admits(ty));
             crate::ops::ensure!(

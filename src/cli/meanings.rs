@@ -1,0 +1,35 @@
+//! The option that lets a module of other dialects run.
+
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::pipeline;
+use crate::program::Program;
+use crate::rules::engine::{expand_meanings, verify_declared_ops};
+
+#[derive(clap::Args)]
+pub struct Meanings {
+    /// Run the ops that this .rw file or bundled name declares as their meanings; repeatable
+    #[arg(long = "meanings", value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    names: Vec<String>,
+}
+
+impl Meanings {
+    /// Replaces each declared op that has a meaning.
+    pub fn expand<'p>(&self, programs: impl IntoIterator<Item = &'p mut Program>) -> Result<(), Error> {
+        if self.names.is_empty() {
+            return Ok(());
+        }
+        let (library, _) = pipeline::load(&self.names, &[])?;
+        programs.into_iter().try_for_each(|program| {
+            verify_declared_ops(&library, &mut program.module).map_err(|violation| program.report(&violation))?;
+            let Err(fault) = expand_meanings(&library, &mut program.module, false) else { return Ok(()) };
+            let report = Diagnostic::error("the meaning of an op cannot be built");
+            let report = fault
+                .spans
+                .iter()
+                .take(1)
+                .fold(report, |report, &span| library.label(report, span, format!("this {}", fault.message)));
+            Err(fault.ops.iter().take(1).fold(report, |report, &op| program.point_at(report, op, "this op")).into())
+        })
+    }
+}
