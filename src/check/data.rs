@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 
 use super::choices::scaled;
-use crate::interp::Rng;
+use crate::interp::{self, Rng};
 use crate::ir::{Elem, FloatKind, Module, Type, TypeKind, element_count, name};
 use crate::numerics::Numerics;
 use crate::ops::Datum;
@@ -149,6 +149,7 @@ impl Numbers<'_> {
             TypeKind::Tuple(members) => {
                 members.iter().map(|&member| self.datum(member, style, rng)).collect::<Option<_>>().map(Datum::Tuple)
             }
+            _ if ty.is_foreign() => Some(interp::stand_in(rng)),
             TypeKind::Scalar(elem) => Some(self.tensor(*elem, &[], style, rng).into()),
             _ => {
                 let shape = ty.static_shape().filter(|shape| element_count(shape).is_some_and(|n| n <= MOST_ELEMENTS));

@@ -10,16 +10,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::choices::{mix, mix_text};
+use super::executable::hides_sizes;
 use super::generate::Elems;
-use super::judge::{Evidence, Pair, Wrong, hides_sizes};
+use super::judge::{Evidence, Pair, Wrong};
 use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
 use super::subject::{Case, Obstacle, Recipe, Subject};
 use super::vary::Lessons;
 use super::{exhaustive, tests};
-use crate::ir::{Elem, Module, Name, Type};
+use crate::ir::{Elem, Module, Type};
 use crate::numerics::Numerics;
-use crate::ops::Traits;
 use crate::rules::library::Test;
 use crate::rules::tree::Span;
 use crate::rules::{Library, RuleId};
@@ -81,11 +81,15 @@ pub enum Hint {
 pub struct Tally {
     pub generated: u64,
     pub fired: u64,
+    /// The cases in which it refused the input.
+    pub refused: u64,
     /// The cases that fired and showed something.
     pub checked: u64,
     pub obstacles: BTreeMap<Obstacle, u64>,
     /// The ops whose lack of a meaning kept a case from being checked.
     pub meaningless: BTreeSet<String>,
+    /// The same for cases that hide a size, which a meaning may need. Those show nothing, but the others still do.
+    needing_sizes: BTreeSet<String>,
     pub refutation: Option<Refutation>,
     pub hints: Vec<Hint>,
 }
@@ -103,9 +107,11 @@ impl Tally {
     fn add(&mut self, later: Tally) {
         self.generated += later.generated;
         self.fired += later.fired;
+        self.refused += later.refused;
         self.checked += later.checked;
         later.obstacles.into_iter().for_each(|(obstacle, count)| *self.obstacles.entry(obstacle).or_default() += count);
         self.meaningless.extend(later.meaningless);
+        self.needing_sizes.extend(later.needing_sizes);
         (self.refutation, self.hints) = (later.refutation, later.hints);
     }
 }
@@ -121,12 +127,11 @@ impl Report {
     }
 }
 
-/// The inputs of the tests that are most about `rule`. For one that no test runs, those of the nearest files.
-pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
+/// The tests that are most about `rule`. For one that no test runs, those of the nearest files.
+pub fn nearest_tests(library: &Library, rule: RuleId) -> Vec<&Test> {
     const MOST: usize = 24;
     let breadth = |test: &Test| test.stages.iter().map(|stage| stage.rules().len()).sum::<usize>();
-    let runs = |test: &&Test| test.stages.iter().any(|stage| stage.rules().contains(&rule));
-    let mut chosen: Vec<&Test> = library.tests.iter().filter(runs).collect();
+    let mut chosen: Vec<&Test> = library.tests.iter().filter(|test| tests::runs_any(test, &[rule])).collect();
     chosen.sort_by_key(|test| breadth(test));
     let narrowest = chosen.first().map_or(0, |test| breadth(test));
     chosen.retain(|test| breadth(test) <= 4 * narrowest);
@@ -134,7 +139,13 @@ pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
         let is_near = |test: &&Test| test.span.file == file || library.files[test.span.file].imports.contains(&file);
         chosen.extend(library.tests.iter().filter(is_near));
     }
-    chosen.into_iter().take(MOST).filter_map(|test| Some(tests::input(library, test).ok()?.module)).collect()
+    chosen.truncate(MOST);
+    chosen
+}
+
+/// The inputs of the [nearest tests](nearest_tests).
+pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
+    nearest_tests(library, rule).into_iter().filter_map(|test| Some(tests::input(library, test).ok()?.module)).collect()
 }
 
 impl<'a> Fuzzer<'a> {
@@ -164,6 +175,9 @@ impl<'a> Fuzzer<'a> {
             }
             next = end;
         }
+        if tally.checked == 0 {
+            tally.meaningless.append(&mut tally.needing_sizes);
+        }
         if self.explains && tally.refutation.is_some() {
             tally.hints = self.hints(subject, &tally);
         }
@@ -175,6 +189,9 @@ impl<'a> Fuzzer<'a> {
         let cases = BATCH.min(self.cases - batch * BATCH);
         let (mut search, mut tally, mut exhausted) =
             (Search::new(subject, seed, lessons), Tally::default(), FxHashSet::default());
+        if batch == 0 {
+            search.queue = subject.plain_examples();
+        }
         let per_batch = cases * self.patience.div_ceil(PATIENCE_PER_CASE).max(4);
         let mut allowance = if batch == 0 { self.patience } else { per_batch };
         while let Some((recipe, case)) = search.next(allowance) {
@@ -182,15 +199,21 @@ impl<'a> Fuzzer<'a> {
                 allowance = search.all.generated + per_batch;
             }
             // A case of a kind that takes long to find is worth more inputs.
-            let rounds = (search.fresh.generated / search.fresh.fired.max(1)).clamp(2, 6);
+            let rarity =
+                if recipe.example.is_some() { u64::MAX } else { search.fresh.generated / search.fresh.fired.max(1) };
+            let rounds = rarity.clamp(2, 6);
             let seeds = (0..rounds).map(|round| mix(seed, search.all.fired) / 2 * 2 + round);
             let may_exhaust = exhausted.len() as u64 <= cases / 32;
             let is_new = |inputs: &[Type]| {
                 may_exhaust && exhausted.insert(inputs.iter().map(|ty| ty.element()).collect::<Vec<_>>())
             };
+            let checked = tally.checked;
             if let Err(wrong) = judge(subject, &case, seeds, is_new, &mut tally) {
                 tally.refutation = Some(self.explain(subject, recipe, Refutation { case, wrong }));
                 break;
+            }
+            if tally.checked > checked || !tally.meaningless.is_empty() {
+                search.follow_up();
             }
             // Cases that show nothing do not count, up to a point.
             if tally.checked >= cases
@@ -256,14 +279,11 @@ fn judge(
     tally: &mut Tally,
 ) -> Result<(), Wrong> {
     let Some(pair) = Pair::of(subject.library, subject.rule(), case, subject.numerics)? else {
-        tally.checked += u64::from(case.is_refused() || subject.rule().changes_results.is_some());
+        let is_all_there_is =
+            if case.is_refused() { subject.only_refuses() } else { subject.rule().changes_results.is_some() };
+        tally.checked += u64::from(is_all_there_is);
+        tally.refused += u64::from(case.is_refused());
         return Ok(());
-    };
-    // A meaning may need sizes that the program hides. Such a case shows nothing, but the others still do.
-    let needs_sizes = |op: &str| {
-        let declaration = subject.library.declarations.get(&Name::new(op));
-        declaration.is_some_and(|op| op.meaning.is_some() || op.traits.contains(Traits::TERMINATOR))
-            && hides_sizes(&case.before)
     };
     let mut agrees = false;
     let exhaustive = std::iter::once_with(|| {
@@ -277,10 +297,11 @@ fn judge(
         match evidence {
             Evidence::Agrees => agrees = true,
             Evidence::Nothing => {}
-            Evidence::Unchecked(ops) => tally.meaningless.extend(ops.into_iter().filter(|op| !needs_sizes(op))),
+            Evidence::Unchecked(ops) if hides_sizes(&case.before) => tally.needing_sizes.extend(ops),
+            Evidence::Unchecked(ops) => tally.meaningless.extend(ops),
             Evidence::Differs(shown) => return Err(Wrong::Differs(shown)),
         }
     }
-    tally.checked += u64::from(agrees);
+    tally.checked += u64::from(agrees && !case.is_out_of_reach);
     Ok(())
 }

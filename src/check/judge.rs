@@ -4,26 +4,19 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::data::{Numbers, splats_of};
+use super::executable::{Executable, hides_sizes, is_ever_defined, runnable};
 use super::generate::{STAND_IN, main_of};
 use super::loose;
-use super::subject::{Case, types_in};
-use crate::interp::{self, Difference, Limits, Options, Outcome, Runner, Tolerance};
+use super::retype::with_sizes;
+use super::subject::Case;
+use crate::interp::{self, Difference, Outcome, Tolerance};
 use crate::ir::{Attr, Module, Name, Op, Type, name};
 use crate::numerics::Numerics;
 use crate::ops::{self, Datum, EvalError, Traits};
-use crate::rules::engine::{expand_meanings, verify_declared_ops};
+use crate::rules::engine::{FaultKind, expand_meanings, verify_declared_ops};
 use crate::rules::library::Rule;
 use crate::rules::{Fault, Library};
 use crate::verify;
-
-/// What an original may take, beyond a few steps for each element of its inputs. Most that reach it never end.
-const MOST_STEPS: u64 = 1_500_000;
-
-/// For each loop, which takes two turns a trip. Tame inputs give a few dozen trips at most, and wild ones most often billions.
-const MOST_TURNS: u64 = 128;
-
-/// Enough for a counter of 8 bits to go all the way round.
-const TURNS_TO_WRAP: u64 = 640;
 
 /// How a rule was found wrong.
 pub enum Wrong {
@@ -69,34 +62,6 @@ pub struct Pair<'c> {
     notable: Vec<f64>,
 }
 
-/// A program that is to run on several sets of inputs.
-pub struct Executable<'m> {
-    runner: Runner<'m>,
-    numerics: Numerics,
-    turns: u64,
-}
-
-impl<'m> Executable<'m> {
-    pub fn new(module: &'m Module, numerics: Numerics) -> Executable<'m> {
-        let is_narrow = |ty: Type| ty.rank() == Some(0) && ty.elem().is_some_and(|it| it.is_int() && it.bits() <= 8);
-        let allowance =
-            |op| if module.operand_types(op).into_iter().any(is_narrow) { TURNS_TO_WRAP } else { MOST_TURNS };
-        let may_loop =
-            |&op: &Op| !module.operands(op).is_empty() && module.regions(op).len() + module.successors(op).len() > 0;
-        let turns = module.walk(module.root()).filter(may_loop).map(allowance).sum::<u64>().max(MOST_TURNS);
-        Executable { runner: Runner::new(module), numerics, turns }
-    }
-
-    /// Runs `@main`, with `factor` times what an original may take.
-    pub fn run(&self, inputs: &[Datum], factor: u64) -> Option<Result<Outcome, interp::Failure>> {
-        let elements: u64 = inputs.iter().filter_map(Datum::as_tensor).map(|tensor| tensor.len() as u64).sum();
-        let (steps, turns) = (factor * (MOST_STEPS + 2000 * elements), factor * self.turns);
-        let limits = Limits { steps, memory: 256 << 20, call_depth: 64, turns };
-        let options = Options { limits, smooth_opaque: self.numerics != Numerics::Exact };
-        Some(self.runner.run(main_of(self.runner.module)?, inputs.to_vec(), options))
-    }
-}
-
 /// A public function of `before` that those outside the module could not call in `after` as they did.
 fn broken_export(before: &Module, after: &Module) -> Option<Name> {
     let arity = |module: &Module, function| {
@@ -110,8 +75,12 @@ fn broken_export(before: &Module, after: &Module) -> Option<Name> {
     public.find_map(|function| before.symbol_name(function).filter(|&name| !is_kept(function, name)))
 }
 
-pub fn hides_sizes(module: &Module) -> bool {
-    types_in(module).any(|ty| ty.is_tensor() && ty.static_shape().is_none())
+/// An op of `after` that names a symbol which only `before` defines. Verifiers look only at the symbols that they know of.
+fn lost_symbol(before: &Module, after: &Module) -> Option<(Op, Name)> {
+    let defined = before.ops(before.body()).filter_map(|op| before.symbol_name(op));
+    let mut gone = defined.filter(|&symbol| after.lookup_in(after.body(), symbol).is_none());
+    let is_outermost = |&user: &Op| after.symbol_table(user) == after.body();
+    gone.find_map(|symbol| Some((after.references(symbol).find(is_outermost)?, symbol)))
 }
 
 fn has_declared_composite(library: &Library, module: &Module) -> bool {
@@ -119,20 +88,6 @@ fn has_declared_composite(library: &Library, module: &Module) -> bool {
     composites
         .filter_map(|op| module.attr(op, "name").and_then(Attr::as_str))
         .any(|name| library.declarations.contains_key(&Name::new(name)))
-}
-
-/// `module` without declared ops, as far as they have meanings. The others are added to `meaningless`.
-pub fn runnable<'m>(
-    library: &Library,
-    module: &'m Module,
-    meaningless: &mut BTreeSet<String>,
-) -> Result<Cow<'m, Module>, Box<Fault>> {
-    if module.walk(module.root()).all(|op| ops::lookup(module.name(op)).is_some()) {
-        return Ok(Cow::Borrowed(module));
-    }
-    let mut expanded = module.clone();
-    meaningless.extend(expand_meanings(library, &mut expanded, false)?.iter().map(Name::to_string));
-    Ok(Cow::Owned(expanded))
 }
 
 impl<'c> Pair<'c> {
@@ -160,16 +115,28 @@ impl<'c> Pair<'c> {
         if after.walk(after.root()).any(|op| library.declarations.contains_key(&after.name(op))) {
             verify_declared_ops(library, &mut after.clone()).map_err(invalid)?;
         }
+        if let Some((op, symbol)) = lost_symbol(before, after) {
+            return Err(Wrong::Invalid(format!("`{}` names `@{symbol}`, which is gone", after.name(op))));
+        }
         let mut meaningless = BTreeSet::new();
         let Ok(original) = runnable(library, before, &mut meaningless) else { return Ok(None) };
+        let has_meaning = |op: &String| library.declarations.get(&Name::new(op)).is_some_and(|op| op.meaning.is_some());
+        let may_be_nonsense = meaningless.iter().any(has_meaning);
+        // A meaning that cannot be built may only show a flaw that the original has too.
+        let blame =
+            |fault| if may_be_nonsense || !is_ever_defined(&original) { Ok(None) } else { Err(Wrong::Fault(fault)) };
         let mut declared = None;
-        if has_declared_composite(library, after) && !has_declared_composite(library, before) {
-            expand_meanings(library, declared.insert(after.clone()), true).map_err(Wrong::Fault)?;
+        if has_declared_composite(library, after)
+            && !has_declared_composite(library, before)
+            && let Err(fault) = expand_meanings(library, declared.insert(after.clone()), true)
+        {
+            return blame(fault);
         }
         let after = match runnable(library, after, &mut meaningless) {
-            // A meaning may tell sizes that a function's signature hides.
-            Err(_) if hides_sizes(before) => return Ok(None),
-            expanded => expanded.map_err(Wrong::Fault)?,
+            Ok(after) => after,
+            // It may need the sizes, or tell some that a function's signature hides.
+            Err(fault) if fault.kind != FaultKind::Refusal && hides_sizes(before) => return Ok(None),
+            Err(fault) => return blame(fault),
         };
         let (notable, broken_export) = (splats_of(&original), broken_export(&original, &after));
         let is_dead = |op| before.results(op).any(|result| before.use_count(result) == 0);
@@ -205,10 +172,21 @@ impl<'c> Pair<'c> {
         [&self.before, &self.after].map(|module| Executable::new(module, self.numerics))
     }
 
+    /// Where the rewrite gives a plain type to an input of a foreign one, that says what the input holds.
+    fn as_stored(&self, inputs: &[Type]) -> Vec<Type> {
+        let retyped = main_of(&self.after).map_or(&[][..], |main| interp::parameters(&self.after, main));
+        let stored = |(index, &ty): (usize, &Type)| match retyped.get(index) {
+            Some(&plain) if ty.is_foreign() && !plain.is_foreign() => with_sizes(plain, 3),
+            _ => ty,
+        };
+        inputs.iter().enumerate().map(stored).collect()
+    }
+
     /// Compares the programs on the inputs that each seed gives.
     pub fn try_seeds(&self, types: &[Type], seeds: impl Iterator<Item = u64>) -> impl Iterator<Item = Evidence> {
         let (programs, numbers) = (self.programs(), Numbers { numerics: self.numerics, notable: &self.notable });
-        seeds.map(move |seed| match numbers.inputs(types, seed) {
+        let types = self.as_stored(types);
+        seeds.map(move |seed| match numbers.inputs(&types, seed) {
             Some(inputs) => self.compare(&programs, inputs),
             None => Evidence::Unchecked(self.meaningless.clone()),
         })
@@ -247,11 +225,11 @@ impl<'c> Pair<'c> {
         };
         if let Some(difference) = difference.or_else(|| self.new_trap(&found)) {
             let unknown = expected.opaque.iter().chain(&found.opaque).filter(|label| !label.contains(STAND_IN));
-            let unknown: BTreeSet<String> = unknown.chain(&self.meaningless).cloned().collect();
+            let unknown: BTreeSet<String> = unknown.cloned().collect();
             return if unknown.is_empty() {
                 disagree(Some(found), difference, false)
             } else {
-                Evidence::Unchecked(unknown)
+                Evidence::Unchecked(&unknown | &self.meaningless)
             };
         }
         let against_meaning = self.declared.as_ref().filter(|_| loose::are_moderate(&inputs)).and_then(|declared| {

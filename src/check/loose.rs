@@ -5,7 +5,7 @@
 //! again in `f64`, where nothing narrow rounds or overflows, and then many more times with every float
 //! shaken by about the rounding error of its own type. What the shaking cannot explain is a difference.
 
-use super::judge::{Executable, hides_sizes};
+use super::executable::{Executable, hides_sizes};
 use super::retype::retyped;
 use crate::interp::{Difference, Outcome, Rng, Tolerance};
 use crate::ir::{Attr, Dict, Elem, FloatKind, Module, NewOp, Op, Point, Type, Value, name};

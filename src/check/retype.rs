@@ -1,7 +1,7 @@
 //! Copies of a module at other types.
 
 use super::data::refill;
-use crate::ir::{Attr, Elem, Module, Op, Type, TypeKind};
+use crate::ir::{Attr, DYNAMIC, Elem, Module, Op, Shape, Type, TypeKind};
 use crate::tensor::Tensor;
 
 /// `module` with `change` applied to every tensor and scalar type. Constants are converted, and cut or
@@ -18,6 +18,12 @@ pub fn retyped(module: &Module, change: &dyn Fn(Type) -> Type) -> Module {
         }
     }
     copy
+}
+
+/// `ty` with this size for each that is unknown.
+pub fn with_sizes(ty: Type, size: i64) -> Type {
+    let known = |&own: &i64| if own == DYNAMIC { size } else { own };
+    ty.shape().map_or(ty, |shape| ty.with_shape(&shape.iter().map(known).collect::<Shape>()))
 }
 
 fn deeply(ty: Type, change: &dyn Fn(Type) -> Type) -> Type {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::choices::Choices;
 use super::subject::{Case, Failure, Obstacle, Recipe, Subject};
-use super::vary::{Lessons, Stock};
+use super::vary::{Lessons, Stock, Variation};
 use crate::interp::Rng;
 
 /// How many redraws that get no further a program is given.
@@ -27,6 +27,12 @@ pub struct Yield {
     pub fired: u64,
 }
 
+/// A hit that has not been learnt from yet.
+enum Lead {
+    Fresh(Recipe),
+    Varied(Variation),
+}
+
 pub struct Search<'s, 'a> {
     subject: &'s Subject<'a>,
     rng: Rng,
@@ -36,12 +42,17 @@ pub struct Search<'s, 'a> {
     pub fresh: Yield,
     /// How many programs each obstacle stopped.
     pub obstacles: BTreeMap<Obstacle, u64>,
+    /// These are tried before anything else.
+    pub queue: Vec<Recipe>,
+    latest: Option<(Lead, Stock)>,
+    /// How many hits were [followed up](Search::follow_up).
+    useful: u64,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(subject: &'s Subject<'a>, seed: u64, lessons: Lessons) -> Search<'s, 'a> {
-        let (all, fresh, obstacles) = Default::default();
-        Search { subject, rng: Rng::new(seed), lessons, all, fresh, obstacles }
+        let (all, fresh, obstacles, queue, latest, useful) = Default::default();
+        Search { subject, rng: Rng::new(seed), lessons, all, fresh, obstacles, queue, latest, useful }
     }
 
     fn below(&mut self, count: usize) -> usize {
@@ -51,11 +62,19 @@ impl<'s, 'a> Search<'s, 'a> {
     /// The next hit, unless `most_generated` programs have been generated before it.
     pub fn next(&mut self, most_generated: u64) -> Option<(Recipe, Case)> {
         while self.all.generated < most_generated {
-            let is_rare = self.all.generated > RARE * self.all.fired;
+            if let Some((Lead::Varied(barren), _)) = self.latest.take() {
+                self.lessons.learn(&barren, None);
+            }
+            let is_rare = self.all.generated > RARE * self.useful;
             let percent = if self.lessons.has_only_trivial_hits() { FRESH_PERCENT_IF_TRIVIAL } else { FRESH_PERCENT };
             let varies =
                 is_rare && self.lessons.has_hits() && 100 * self.fresh.generated > percent * self.all.generated;
-            if let Some(hit) = if varies { self.vary() } else { self.start_afresh() } {
+            let hit = match self.queue.pop() {
+                Some(recipe) => self.try_once(recipe),
+                None if varies => self.vary(),
+                None => self.start_afresh(),
+            };
+            if let Some(hit) = hit {
                 self.all.fired += 1;
                 return Some(hit);
             }
@@ -63,11 +82,31 @@ impl<'s, 'a> Search<'s, 'a> {
         None
     }
 
+    /// Asks for more like the latest hit. Otherwise it counts as a miss, as one should that is defined on no input.
+    pub fn follow_up(&mut self) {
+        self.useful += 1;
+        match self.latest.take() {
+            Some((Lead::Fresh(recipe), stock)) => self.lessons.keep(stock, recipe),
+            Some((Lead::Varied(variation), stock)) => self.lessons.learn(&variation, Some(stock)),
+            None => {}
+        }
+    }
+
+    fn try_once(&mut self, mut recipe: Recipe) -> Option<(Recipe, Case)> {
+        let case = self.subject.attempt(&mut recipe, &mut self.all.generated).ok()?;
+        self.latest = Some((Lead::Fresh(recipe.clone()), Stock::of(&case)));
+        Some((recipe, case))
+    }
+
     fn vary(&mut self) -> Option<(Recipe, Case)> {
         let mut variation = self.lessons.vary(&mut self.rng);
-        let case = self.subject.attempt(&mut variation.recipe, &mut self.all.generated).ok();
-        self.lessons.learn(&variation, case.as_ref().map(Stock::of));
-        Some((variation.recipe, case?))
+        let Ok(case) = self.subject.attempt(&mut variation.recipe, &mut self.all.generated) else {
+            self.lessons.learn(&variation, None);
+            return None;
+        };
+        let recipe = variation.recipe.clone();
+        self.latest = Some((Lead::Varied(variation), Stock::of(&case)));
+        Some((recipe, case))
     }
 
     fn start_afresh(&mut self) -> Option<(Recipe, Case)> {
@@ -76,7 +115,7 @@ impl<'s, 'a> Search<'s, 'a> {
         self.fresh.generated += self.all.generated - before;
         let (recipe, case) = hit?;
         self.fresh.fired += 1;
-        self.lessons.keep(Stock::of(&case), recipe.clone());
+        self.latest = Some((Lead::Fresh(recipe.clone()), Stock::of(&case)));
         Some((recipe, case))
     }
 
@@ -117,6 +156,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 choices.forget(first..among.end.min(first + 1 + self.below(4)));
             }
         }
-        Recipe { choices, pins: if self.below(3) == 0 { Vec::new() } else { recipe.pins.clone() } }
+        Recipe {
+            choices,
+            pins: if self.below(3) == 0 { Vec::new() } else { recipe.pins.clone() },
+            example: recipe.example,
+        }
     }
 }

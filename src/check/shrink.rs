@@ -86,7 +86,7 @@ pub fn shrink(subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refut
     if let (Wrong::Differs(shown), Ok(Some(pair))) =
         (&mut best.wrong, Pair::of(subject.library, subject.rule(), &best.case, subject.numerics))
     {
-        simplify_inputs(&pair, shown);
+        simplify_inputs(&pair, &best.case.inputs, shown);
     }
     best
 }
@@ -116,9 +116,9 @@ impl Shrinker<'_, '_> {
             return false;
         }
         self.candidates += 1;
-        let (choices, pins) = (Choices::exactly(vector), self.recipe.pins.clone());
-        let pinned = (!pins.is_empty()).then(|| Recipe { choices: choices.clone(), pins });
-        for mut recipe in std::iter::once(Recipe::from(choices)).chain(pinned) {
+        let free = Recipe { example: self.recipe.example, ..Choices::exactly(vector).into() };
+        let pinned = (!self.recipe.pins.is_empty()).then(|| Recipe { pins: self.recipe.pins.clone(), ..free.clone() });
+        for mut recipe in std::iter::once(free).chain(pinned) {
             let Some(case) =
                 self.subject.attempt(&mut recipe, &mut 0).ok().filter(|case| size(case) <= size(&self.best.case))
             else {
@@ -154,10 +154,10 @@ impl Shrinker<'_, '_> {
     }
 }
 
-/// Makes as many elements as it can zero, one, or else whole.
-fn simplify_inputs(pair: &Pair<'_>, shown: &mut Box<Disagreement>) {
+/// Makes as many elements as it can zero, one, or else whole. Handles stay as they are, and so stay distinct.
+fn simplify_inputs(pair: &Pair<'_>, types: &[Type], shown: &mut Box<Disagreement>) {
     const MOST_CHANGED: usize = 48;
-    for input in 0..shown.inputs.len() {
+    for input in (0..shown.inputs.len()).filter(|&input| !types[input].is_foreign()) {
         let count = shown.inputs[input].as_tensor().map_or(0, Tensor::len);
         let singly = (0..count).filter(|_| count <= MOST_CHANGED).map(|position| position..position + 1);
         for positions in std::iter::once(0..count).chain(singly).filter(|positions| !positions.is_empty()) {

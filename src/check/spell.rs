@@ -138,7 +138,7 @@ impl Speller<'_> {
             }
             Val::Region(region) => self.closure(*region)?,
             Val::Symbol(symbol) => {
-                let function = self.engine.op(value).ok()?;
+                let function = self.engine.op(value).ok().filter(|&op| self.engine.module.name(op) == "func.func")?;
                 let types = crate::interp::parameters(self.engine.module, function).iter().join(", ");
                 format!(
                     "outline(\"{symbol}\", region([{types}], {}))",

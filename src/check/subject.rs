@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::choices::Choices;
-use super::generate::{Clues, Elems, Generated, Generator, Setting, variation};
+use super::generate::{Clues, Elems, Generated, Generator, Setting, main_of, variation};
 use super::repair::{self, Pins};
 use crate::ir::{Module, Op, Type};
 use crate::numerics::Numerics;
 use crate::pipeline::{Halt, Progress};
+use crate::rules::builtins::Builtin;
 use crate::rules::engine::{FaultKind, Miss, Probe, Reason, verify_declared_ops};
 use crate::rules::library::{Arm, Rule};
-use crate::rules::tree::Span;
+use crate::rules::tree::{ExprKind, Span};
 use crate::rules::{ArmId, Engine, Fault, Index, Library, RuleId};
 use crate::{greedy, verify};
 
@@ -36,11 +37,13 @@ pub struct Subject<'a> {
 pub struct Recipe {
     pub choices: Choices,
     pub pins: Pins,
+    /// The example to start from, where the choices do not say.
+    pub example: Option<usize>,
 }
 
 impl From<Choices> for Recipe {
     fn from(choices: Choices) -> Recipe {
-        Recipe { choices, pins: Pins::new() }
+        Recipe { choices, pins: Pins::new(), example: None }
     }
 }
 
@@ -62,6 +65,15 @@ pub struct Case {
     pub inputs: Vec<Type>,
     /// The rewritten program, or why there is none.
     pub after: Result<Module, Box<Fault>>,
+    /// Whether the rewrite is inside a function that `@main` never gets to, so that no run can show it.
+    pub is_out_of_reach: bool,
+}
+
+enum Try {
+    /// With the op that an arm matched.
+    Fired(Option<Op>),
+    /// With the nearest miss.
+    Missed(Miss),
 }
 
 /// What stood in the way of a match.
@@ -107,6 +119,18 @@ impl<'a> Subject<'a> {
         self.rule().arms().get(self.id.arm)
     }
 
+    /// Whether refusing the input is all that it does.
+    pub fn only_refuses(&self) -> bool {
+        let is_fail = |builtin: &&Builtin| builtin.name == "fail";
+        self.arm().is_some_and(|arm| matches!(&arm.body.kind, ExprKind::Builtin(named, _) if named.iter().any(is_fail)))
+    }
+
+    /// A recipe for each example as it is written.
+    pub fn plain_examples(&self) -> Vec<Recipe> {
+        let plain = |example| Recipe { example: Some(example), ..Choices::exactly([]).into() };
+        (0..self.examples.len()).map(plain).collect()
+    }
+
     fn span(&self) -> Span {
         self.arm().map(|arm| arm.span).or(self.rule().span).unwrap_or_default()
     }
@@ -122,6 +146,7 @@ impl<'a> Subject<'a> {
         let source =
             draw.among([(Source::Pattern, from_pattern), (Source::Random, at_random), (Source::Example, from_example)]);
         let (count, example) = (draw.between(1, 6) as usize, draw.below(self.examples.len()));
+        let (source, example) = recipe.example.map_or((source, example), |example| (Source::Example, example));
         draw.enter(Some(source as u64));
         let mut module = Module::default();
         let generated = match (source, self.arm()) {
@@ -157,11 +182,24 @@ impl<'a> Subject<'a> {
             }
             let mut after = before.clone();
             let mut engine = Engine::new(self.library, &mut after);
-            let miss = match self.rewrite(&mut engine, program.root) {
-                Ok(None) => return Ok(Case { source, before, inputs: program.inputs, after: Ok(after) }),
-                Err(fault) if is_misread_attribute(&before, &fault) => return Err(unfit(None)),
-                Err(fault) => return Ok(Case { source, before, inputs: program.inputs, after: Err(fault) }),
-                Ok(Some(miss)) => miss,
+            let miss = match self.rewrite(&mut engine, &program) {
+                Ok(Try::Fired(root)) => {
+                    let is_out_of_reach = root.is_some_and(|root| is_out_of_reach(&before, root));
+                    return Ok(Case { source, before, inputs: program.inputs, after: Ok(after), is_out_of_reach });
+                }
+                Ok(Try::Missed(miss)) => miss,
+                Err(fault) if !matches!(source, Source::Example) && is_misread_attribute(&before, &fault) => {
+                    return Err(unfit(None));
+                }
+                Err(fault) => {
+                    return Ok(Case {
+                        source,
+                        before,
+                        inputs: program.inputs,
+                        after: Err(fault),
+                        is_out_of_reach: false,
+                    });
+                }
             };
             let may_repair = program.root.is_some() && repairs.next().is_some();
             if !(may_repair && repair::pin(&mut engine, &self.clues, &miss, recipe)) {
@@ -170,8 +208,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Applies the subject once, at `root` or else wherever it first can. Gives the nearest miss if it cannot.
-    fn rewrite(&self, engine: &mut Engine<'_>, root: Option<Op>) -> Result<Option<Miss>, Box<Fault>> {
+    /// Applies the subject once, at the root of the program or else wherever it first can.
+    fn rewrite(&self, engine: &mut Engine<'_>, program: &Generated) -> Result<Try, Box<Fault>> {
         let nowhere = || Miss {
             span: self.span(),
             reason: Reason::Refused("it matches nothing"),
@@ -182,19 +220,23 @@ impl<'a> Subject<'a> {
             let (rules, mut progress) = ([self.id.rule], Progress::new(self.library));
             return match greedy::once(engine, &rules, &Index::new(self.library, &rules), &mut progress) {
                 Err(Halt::Fault(_, fault)) => Err(fault),
-                _ => Ok((progress.rewrites == 0).then(nowhere)),
+                _ if progress.rewrites == 0 => Ok(Try::Missed(nowhere())),
+                _ => Ok(Try::Fired(None)),
             };
         }
         engine.probe = Some(Probe::default());
-        let ops = root.map_or_else(|| engine.module.walk(engine.module.root()).collect(), |root| vec![root]);
+        let mut ops =
+            program.root.map_or_else(|| engine.module.walk(engine.module.root()).collect(), |root| vec![root]);
+        let skipped = program.skipped % ops.len();
+        ops.rotate_left(skipped);
         for op in ops {
             if let Some(plan) = engine.rewrite(self.id, op)? {
                 engine.probe = None;
                 engine.commit(plan);
-                return Ok(None);
+                return Ok(Try::Fired(Some(op)));
             }
         }
-        Ok(Some(engine.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
+        Ok(Try::Missed(engine.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
     }
 
     fn failure(&self, miss: &Miss, program: &Generated) -> Failure {
@@ -215,6 +257,11 @@ impl<'a> Subject<'a> {
             suspects: suspects.map(|(_, made)| made.clone()).collect(),
         }
     }
+}
+
+fn is_out_of_reach(module: &Module, op: Op) -> bool {
+    let (function, main) = (module.ancestor_in(op, module.body()).filter(|&outer| outer != op), main_of(module));
+    function.zip(main).is_some_and(|(function, main)| function != main && !module.reachable(main).contains(&function))
 }
 
 /// Nothing declares what a discardable attribute holds, so one that is drawn may not be of the kind that

@@ -109,7 +109,7 @@ impl Lessons {
         let (forgotten, kept): (Vec<_>, Vec<_>) =
             parent.choices.read().partition(|_| is_forgotten.next() == Some(true));
         let pins = if rng.next().is_multiple_of(4) { Vec::new() } else { parent.pins.clone() };
-        let recipe = Recipe { choices: Choices::exactly(kept).reseeded(rng.next()), pins };
+        let recipe = Recipe { choices: Choices::exactly(kept).reseeded(rng.next()), pins, example: parent.example };
         Variation { recipe, parent: (stock, position), forgotten }
     }
 

@@ -1,6 +1,7 @@
 //! `rewright mutate`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use itertools::Itertools;
@@ -19,7 +20,8 @@ use crate::rules::{Library, bundled_names};
 /// Measure the fuzzer on rules with small mistakes made in them
 ///
 /// Each mutant drops a guard clause, swaps operands, inverts a permutation, changes a constant or tightens the level,
-/// and is fuzzed with default options. One that survives is either still right, or shows a blind spot.
+/// and is fuzzed with default options. One that passes is either still right, or shows a blind spot, which the rule's
+/// `test` items may cover.
 #[derive(clap::Args)]
 pub struct Args {
     /// .rw files or bundled names, each with an optional `:ITEM` [default: every bundled rule]
@@ -63,6 +65,7 @@ impl Args {
         let names =
             if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
         let (library, selected) = pipeline::load(&names, &self.settings.values)?;
+        let library = Arc::new(library);
         let rules = names
             .iter()
             .zip(&selected)
@@ -117,20 +120,28 @@ fn read_readings(path: &Path) -> Result<Readings, Error> {
     lines.map(reading).collect()
 }
 
-/// A survivor counts as a miss unless it was read as meaning the same.
+/// What the fuzzer passes counts as a miss unless it was read as meaning the same, whatever the tests say of it.
 fn summary(outcomes: &[(Fate, Option<bool>)]) -> String {
     let count = |wanted: Fate| outcomes.iter().filter(|(fate, _)| *fate == wanted).count();
-    let survivors = |reading| outcomes.iter().filter(|&&outcome| outcome == (Fate::Survived, reading)).count();
-    let (killed, late, same) = (count(Fate::Killed), count(Fate::KilledLate), survivors(Some(true)));
-    let (differ, unread) = (survivors(Some(false)), survivors(None));
+    let read = |fate: Fate, reading| outcomes.iter().filter(|&&outcome| outcome == (fate, reading)).count();
+    let passed = |reading| read(Fate::Survived, reading) + read(Fate::FailsTest, reading);
+    let (killed, late, same) = (count(Fate::Killed), count(Fate::KilledLate), passed(Some(true)));
+    let (differ, unread) = (passed(Some(false)), passed(None));
+    let by_tests = count(Fate::FailsTest) - read(Fate::FailsTest, Some(true));
     let wrong = killed + late + differ + unread;
-    let share = if wrong == 0 { String::new() } else { format!(" ({:.1}%)", 100.0 * killed as f64 / wrong as f64) };
+    let share = |part: usize| {
+        if wrong == 0 { String::new() } else { format!(" ({:.1}%)", 100.0 * part as f64 / wrong as f64) }
+    };
     format!(
-        "{} mutants: {} do not compile, {} are unchecked, {} never fire, {same} mean the same\n\
-         killed {killed} of the other {wrong}{share}; {late} only by the longer run, {differ} missed, {unread} not read",
+        "{} mutants: {} do not compile, {} are of rules that fail, {} never fire, {same} mean the same\n\
+         killed {killed} of the other {wrong}{}; {late} only by the longer run, {differ} missed, {unread} not read\n\
+         `test` items catch {by_tests} of the rest, which makes {}{}",
         outcomes.len(),
         count(Fate::DoesNotCompile),
-        count(Fate::Unchecked),
+        count(Fate::RuleFails),
         count(Fate::NeverFires),
+        share(killed),
+        killed + by_tests,
+        share(killed + by_tests),
     )
 }

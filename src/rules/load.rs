@@ -75,6 +75,8 @@ pub struct Loader<'a> {
     pub natives: Vec<super::Native>,
     /// A run that only applies rules starts sooner without them.
     pub skips_bundled_tests: bool,
+    /// Stands in for the file whose source has its name.
+    pub amended: Option<Arc<Source>>,
 }
 
 impl<'a> Loader<'a> {
@@ -86,6 +88,7 @@ impl<'a> Loader<'a> {
             errors: Vec::new(),
             natives: Vec::new(),
             skips_bundled_tests: false,
+            amended: None,
         }
     }
 
@@ -134,7 +137,8 @@ impl<'a> Loader<'a> {
                 Source::new(format!("<bundled>/{}", path.display()), text)
             }
         };
-        Ok(self.parse(place, source))
+        let amended = self.amended.clone().filter(|amended| amended.name == source.name);
+        Ok(self.parse(place, amended.unwrap_or(source)))
     }
 
     fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {

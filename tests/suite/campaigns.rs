@@ -105,3 +105,17 @@ fn mutants_are_killed_or_read() {
     }
     assert!(folder.rewright(&["mutate", "my.rw", "--readings", "bad.tsv"]).failure(2).contains("bad.tsv:1"));
 }
+
+#[test]
+fn a_mutant_that_only_a_test_catches_is_counted_apart() {
+    let rules = "use stablehlo; pub rule fold { -(-x) if x.rank > 0 => x }";
+    let tests = r#"use stablehlo; use "my/fold.rw"; test scalar(x: tensor<f32>) by fold { -(-x) => unchanged }"#;
+    let folder = Folder::with(&[("my/fold.rw", rules), ("my.rw", tests)]);
+    let outcome = folder.rewright(&["mutate", "my.rw", "--named", "drop"]);
+    assert!(
+        outcome.stderr.contains("killed 0 of the other 1") && outcome.stderr.contains("catch 1"),
+        "{}",
+        outcome.stderr
+    );
+    assert!(outcome.success().starts_with("fails_test"));
+}

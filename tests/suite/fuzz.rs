@@ -181,6 +181,70 @@ fn a_test_leads_to_an_arm_that_is_too_hard_to_draw() {
     );
 }
 
+/// An op that the generator cannot make, so that only a `test` leads to it.
+const PICKY: &str = "#[pure]\nop acme.sub(x: Float, y: Float){key: int} -> x.type if key == 98765 * 3 => x - y;";
+
+fn picky_verdict(rule: &str, test: &str, status: i32) -> Value {
+    report(&format!("{PICKY}\nrule it {{ {rule} }}\ntest seed(x: tensor<2xf32>) by it {{ {test} => x }}"), status)["verdict"].clone()
+}
+
+#[test]
+fn operands_that_a_test_shares_are_told_apart() {
+    let test = "acme.sub(x, x){key: 296295}";
+    assert_eq!(picky_verdict("acme.sub(x, y){..} => x - y", test, 0), "ok");
+    assert_eq!(picky_verdict("acme.sub(x, y){..} => y - x", test, 1), "counterexample");
+}
+
+#[test]
+fn a_rewrite_in_a_function_that_nothing_calls_is_run() {
+    let test = r#"{ function("aside", [x], |[a]| acme.sub(a, -a){key: 296295}); x }"#;
+    assert_eq!(picky_verdict("acme.sub(x, y){..} => x - y", test, 0), "ok");
+    assert_eq!(picky_verdict("acme.sub(x, y){..} => x + y", test, 1), "counterexample");
+}
+
+#[test]
+fn an_arm_that_refuses_every_case_is_not_called_ok() {
+    assert_eq!(report(r#"rule r { -x => if x.rank < 9 { fail("no") } else { x } }"#, 0)["verdict"], "unchecked");
+    assert_eq!(report(r#"rule r { -_ => fail("no") }"#, 0)["verdict"], "ok");
+}
+
+#[test]
+fn erasing_a_symbol_that_an_attribute_names_is_a_counterexample() {
+    let rules = r#"op acme.table(){sym_name: string};
+        rule drop { acme.table(){..} => erase }
+        test named(x: tensor<f32>) by drop {
+            { before(x.parent, || acme.table(){sym_name: "t"}); sine(x){"acme.uses": symbol("t")} } => x
+        }"#;
+    let found = report(rules, 1);
+    assert_eq!(found["findings"][0]["message"], "the rule `drop` leaves an invalid program");
+}
+
+#[test]
+fn variables_are_compared_by_what_is_read_and_what_is_left() {
+    let verdict = |rule: &str, status| {
+        let test = "test seed(v: tensor<!tf_type.resource<tensor<f32>>>, x: tensor<f32>) by it {
+            { tf.AssignVariableOp(v, x); let y = tf.ReadVariableOp(v); tf.AssignVariableOp(v, tf.Neg(x)); y } => x
+        }";
+        report(&format!("use tf;\nrule it {{ {rule} }}\n{test}"), status)["verdict"].clone()
+    };
+    assert_eq!(verdict("tf.AssignVariableOp(v, x) => { tf.AssignVariableOp(v, tf.Identity(x)); erase }", 0), "ok");
+    assert_eq!(verdict("tf.AssignVariableOp(_, tf.Neg(_)) => erase", 1), "counterexample");
+    assert_eq!(
+        verdict("tf.ReadVariableOp(v){..} if let tf.AssignVariableOp(v, x) in v.users => -x", 1),
+        "counterexample"
+    );
+}
+
+#[test]
+fn a_counterexample_on_declared_ops_is_replayed_with_their_meanings() {
+    let rules = "#[pure]\nop acme.f(x: Float) -> x.type => abs(x);\nrule twice { acme.f(acme.f(x)) => x }";
+    let (folder, outcome) = fuzz(rules, &["--save", "."]);
+    outcome.failure(1);
+    let replay = ["compare", "twice.mlir", "twice.rewritten.mlir", "--input", "twice.npz", "--meanings", "my.rw"];
+    let shown = folder.rewright(&replay).failure(1);
+    assert!(shown.contains("differs in result 0") && !shown.contains("opaque"), "{shown}");
+}
+
 #[test]
 fn results_depend_on_the_seed_and_not_on_threads_or_shards() {
     let run = |threads: &str, options: &[&str]| {

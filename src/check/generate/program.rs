@@ -17,6 +17,8 @@ const ANNOTATION: &str = "fuzz.note";
 pub struct Generated {
     /// The op that the arm's first root should match. Without one, any op may.
     pub root: Option<Op>,
+    /// How many ops are then tried last, so that the first place to match does not hide the others.
+    pub skipped: usize,
     /// The types of the arguments of `@main`, with every size known.
     pub inputs: Vec<Type>,
     /// Each name of the pattern, with the positions of the choices that made its value.
@@ -258,6 +260,6 @@ impl<'a> Generator<'a> {
             self.scoped(None, Generator::hide_size);
         }
         self.define("main", region, Dict::EMPTY);
-        Generated { root: None, inputs, origins: std::mem::take(&mut self.bound) }
+        Generated { inputs, origins: std::mem::take(&mut self.bound), ..Generated::default() }
     }
 }

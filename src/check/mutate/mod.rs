@@ -13,9 +13,12 @@ pub use edits::Kind;
 pub use trial::{Fate, Trial};
 
 use super::choices::mix_text;
+use super::fuzz::nearest_tests;
+use super::tests::runs_any;
+use crate::diagnostic::Source;
 use crate::numerics::Numerics;
 use crate::rules::tree::Span;
-use crate::rules::{Library, Loader, RuleId};
+use crate::rules::{FileId, Library, Loader, RuleId};
 
 pub struct Mutant {
     pub rule: RuleId,
@@ -35,7 +38,7 @@ enum Change {
 /// The mutants of a rule. Some will not compile, and some will mean what the rule means.
 pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
     let rule = &library.rules[id];
-    let Some(span) = rule.span.filter(|_| rule.changes_results.is_none()) else { return Vec::new() };
+    let Some(span) = rule.span else { return Vec::new() };
     let source = &library.files[span.file].source.text;
     let (tree, _) = rewright_dsl::parse(source);
     let arms = tree.items.iter().flat_map(|item| match &item.kind {
@@ -62,6 +65,7 @@ pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
         }
     }
     let tighter = match rule.numerics {
+        _ if rule.changes_results.is_some() => return mutants,
         Numerics::Exact => return mutants,
         Numerics::Rounding => Numerics::Exact,
         Numerics::FastMath => Numerics::Rounding,
@@ -72,7 +76,7 @@ pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
 }
 
 impl Mutant {
-    /// The library of the rule's file with the change made, and the rule in it. Nothing if it does not compile.
+    /// The files of the rule and of its tests with the change made, and the rule in them. Nothing if they do not compile.
     pub fn compile(&self, original: &Library, settings: &[(String, String)]) -> Option<(Library, RuleId)> {
         let source = &original.files[self.span.file].source;
         let mut text = source.text.to_string();
@@ -84,7 +88,16 @@ impl Mutant {
             file.map(|file| file.source.text.to_string()).ok_or(ErrorKind::NotFound.into())
         };
         let mut loader = Loader::new(&read);
-        let file = loader.load_text(Path::new(&source.name), text);
+        loader.amended = Some(Source::new(&source.name, text));
+        let mut load = |file: FileId| {
+            let file = &original.files[file];
+            loader.load(file.bundled.as_deref().unwrap_or(&file.source.name)).ok()
+        };
+        let tests = original.tests.iter().filter(|test| runs_any(test, &[self.rule]));
+        for test in tests.chain(nearest_tests(original, self.rule)) {
+            load(test.span.file)?;
+        }
+        let file = load(self.span.file)?;
         let (mut library, errors) = loader.check(settings);
         let name = &original.rules[self.rule].name;
         let rule = library.rules_of(file).into_iter().find(|&rule| library.rules[rule].name == *name)?;

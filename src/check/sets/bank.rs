@@ -64,7 +64,10 @@ impl Bank {
 fn generated(library: &Library, rule: RuleId, seed: u64) -> Vec<Module> {
     let of_arm = |subject: Subject<'_>| {
         let mut search = Search::new(&subject, mix(mix(seed, rule as u64), subject.id.arm as u64), Lessons::default());
-        std::iter::from_fn(|| search.next(MOST_GENERATED)).take(PER_ARM).map(|(_, case)| case.before).collect_vec()
+        std::iter::from_fn(|| search.next(MOST_GENERATED).inspect(|_| search.follow_up()))
+            .take(PER_ARM)
+            .map(|(_, case)| case.before)
+            .collect_vec()
     };
     Subject::all_of(library, rule, &[]).into_iter().flat_map(of_arm).collect()
 }

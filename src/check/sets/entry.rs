@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::check::executable::{Executable, runnable};
 use crate::check::generate::main_of;
-use crate::check::judge;
 use crate::edit;
 use crate::interp::{self, Distribution, Limits, Outcome};
 use crate::ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, name};
@@ -24,8 +24,8 @@ pub fn parameters(module: &Module) -> &'static [Type] {
 pub fn run(library: &Library, module: &Module, distribution: Distribution, seed: u64) -> Option<(Vec<Datum>, Outcome)> {
     let arguments =
         interp::draw(parameters(module), distribution, seed, Limits { memory: 1 << 20, ..Limits::DEFAULT }).ok()?;
-    let module = judge::runnable(library, module, &mut BTreeSet::new()).ok()?;
-    let outcome = judge::Executable::new(&module, Numerics::Rounding).run(&arguments, 1)?.ok()?;
+    let module = runnable(library, module, &mut BTreeSet::new()).ok()?;
+    let outcome = Executable::new(&module, Numerics::Rounding).run(&arguments, 1)?.ok()?;
     Some((arguments, outcome))
 }
 

@@ -102,7 +102,8 @@ fn build(library: &Library, test: &Test, body: &Expr, like: &[Type]) -> Result<P
         let report = Diagnostic::error(format!("the test `{}` {message}", test.name));
         Error::failed_check([library.label(report, span.unwrap_or(body.span), "here")])
     })?;
-    module.set_attributes(main, signature(test, &module.operand_types(terminator)), Dict::default());
+    let fields = module.fields(main).merged(&signature(test, &module.operand_types(terminator)));
+    module.set_attributes(main, fields, module.attrs(main).clone());
     Program::verified(module, Source::new(&test.name, ""))
         .map_err(|error| failure(library, test, "builds an invalid program", error.diagnostics()))
 }

@@ -1,21 +1,27 @@
 //! Variations on the inputs of a rule's own `test` items, which reach what is hard to draw.
 
+mod wiring;
+
+use wiring::Wiring;
+
 use super::{Elems, Generated, Generator, Setting, Want, main_of};
 use crate::check::choices::Choices;
-use crate::check::retype::retyped;
+use crate::check::retype::{retyped, with_sizes};
 use crate::interp;
-use crate::ir::{Attr, DYNAMIC, Module, Op, Shape, Type};
-use crate::ops::{self, FieldKind};
+use crate::ir::{Attr, Module, Op, Shape, Type};
+use crate::ops::FieldKind;
+use crate::rules::declaration::FieldInfo;
 
 /// The fields that hold sizes, and so change along with the types.
 const SIZES: [&str; 3] = ["slice_sizes", "limit_indices", "broadcast_sizes"];
 
-/// `example` with other sizes, element types, constants or fields. It may not verify.
+/// `example` with other sizes, element types, constants, fields or connections. It may not verify.
 pub fn variation(setting: Setting<'_>, example: &Module, draw: &mut Choices) -> Option<(Module, Generated)> {
     let types: Vec<Type> = example.walk(example.root()).flat_map(|op| example.operand_types(op)).collect();
     let mut scratch = Module::default();
     let mut g = Generator::new(setting, &mut scratch, draw);
     let mut module = example.clone();
+    g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.start_elsewhere());
     for _ in 0..g.draw.weighted(&[1, 3, 2, 1]) {
         g.scoped(None, |g| {
             let ops: Vec<Op> = module.walk(module.root()).collect();
@@ -27,16 +33,18 @@ pub fn variation(setting: Setting<'_>, example: &Module, draw: &mut Choices) -> 
             }
         });
     }
+    for _ in 0..g.draw.weighted(&[4, 3, 2, 2, 1, 1]) {
+        g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.change());
+    }
     let size = g.size().max(1);
-    let known = |&ty: &Type| match ty.shape() {
-        Some(shape) => {
-            ty.with_shape(&shape.iter().map(|&own| if own == DYNAMIC { size } else { own }).collect::<Shape>())
-        }
-        None => ty,
-    };
-    let inputs: Vec<Type> = interp::parameters(&module, main_of(&module)?).iter().map(known).collect();
+    let inputs: Vec<Type> =
+        interp::parameters(&module, main_of(&module)?).iter().map(|&ty| with_sizes(ty, size)).collect();
+    if g.draw.chance(10) {
+        g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.hide_size());
+    }
+    let skipped = g.draw.below(module.op_bound());
     let is_allowed = |ty: &Type| ty.elem().is_none_or(|elem| setting.elems.contains(elem));
-    inputs.iter().all(is_allowed).then(|| (module, Generated { inputs, ..Generated::default() }))
+    inputs.iter().all(is_allowed).then(|| (module, Generated { inputs, skipped, ..Generated::default() }))
 }
 
 impl Generator<'_> {
@@ -76,15 +84,15 @@ impl Generator<'_> {
     }
 
     fn vary_field(&mut self, module: &mut Module, ops: &[Op]) -> Option<()> {
-        let fields_of = |&op: &Op| {
-            ops::lookup(module.name(op))
-                .into_iter()
-                .flat_map(move |def| def.fields.iter().map(move |field| (op, field)))
+        let library = self.setting.library;
+        let is_open = |field: &FieldInfo| {
+            use FieldKind::*;
+            matches!(field.kind, Some(Bool | Int(_) | Ints | Float(_) | Enum(_)))
         };
-        let is_open = |(_, field): &(Op, &ops::Field)| {
-            matches!(field.kind, FieldKind::Int(_) | FieldKind::Ints | FieldKind::Float(_) | FieldKind::Enum(_))
-        };
-        let (op, field) = self.draw.pick(&ops.iter().flat_map(fields_of).filter(is_open).collect::<Vec<_>>())?;
+        let fields_of =
+            |&op: &Op| library.schema(module.name(op)).fields().filter(is_open).map(move |field| (op, field));
+        let (op, field) = self.draw.pick(&ops.iter().flat_map(fields_of).collect::<Vec<_>>())?;
+        let kind = field.kind?;
         let changed = match module.fields(op).get(field.name)?.as_ints() {
             Some(items) if self.draw.chance(50) => {
                 Attr::ints(super::shapes::select(items, &self.draw.permutation(items.len()))?)
@@ -98,7 +106,7 @@ impl Generator<'_> {
                         .map(|(position, item)| item.saturating_add(if position == at { by } else { 0 })),
                 )
             }
-            None => self.of_kind(field.kind, 0).and_then(|value| self.engine.to_field(field.kind, &value).ok()?)?,
+            None => self.of_kind(kind, 0).and_then(|value| self.engine.to_field(kind, &value).ok()?)?,
         };
         module.set_attributes(op, module.fields(op).with(field.name, changed), module.attrs(op).clone());
         Some(())
