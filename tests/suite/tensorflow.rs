@@ -49,3 +49,12 @@ fn every_case_gives_what_is_expected() {
     }
     assert!(count > 0 && failures.is_empty(), "{} of {count} cases fail\n{}", failures.len(), failures.join("\n"));
 }
+
+#[test]
+fn meanings_compute_what_tensorflow_does() {
+    let path = "tests/tensorflow/meanings.mlir";
+    let outcome = rewright(&["run", path, "--meanings", "tf/quant-lift", "--meanings", "tf/tensor-list"], "");
+    assert!(!outcome.stderr.contains("opaque"), "{}", outcome.stderr);
+    let functions = fs::read_to_string(path).unwrap().matches("func.func").count();
+    assert_eq!(outcome.success().matches("checks passed").count(), functions);
+}
