@@ -75,7 +75,7 @@ fn broken_export(before: &Module, after: &Module) -> Option<Name> {
     public.find_map(|function| before.symbol_name(function).filter(|&name| !is_kept(function, name)))
 }
 
-/// An op of `after` that names a symbol which only `before` defines. Verifiers look only at the symbols that they know of.
+/// An op of `after` that names a symbol which only `before` defines. A verifier checks only references that it knows.
 fn lost_symbol(before: &Module, after: &Module) -> Option<(Op, Name)> {
     let defined = before.ops(before.body()).filter_map(|op| before.symbol_name(op));
     let mut gone = defined.filter(|&symbol| after.lookup_in(after.body(), symbol).is_none());

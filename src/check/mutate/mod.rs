@@ -76,7 +76,7 @@ pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
 }
 
 impl Mutant {
-    /// The files of the rule and of its tests with the change made, and the rule in them. Nothing if they do not compile.
+    /// The files of the rule and of its tests with the change made, and the rule in them, if they compile.
     pub fn compile(&self, original: &Library, settings: &[(String, String)]) -> Option<(Library, RuleId)> {
         let source = &original.files[self.span.file].source;
         let mut text = source.text.to_string();
