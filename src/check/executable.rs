@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::data::Numbers;
+use super::entry;
 use super::generate::main_of;
 use super::retype::with_sizes;
 use super::subject::types_in;
-use crate::interp::{self, Failure, Limits, Options, Outcome, Runner};
+use crate::interp::{Failure, Limits, Options, Outcome, Runner};
 use crate::ir::{Module, Name, Op, Type};
 use crate::numerics::Numerics;
 use crate::ops::{self, Datum, EvalError};
@@ -69,7 +70,7 @@ pub fn runnable<'m>(
 pub fn is_ever_defined(module: &Module) -> bool {
     let (program, numbers) =
         (Executable::new(module, Numerics::Exact), Numbers { numerics: Numerics::Exact, notable: &[] });
-    let parameters = main_of(module).map_or(&[][..], |main| interp::parameters(module, main));
+    let parameters = entry::parameters(module);
     (0..12).any(|seed| {
         let types: Vec<Type> = parameters.iter().map(|&ty| with_sizes(ty, 1 + seed % 4)).collect();
         match numbers.inputs(&types, 2 * seed as u64).and_then(|inputs| program.run(&inputs, 1)) {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::data::{Numbers, splats_of};
+use super::entry;
 use super::executable::{Executable, hides_sizes, is_ever_defined, runnable};
-use super::generate::{STAND_IN, main_of};
+use super::generate::STAND_IN;
 use super::loose;
 use super::retype::with_sizes;
 use super::subject::Case;
@@ -174,7 +175,7 @@ impl<'c> Pair<'c> {
 
     /// Where the rewrite gives a plain type to an input of a foreign one, that says what the input holds.
     fn as_stored(&self, inputs: &[Type]) -> Vec<Type> {
-        let retyped = main_of(&self.after).map_or(&[][..], |main| interp::parameters(&self.after, main));
+        let retyped = entry::parameters(&self.after);
         let stored = |(index, &ty): (usize, &Type)| match retyped.get(index) {
             Some(&plain) if ty.is_foreign() && !plain.is_foreign() => with_sizes(plain, 3),
             _ => ty,

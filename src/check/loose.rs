@@ -5,6 +5,7 @@
 //! again in `f64`, where nothing narrow rounds or overflows, and then many more times with every float
 //! shaken by about the rounding error of its own type. What the shaking cannot explain is a difference.
 
+use super::entry;
 use super::executable::{Executable, hides_sizes};
 use super::retype::retyped;
 use crate::interp::{Difference, Outcome, Rng, Tolerance};
@@ -223,8 +224,7 @@ fn stays_finite(module: &Module, inputs: &[Datum]) -> bool {
         .filter(|&op| module.operands(op).len() + module.regions(op).len() > 0)
     {
         let results: Vec<Value> = module.results(op).collect();
-        let fields =
-            Dict::from_iter([("call_target_name", Attr::string("watch")), ("has_side_effect", Attr::Bool(true))]);
+        let fields = entry::effect_fields("watch");
         if !results.is_empty() && module.name(op) != "stablehlo.broadcast_in_dim" {
             let watcher =
                 watched.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.custom_call"), &results, &[]) });

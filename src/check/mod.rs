@@ -5,6 +5,7 @@
 
 mod choices;
 mod data;
+mod entry;
 mod executable;
 mod exhaustive;
 pub mod fuzz;

@@ -23,13 +23,14 @@ impl Meanings {
         programs.into_iter().try_for_each(|program| {
             verify_declared_ops(&library, &mut program.module).map_err(|violation| program.report(&violation))?;
             let Err(fault) = expand_meanings(&library, &mut program.module, false) else { return Ok(()) };
-            let report = Diagnostic::error("the meaning of an op cannot be built");
-            let report = fault
-                .spans
-                .iter()
-                .take(1)
-                .fold(report, |report, &span| library.label(report, span, format!("this {}", fault.message)));
-            Err(fault.ops.iter().take(1).fold(report, |report, &op| program.point_at(report, op, "this op")).into())
+            let mut report = Diagnostic::error("the meaning of an op cannot be built");
+            if let Some(&span) = fault.spans.first() {
+                report = library.label(report, span, format!("this {}", fault.message));
+            }
+            if let Some(&op) = fault.ops.first() {
+                report = program.point_at(report, op, "this op");
+            }
+            Err(report.into())
         })
     }
 }

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::entry;
 use crate::check::choices::mix;
+use crate::check::entry;
 use crate::check::search::Search;
 use crate::check::subject::Subject;
 use crate::check::tests;

@@ -5,9 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use itertools::Itertools;
 
-use super::entry;
 use super::probe::Probe;
 use crate::check::choices::mix;
+use crate::check::entry;
 use crate::check::judge::{Evidence, Pair, Wrong};
 use crate::interp::Difference;
 use crate::ir::Module;

@@ -1,7 +1,6 @@
 //! Whole-set fuzzing: random programs through a whole set or pipeline, to catch rules that interact or loop.
 
 mod bank;
-mod entry;
 mod judge;
 mod probe;
 mod report;

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::entry;
+use crate::check::entry;
 use crate::interp::{Difference, Distribution, Effect, Outcome, Tolerance};
 use crate::ir::{Elem, Module, NewOp, Op, Point, Value, name};
 use crate::numerics::Numerics;

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::entry;
 use super::judge::{Finding, Flaw, Judge};
+use crate::check::entry;
 use crate::edit;
 use crate::ir::{Location, Module, Op, Region, Value};
 use crate::rules::{Engine, Library};

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use super::bank::{Bank, Fragment};
-use super::entry;
+use crate::check::entry;
 use crate::edit;
 use crate::interp::{self, Distribution, Limits, Rng};
 use crate::ir::{Attr, Block, Dict, Elem, Location, Mapping, Module, Name, NewOp, Op, Point, Type, Value, name};

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use crate::check::choices::Choices;
+use crate::check::entry::effect_fields;
 use crate::check::generate::{STAND_IN, main_of};
 use crate::edit::{self, Port, Side};
 use crate::interp;
@@ -141,10 +142,7 @@ impl Wiring<'_> {
     fn add_effect(&mut self) -> Option<()> {
         let next = self.pick_op(runs_in_order)?;
         let values = self.in_sight_of(next).filter(|&value| self.module.ty(value).elem().is_some()).collect_vec();
-        let fields = Dict::from_iter([
-            ("call_target_name", Attr::string(&format!("{STAND_IN}effect"))),
-            ("has_side_effect", Attr::Bool(true)),
-        ]);
+        let fields = effect_fields(&format!("{STAND_IN}effect"));
         let seen = self.draw.pick(&values);
         let effect =
             self.module.create_op(NewOp { fields, ..NewOp::new("stablehlo.custom_call", seen.as_slice(), &[]) });

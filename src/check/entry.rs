@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::check::executable::{Executable, runnable};
-use crate::check::generate::main_of;
+use super::executable::{Executable, runnable};
+use super::generate::main_of;
 use crate::edit;
 use crate::interp::{self, Distribution, Limits, Outcome};
 use crate::ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, name};
