@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use interp::Numerics;
+
 use crate::check::tests::canonical;
 use crate::error::Error;
-use crate::numerics::Numerics;
 use crate::pipeline::{Progress, Rules, Selection};
 use crate::program::Program;
 use crate::rules::{Argument, Native};

@@ -13,9 +13,9 @@ use crate::{Form, Program, Version, pipeline};
 /// Parses, formats and checks a rule file, and builds the inputs of its tests.
 pub fn rules(bytes: &[u8]) {
     let Ok(source) = str::from_utf8(bytes) else { return };
-    if rewright_dsl::parse(source).1.is_empty() {
-        let formatted = rewright_dsl::format(source).expect("a file that parses can be formatted");
-        assert_eq!(rewright_dsl::format(&formatted).as_ref(), Ok(&formatted), "formatting settles at once");
+    if dsl::parse(source).1.is_empty() {
+        let formatted = dsl::format(source).expect("a file that parses can be formatted");
+        assert_eq!(dsl::format(&formatted).as_ref(), Ok(&formatted), "formatting settles at once");
     }
     let mut loader = Loader::new(&|_| Err(ErrorKind::NotFound.into()));
     loader.load_text(Path::new("fuzzed.rw"), source.into());
@@ -46,7 +46,7 @@ pub fn text(bytes: &[u8]) {
 
 /// Reads bytecode. What is accepted must read back from text and, if it can be written as one, from an artifact.
 pub fn bytecode(bytes: &[u8]) {
-    let Some(program) = crate::bytecode::is_bytecode(bytes).then(|| read(bytes)).flatten() else { return };
+    let Some(program) = mlir::bytecode::is_bytecode(bytes).then(|| read(bytes)).flatten() else { return };
     Program::parse(&program.to_string()).unwrap_or_else(|error| panic!("{error}\n{program}"));
     if let Ok(artifact) = program.to_portable(Version::NEWEST) {
         Program::from_bytes("artifact", artifact).unwrap_or_else(|error| panic!("{error}"));

@@ -16,38 +16,27 @@
 //! ```
 
 mod api;
-mod bytecode;
 mod check;
 pub mod cli;
-mod diagnostic;
-mod edit;
-mod encoding;
 mod error;
 mod explain;
 #[doc(hidden)]
 pub mod fuzz_targets;
 mod greedy;
-mod interp;
-mod ir;
 mod lsp;
-mod numerics;
 mod ops;
 mod pipeline;
 mod program;
 mod rules;
 mod saturate;
-mod tensor;
-mod text;
 mod threads;
-mod verify;
-mod version;
 
 pub use api::{Rewritten, RulesBuilder};
+pub use dialects::stablehlo::Version;
 pub use error::{Error, ErrorKind};
-pub use numerics::Numerics;
+pub use interp::Numerics;
+pub use mlir::text::Form;
 pub use pipeline::Rules;
 pub use program::Program;
 pub use rules::Argument;
 pub use saturate::Driver;
-pub use text::Form;
-pub use version::Version;

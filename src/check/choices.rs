@@ -6,10 +6,9 @@
 
 use std::ops::Range;
 
+use interp::Rng;
+use ir::Shape;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use crate::interp::Rng;
-use crate::ir::Shape;
 
 pub type Key = u64;
 

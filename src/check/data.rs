@@ -1,13 +1,12 @@
 //! The elements of inputs and constants.
 
+use interp::{Numerics, Rng};
+use ir::ops::Datum;
+use ir::tensor::{Scalar, Tensor};
+use ir::{Elem, FloatKind, Module, Type, TypeKind, element_count, name};
 use num_complex::Complex64;
 
 use super::choices::scaled;
-use crate::interp::{self, Rng};
-use crate::ir::{Elem, FloatKind, Module, Type, TypeKind, element_count, name};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
-use crate::tensor::{Scalar, Tensor};
 
 /// What kind of numbers a tensor holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use interp::{Distribution, Limits, Numerics, Outcome};
+use ir::ops::Datum;
+use ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, edit, name};
+
 use super::executable::{Executable, runnable};
 use super::generate::main_of;
-use crate::edit;
-use crate::interp::{self, Distribution, Limits, Outcome};
-use crate::ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, name};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::rules::Library;
 
 pub fn find(module: &Module) -> Option<(Op, Block)> {

@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use interp::{Failure, Limits, Numerics, Options, Outcome, Runner};
+use ir::ops::{Datum, EvalError};
+use ir::{Module, Name, Op, Type};
+
 use super::data::Numbers;
 use super::entry;
 use super::generate::main_of;
 use super::retype::with_sizes;
 use super::subject::types_in;
-use crate::interp::{Failure, Limits, Options, Outcome, Runner};
-use crate::ir::{Module, Name, Op, Type};
-use crate::numerics::Numerics;
-use crate::ops::{self, Datum, EvalError};
+use crate::ops;
 use crate::rules::engine::expand_meanings;
 use crate::rules::{Fault, Library};
 

@@ -1,12 +1,14 @@
 //! Tries an elementwise rewrite on every value of its inputs, where they have at most 16 bits in all.
 
+use interp::Numerics;
+use ir::ops::{Datum, Traits};
+use ir::tensor::{Scalar, Tensor};
+use ir::verify::verify;
+use ir::{Attr, Elem, Module, Type, name};
+
 use super::judge::{Evidence, Pair};
 use super::retype::retyped;
-use crate::ir::{Attr, Elem, Module, Type, name};
-use crate::numerics::Numerics;
-use crate::ops::{self, Datum, Traits};
-use crate::tensor::{Scalar, Tensor};
-use crate::verify::verify;
+use crate::ops;
 
 const MOST_BITS: u32 = 16;
 

@@ -6,6 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
+use interp::Numerics;
+use ir::{Elem, FloatKind, Module, Type};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -18,8 +20,6 @@ use super::shrink::{Refutation, shrink};
 use super::subject::{Case, Obstacle, Recipe, Subject};
 use super::vary::Lessons;
 use super::{exhaustive, tests};
-use crate::ir::{Elem, FloatKind, Module, Type};
-use crate::numerics::Numerics;
 use crate::rules::library::Test;
 use crate::rules::tree::Span;
 use crate::rules::{Library, RuleId};

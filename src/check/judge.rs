@@ -3,21 +3,20 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use interp::{Difference, Numerics, Outcome, Tolerance};
+use ir::ops::{Datum, EvalError, Traits};
+use ir::{Attr, Module, Name, Op, Type, name, verify};
+
 use super::data::{Numbers, splats_of};
-use super::entry;
 use super::executable::{Executable, hides_sizes, is_ever_defined, runnable};
 use super::generate::STAND_IN;
-use super::loose;
 use super::retype::with_sizes;
 use super::subject::Case;
-use crate::interp::{self, Difference, Outcome, Tolerance};
-use crate::ir::{Attr, Module, Name, Op, Type, name};
-use crate::numerics::Numerics;
-use crate::ops::{self, Datum, EvalError, Traits};
+use super::{entry, loose};
+use crate::ops;
 use crate::rules::engine::{FaultKind, expand_meanings, verify_declared_ops};
 use crate::rules::library::Rule;
 use crate::rules::{Fault, Library};
-use crate::verify;
 
 /// How a rule was found wrong.
 pub enum Wrong {

@@ -5,15 +5,15 @@
 //! again in `f64`, where nothing narrow rounds or overflows, and then many more times with every float
 //! shaken by about the rounding error of its own type. What the shaking cannot explain is a difference.
 
+use interp::{Difference, Numerics, Outcome, Rng, Tolerance};
+use ir::ops::{Datum, Traits};
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Dict, Elem, FloatKind, Module, NewOp, Op, Point, Type, Value, name, verify};
+
 use super::entry;
 use super::executable::{Executable, hides_sizes};
 use super::retype::retyped;
-use crate::interp::{Difference, Outcome, Rng, Tolerance};
-use crate::ir::{Attr, Dict, Elem, FloatKind, Module, NewOp, Op, Point, Type, Value, name};
-use crate::numerics::Numerics;
-use crate::ops::{self, Datum, Traits};
-use crate::tensor::{Scalar, Tensor};
-use crate::verify;
+use crate::ops;
 
 /// How many times each program is shaken before a difference stands.
 const SHAKES: u64 = 24;
@@ -235,8 +235,8 @@ fn stays_finite(module: &Module, inputs: &[Datum]) -> bool {
     outcome.is_some_and(|outcome| all_floats(&outcome).iter().all(|value| value.is_finite()))
 }
 
-fn function_blocks(module: &Module) -> impl Iterator<Item = crate::ir::Block> + '_ {
-    crate::interp::functions(module).flat_map(|function| module.blocks(module.region(function, 0))).copied()
+fn function_blocks(module: &Module) -> impl Iterator<Item = ir::Block> + '_ {
+    interp::functions(module).flat_map(|function| module.blocks(module.region(function, 0))).copied()
 }
 
 /// Whether the result of `op` may have been rounded. A whole number in a constant is taken as meant.

@@ -1,6 +1,11 @@
 //! The bundled rules promise more than `#[rounding]` does: in a type with less range than `f32`, they turn no finite
 //! result into NaN, infinity or zero.
 
+use interp::{Numerics, Rng};
+use ir::ops::Datum;
+use ir::tensor::{Scalar, Tensor};
+use ir::{Elem, FloatKind, Module};
+
 use super::data::{Numbers, Style};
 use super::executable::Executable;
 use super::fuzz::examples;
@@ -8,12 +13,7 @@ use super::generate::Elems;
 use super::search::Search;
 use super::subject::{Case, Subject};
 use super::vary::Lessons;
-use crate::interp::Rng;
-use crate::ir::{Elem, FloatKind, Module};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::rules::{Library, Loader, bundled_names};
-use crate::tensor::{Scalar, Tensor};
 
 fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f64>> {
     let inputs: Vec<Datum> = inputs.iter().cloned().map(Datum::from).collect();
@@ -26,7 +26,7 @@ fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f6
 /// roundings, so neither a last rounding nor cancellation is to blame.
 fn leaves_range(case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64)> {
     let numbers = Numbers { numerics: Numerics::Exact, notable: &[] };
-    let mut draw = |ty: &crate::ir::Type| {
+    let mut draw = |ty: &ir::Type| {
         let style = [Style::Vast, Style::Spread, Style::Positive][rng.next() as usize % 3];
         Some(numbers.tensor(ty.elem()?, ty.static_shape()?, style, rng))
     };

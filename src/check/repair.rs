@@ -3,14 +3,15 @@
 //! When `axis == x.rank - 1` fails, the other side is evaluated as the matcher saw it, and the name is
 //! pinned to the result. The same choices then give a program that differs only in what follows from that.
 
+use ir::tensor::Scalar;
+use ir::{Attr, Elem, Name, Shape, Type};
+
 use super::generate::Clues;
 use super::subject::Recipe;
 use super::syntax::Part;
-use crate::ir::{Attr, Elem, Name, Shape, Type};
 use crate::rules::engine::Miss;
 use crate::rules::tree::{BinaryOp, Expr, ExprKind, Slot};
 use crate::rules::{Engine, Val};
-use crate::tensor::Scalar;
 
 /// Names, each with what it is to stand for. That of a value is pinned to a type.
 pub type Pins = Vec<(Slot, Plain)>;

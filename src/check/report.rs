@@ -1,20 +1,19 @@
 //! Says what the fuzzer found.
 
+use interp::{Numerics, Outcome};
+use ir::Module;
+use ir::diagnostic::Diagnostic;
+use ir::ops::Datum;
+use ir::tensor::Tensor;
 use itertools::Itertools;
+use mlir::text::{self, Form};
 
 use super::fuzz::{Hint, Report, Tally, Verdict};
 use super::judge::{Disagreement, Wrong};
 use super::shrink::Refutation;
 use super::spell;
-use crate::diagnostic::Diagnostic;
-use crate::interp::Outcome;
-use crate::ir::Module;
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::rules::Library;
 use crate::rules::library::Rule;
-use crate::tensor::Tensor;
-use crate::text::{self, Form};
 
 const MOST_ELEMENTS_SHOWN: usize = 64;
 

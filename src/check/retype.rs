@@ -1,8 +1,9 @@
 //! Copies of a module at other types.
 
+use ir::tensor::Tensor;
+use ir::{Attr, DYNAMIC, Elem, Module, Op, Shape, Type, TypeKind};
+
 use super::data::refill;
-use crate::ir::{Attr, DYNAMIC, Elem, Module, Op, Shape, Type, TypeKind};
-use crate::tensor::Tensor;
 
 /// `module` with `change` applied to every tensor and scalar type. Constants are converted, and cut or
 /// repeated to their new size. The copy may not verify.

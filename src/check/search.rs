@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use interp::Rng;
+
 use super::choices::Choices;
 use super::subject::{Case, Failure, Obstacle, Recipe, Subject};
 use super::vary::{Lessons, Stock, Variation};
-use crate::interp::Rng;
 
 /// How many redraws that get no further a program is given.
 const PATIENCE: usize = 10;

@@ -2,6 +2,9 @@
 
 use std::cell::RefCell;
 
+use ir::Type;
+use ir::ops::Datum;
+use ir::tensor::{Scalar, Tensor};
 use proptest::num::u32::BinarySearch;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::{Config, TestCaseError, TestRng, TestRunner};
@@ -10,9 +13,6 @@ use super::choices::{Choices, Key};
 use super::data::refill;
 use super::judge::{Disagreement, Evidence, Pair, Wrong};
 use super::subject::{Case, Recipe, Subject};
-use crate::ir::Type;
-use crate::ops::Datum;
-use crate::tensor::{Scalar, Tensor};
 
 /// How many smaller programs are tried in all.
 const MOST_CANDIDATES: u32 = 1500;

@@ -1,14 +1,14 @@
 //! Writes a program in the rule language, as a `test` item.
 
+use ir::ops::Site;
+use ir::tensor::Scalar;
+use ir::{Attr, Block, Elem, Module, Name, Op, Region, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::generate::main_of;
-use crate::ir::{Attr, Block, Elem, Module, Name, Op, Region, Value};
-use crate::ops::Site;
 use crate::rules::declaration::Schema;
 use crate::rules::{Engine, Library, Val};
-use crate::tensor::Scalar;
 
 /// Calls may be recursive.
 const MOST_DEPTH: usize = 16;
@@ -25,7 +25,7 @@ pub fn test_item(library: &Library, rule: &str, module: &Module) -> Option<Strin
         .join(", ");
     let item =
         format!("test {rule}_counterexample({parameters}) by {rule} {{ {} => unchanged }}", speller.block(entry)?);
-    Some(rewright_dsl::format(&item).unwrap_or(item))
+    Some(dsl::format(&item).unwrap_or(item))
 }
 
 struct Speller<'a> {
@@ -100,13 +100,13 @@ impl Speller<'_> {
             return Some(format!("constant({}, {})", self.val(&elements)?, dense.ty()));
         }
         let (schema, operands) = (self.engine.library.schema(name), module.operands(op));
-        let group = |(index, group): (usize, &crate::ops::OperandDef)| {
+        let group = |(index, group): (usize, &ir::ops::OperandDef)| {
             let values = self.values(&operands[schema.operand_range(operands.len(), index)?])?;
             Some(if group.variadic && !matches!(schema, Schema::Unknown) { format!("[{values}]") } else { values })
         };
         let operands = schema.operands().iter().enumerate().map(group).collect::<Option<Vec<_>>>()?.join(", ");
         let is_written = |field: &Name| match schema {
-            Schema::Table(def) => def.field(*field).is_none_or(|field| !field.is_default(&Site::of(def, module, op))),
+            Schema::Table(def) => def.field(*field).is_none_or(|field| !field.is_default(&Site::of(module, op))),
             _ => {
                 module.attr(op, *field).is_some()
                     || schema.field(*field).is_some_and(|field| field.kind.is_none() || field.is_in_results())
@@ -139,7 +139,7 @@ impl Speller<'_> {
             Val::Region(region) => self.closure(*region)?,
             Val::Symbol(symbol) => {
                 let function = self.engine.op(value).ok().filter(|&op| self.engine.module.name(op) == "func.func")?;
-                let types = crate::interp::parameters(self.engine.module, function).iter().join(", ");
+                let types = interp::parameters(self.engine.module, function).iter().join(", ");
                 format!(
                     "outline(\"{symbol}\", region([{types}], {}))",
                     self.closure(self.engine.module.region(function, 0))?

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
+use interp::Numerics;
+use ir::{Module, Op, Type, verify};
+
 use super::choices::Choices;
 use super::generate::{Clues, Elems, Generated, Generator, Setting, main_of, variation};
 use super::repair::{self, Pins};
-use crate::ir::{Module, Op, Type};
-use crate::numerics::Numerics;
+use crate::greedy;
 use crate::pipeline::{Halt, Progress};
 use crate::rules::builtins::Builtin;
 use crate::rules::engine::{FaultKind, Miss, Probe, Reason, verify_declared_ops};
 use crate::rules::library::{Arm, Rule};
 use crate::rules::tree::{ExprKind, Span};
 use crate::rules::{ArmId, Engine, Fault, Index, Library, RuleId};
-use crate::{greedy, verify};
 
 /// How many equalities of a guard are mended in one attempt.
 const MOST_REPAIRS: usize = 12;
@@ -148,7 +149,7 @@ impl<'a> Subject<'a> {
         let (count, example) = (draw.between(1, 6) as usize, draw.below(self.examples.len()));
         let (source, example) = recipe.example.map_or((source, example), |example| (Source::Example, example));
         draw.enter(Some(source as u64));
-        let mut module = Module::default();
+        let mut module = Module::new(dialects::bundled());
         let generated = match (source, self.arm()) {
             (Source::Pattern, Some(arm)) => {
                 let mut generator = Generator::new(setting(&self.clues), &mut module, draw);

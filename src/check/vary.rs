@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 
+use interp::Rng;
 use rustc_hash::FxHashMap;
 
 use super::choices::{Choices, Key, scaled, weighted};
 use super::subject::{Case, Recipe, Source};
-use crate::interp::Rng;
 
 /// The risks of the choices that one variation draws again add up to about this.
 const DARING: f32 = 0.45;

@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use ir::diagnostic::Diagnostic;
+use ir::name;
+
 use super::claims::{Claims, Product};
 use super::execution::{Execution, mention_opaque};
 use super::format::Format;
@@ -10,9 +13,7 @@ use super::input::Input;
 use super::rules::Choice;
 use super::terminal;
 use super::watch::Watch;
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::ir::name;
 use crate::pipeline::{Audit, Progress, Rules};
 use crate::program::Program;
 use crate::rules::{Engine, Plan};

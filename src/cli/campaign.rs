@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use interp::Numerics;
 use itertools::Itertools;
 
 use super::counterexamples::Saver;
@@ -11,7 +12,6 @@ use super::{output, terminal};
 use crate::check::fuzz::Verdict;
 use crate::check::sets::{Campaign, Extent};
 use crate::error::Error;
-use crate::numerics::Numerics;
 use crate::pipeline::{Selection, split_item};
 use crate::rules::{Library, Stage};
 use crate::saturate::Driver;

@@ -1,7 +1,7 @@
 //! How element types that NumPy lacks travel as ones that it has.
 
-use crate::ir::{Elem, FloatKind, Sign};
-use crate::tensor::{Scalar, Tensor};
+use ir::tensor::{Scalar, Tensor};
+use ir::{Elem, FloatKind, Sign};
 
 /// Why an array can't stand for a tensor.
 #[derive(Debug, PartialEq)]

@@ -1,10 +1,10 @@
 //! `rewright check`
 
+use ir::diagnostic::{Diagnostic, Severity};
 use serde_json::json;
 
 use super::rules::Settings;
 use super::{output, terminal};
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::error::Error;
 use crate::pipeline;
 

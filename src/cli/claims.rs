@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use dialects::stablehlo::Export;
 use flatbuffers::FLATBUFFERS_MAX_BUFFER_SIZE;
+use ir::diagnostic::Diagnostic;
+use mlir::bytecode::is_bytecode;
 
 use super::{counterexamples, npy, output};
-use crate::bytecode::{Export, is_bytecode};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::explain::Page;
 use crate::rules::Library;

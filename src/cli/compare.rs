@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use interp::{Comparer, Comparison, Numerics, Verdict};
+use ir::Name;
+use ir::diagnostic::Diagnostic;
 use serde_json::{Value, json};
 
 use super::execution::{Execution, mention_opaque};
 use super::meanings::{self, Meanings};
 use super::{input, output, terminal};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::interp::{Comparer, Comparison, Verdict};
-use crate::ir::Name;
-use crate::numerics::Numerics;
+use crate::program::running;
 
 /// Run two modules on the same inputs and report the first difference
 ///
@@ -28,7 +28,7 @@ pub struct Args {
     second: PathBuf,
 
     /// How alike floats must be
-    #[arg(long, value_name = "LEVEL", default_value_t)]
+    #[arg(long, value_name = "LEVEL", value_parser = super::choices::numerics(), default_value_t)]
     numerics: Numerics,
 
     /// Under loose numerics, the error allowed as a share of a tensor's largest value [default: by float type]
@@ -62,12 +62,13 @@ impl Args {
         let compare = |function| {
             let (programs, name) = ([&first, &second], first.function_name(function));
             let comparer = self.execution.comparer(&first, function, &arrays, self.numerics)?;
-            let comparison = Comparer { tolerance: self.tolerance, ..comparer }.compare_programs(programs, function)?;
+            let comparison =
+                running::compare_programs(&Comparer { tolerance: self.tolerance, ..comparer }, programs, function)?;
             mention_opaque(&comparison.opaque);
             if self.json {
                 output::write(None, |out| writeln!(out, "{}", to_json(name, &comparison)))?;
             }
-            if let Some(objection) = comparison.objection(programs, name, self.execution.seed) {
+            if let Some(objection) = running::objection(&comparison, programs, name, self.execution.seed) {
                 return Err(Error::failed_check([objection]));
             }
             let (runs, plural) = (comparison.runs, if comparison.runs == 1 { "" } else { "s" });

@@ -3,13 +3,13 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use ir::diagnostic::{Diagnostic, Severity};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::claims::{Claims, Product};
 use super::{npy, output, terminal};
 use crate::check::report::Replay;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::error::Error;
 
 /// Tells our files from the user's: the first line of a module, and the comment of an archive.

@@ -2,19 +2,18 @@
 
 use std::path::PathBuf;
 
+use interp::{Comparer, Limits, Numerics, parameters};
+use ir::diagnostic::Diagnostic;
+use ir::ops::Datum;
+use ir::ops::constraints::compatible_sizes;
+use ir::tensor::Tensor;
+use ir::{Op, Type, TypeKind};
 use itertools::Itertools;
 
 use super::carrier::{Misfit, adapt};
 use super::{npy, terminal};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::interp::{Comparer, Limits, parameters};
-use crate::ir::{Op, Type, TypeKind};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
-use crate::ops::constraints::compatible_sizes;
 use crate::program::Program;
-use crate::tensor::Tensor;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]

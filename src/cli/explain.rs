@@ -1,14 +1,14 @@
 //! `rewright explain`
 
+use interp::Numerics;
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 
 use super::input::Input;
 use super::rules::Choice;
 use super::{check, output, terminal};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::explain::explain;
-use crate::numerics::Numerics;
 use crate::pipeline::Selection;
 use crate::rules::RuleId;
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use ir::Module;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -10,7 +11,6 @@ use super::rules::Choice;
 use super::{output, terminal};
 use crate::error::Error;
 use crate::explain::{Match, Places, find};
-use crate::ir::Module;
 use crate::pipeline::{Halt, halted};
 use crate::rules::{Engine, Index, Library};
 

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use ir::diagnostic::Diagnostic;
 use similar::TextDiff;
 
 use super::{input, output};
-use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Error;
-use crate::rules::is_rule_file;
+use crate::program::encoding;
+use crate::rules::{is_rule_file, syntax_error};
 
 /// Lay out rule files in the standard style
 ///
@@ -44,9 +45,9 @@ impl Args {
     fn format(&self, path: &Path) -> Result<(), Error> {
         let (name, bytes) = input::read(path)?;
         let uses_crlf = memchr::memchr(b'\n', &bytes).is_some_and(|newline| bytes[..newline].ends_with(b"\r"));
-        let source = Source::decode(name, bytes)?;
-        let formatted = rewright_dsl::format(&source.text)
-            .map_err(|errors| Error::bad_input(errors.into_iter().map(|error| Diagnostic::syntax(&source, error))))?;
+        let source = encoding::decode(name, bytes)?;
+        let formatted = dsl::format(&source.text)
+            .map_err(|errors| Error::bad_input(errors.into_iter().map(|error| syntax_error(&source, error))))?;
         if formatted == source.text && (self.check || path != Path::new("-")) {
             return Ok(());
         }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use dialects::stablehlo::Version;
+use ir::diagnostic::Diagnostic;
+use mlir::text::Form;
+
 use super::claims::Product;
 use super::output;
-use crate::bytecode::Version;
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::program::{Program, SPLIT_MARKER};
-use crate::text::Form;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Emit {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -17,7 +18,6 @@ use super::{output, terminal};
 use crate::check::fuzz::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
 use crate::check::report::{Finding, printed};
 use crate::check::sets::{Campaign, Extent};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::pipeline;
 use crate::rules::{FileId, Library, RuleId, Stage, bundled_names};
@@ -59,7 +59,7 @@ pub struct Args {
     all_floats: bool,
 
     /// The driver that whole sets run under
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::choices::driver(), default_value_t)]
     driver: Driver,
 
     /// Where counterexamples are saved

@@ -4,10 +4,11 @@ use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Diagnostic;
-use crate::encoding::{read_file, read_unchanged};
+use ir::diagnostic::Diagnostic;
+
 use crate::error::Error;
 use crate::program::Program;
+use crate::program::encoding::{read_file, read_unchanged};
 
 /// The arguments of a command that reads one file of modules.
 #[derive(clap::Args)]

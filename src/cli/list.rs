@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
+use interp::Numerics;
 use itertools::Itertools;
 use serde_json::json;
 
 use super::output;
 use super::rules::Settings;
 use crate::error::Error;
-use crate::numerics::Numerics;
 use crate::pipeline;
 use crate::rules::{self, Library, RuleId, Stage};
 

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::diagnostic::Diagnostic;
+use ir::diagnostic::Diagnostic;
+
 use crate::error::Error;
 use crate::lsp::Phase;
 

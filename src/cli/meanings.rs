@@ -1,6 +1,7 @@
 //! The option that lets a module of other dialects run.
 
-use crate::diagnostic::Diagnostic;
+use ir::diagnostic::Diagnostic;
+
 use crate::error::Error;
 use crate::pipeline;
 use crate::program::Program;

@@ -4,6 +4,7 @@ mod apply;
 mod campaign;
 mod carrier;
 mod check;
+mod choices;
 mod claims;
 mod compare;
 mod completions;

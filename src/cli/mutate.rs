@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,7 +13,6 @@ use serde_json::json;
 use super::rules::Settings;
 use super::{fuzz, output, terminal};
 use crate::check::mutate::{self, Fate, Mutant, Trial};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::pipeline;
 use crate::rules::{Library, bundled_names};

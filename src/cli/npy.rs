@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::Path;
 
+use ir::diagnostic::Diagnostic;
+use ir::tensor::Tensor;
+use ir::{Dense, Elem, FloatKind, Sign, Type, element_count};
 use itertools::Itertools;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
@@ -11,11 +14,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::carrier::carrier;
 use super::output;
-use crate::diagnostic::Diagnostic;
-use crate::encoding::read_file;
 use crate::error::Error;
-use crate::ir::{Dense, Elem, FloatKind, Sign, Type, element_count};
-use crate::tensor::Tensor;
+use crate::program::encoding::read_file;
 
 /// What NumPy puts before the number of an array that has no name.
 pub const POSITIONAL: &str = "arr_";
@@ -204,7 +204,7 @@ fn encode_array(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
 mod tests {
     use super::*;
     use crate::cli::carrier::adapt;
-    use crate::tensor::Scalar;
+    use ir::tensor::Scalar;
 
     fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
         let header = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n");

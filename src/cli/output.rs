@@ -4,9 +4,9 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use ir::diagnostic::Diagnostic;
 use tempfile::Builder;
 
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 
 const BUFFER_BYTES: usize = 1 << 16;

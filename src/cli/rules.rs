@@ -1,6 +1,7 @@
 //! Options that every command which loads rules shares.
 
-use crate::numerics::Numerics;
+use interp::Numerics;
+
 use crate::pipeline::Selection;
 use crate::rules::Stage;
 use crate::saturate::Driver;
@@ -45,11 +46,11 @@ pub struct Choice {
     settings: Settings,
 
     /// The loosest rules that may run
-    #[arg(long, value_name = "LEVEL", default_value_t)]
+    #[arg(long, value_name = "LEVEL", value_parser = super::choices::numerics(), default_value_t)]
     numerics: Numerics,
 
     /// How sets of rules are applied
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::choices::driver(), default_value_t)]
     driver: Driver,
 
     /// Override a limit of the e-graph: `nodes`, `rounds` or `segment`

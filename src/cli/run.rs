@@ -2,6 +2,11 @@
 
 use std::path::PathBuf;
 
+use interp::{Distribution, Effect, Failure, Options, Outcome, parameters};
+use ir::diagnostic::{Diagnostic, Severity};
+use ir::ops::Datum;
+use ir::tensor::Tensor;
+use ir::{Name, Op};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -10,14 +15,9 @@ use super::execution::{Execution, leading_arguments, mention_opaque};
 use super::input::Input;
 use super::meanings::{self, Meanings};
 use super::{npy, output, terminal};
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::error::Error;
-use crate::interp::{self, Distribution, Effect, Failure, Options, Outcome, parameters};
-use crate::ir::{Name, Op};
-use crate::ops::Datum;
 use crate::program::Program;
 use crate::rules::Library;
-use crate::tensor::Tensor;
 
 /// How many elements of a tensor, and how many effects, are printed.
 const MOST_SHOWN: usize = 16;
@@ -101,13 +101,13 @@ impl Args {
         let mut arguments = leading_arguments(program, function, arrays)?;
         let missing = &parameters(&program.module, function)[arguments.len()..];
         let drawn = interp::draw(missing, Distribution::Normal, seed, limits);
-        arguments.extend(drawn.map_err(|error| Failure { op: function, error }.report(program, limits))?);
+        arguments.extend(drawn.map_err(|error| program.report_failure(&Failure { op: function, error }, limits))?);
         if !missing.is_empty() {
             let (count, all) = (missing.len(), arguments.len());
             terminal::say(format_args!("Note: drew {count} of the {all} arguments of @{name}, with seed {seed}"));
         }
         let outcome = interp::run(&program.module, function, arguments, Options { limits, ..Options::default() });
-        let outcome = outcome.map_err(|failure| failure.report(program, limits))?;
+        let outcome = outcome.map_err(|failure| program.report_failure(&failure, limits))?;
         mention_opaque(&outcome.opaque);
         if let Some(op) = outcome.unspecified {
             let open = Diagnostic::new(Severity::Warning, "a result is one that the specification leaves open");
@@ -123,7 +123,8 @@ impl Args {
 }
 
 fn to_text(name: Name, outcome: &Outcome) -> String {
-    let (checks, effects): (Vec<&Effect>, Vec<&Effect>) = outcome.effects.iter().partition(|effect| effect.is_check());
+    let (checks, effects): (Vec<&Effect>, Vec<&Effect>) =
+        outcome.effects.iter().partition(|effect| dialects::check::is_check(effect));
     let mut lines = vec![format!("@{name}")];
     let effect =
         |effect: &&Effect| format!("effect: {}({})", effect.label(), effect.operands.iter().map(show).join(", "));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use crate::diagnostic::Diagnostic;
+use ir::diagnostic::Diagnostic;
 
 /// Whether reports are coloured: only on a terminal, and not under `NO_COLOR`.
 pub fn colour() -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
@@ -9,7 +10,6 @@ use serde_json::json;
 use super::rules::Settings;
 use super::{output, terminal};
 use crate::check::tests;
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::pipeline;
 use crate::rules::bundled_names;

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use indexmap::IndexMap;
+use ir::{Module, Op, Value};
+use mlir::text;
 
 use super::page::escape;
-use crate::ir::{Module, Op, Value};
-use crate::text;
 
 const MOST_OPS: usize = 14;
 const MOST_OPERANDS: usize = 6;

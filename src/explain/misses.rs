@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use interp::Numerics;
+use ir::diagnostic::{Diagnostic, Severity};
+use ir::{Module, Op};
 use itertools::Itertools;
 
 use super::{find, show};
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::error::Error;
-use crate::ir::{Module, Op};
-use crate::numerics::Numerics;
 use crate::pipeline::{Halt, Progress, Rules, halted};
 use crate::program::Program;
 use crate::rules::engine::{Miss, Probe, Reason};

@@ -5,15 +5,15 @@ mod misses;
 mod page;
 mod places;
 
+use ir::{Module, Op};
 use itertools::Itertools;
+use mlir::text;
+
+use crate::rules::{ArmId, Engine, Fault, Index, Plan, Val};
 
 pub use misses::explain;
 pub use page::Page;
 pub use places::Places;
-
-use crate::ir::{Module, Op};
-use crate::rules::{ArmId, Engine, Fault, Index, Plan, Val};
-use crate::text;
 
 /// One place where an arm would apply.
 pub struct Match {
@@ -60,8 +60,8 @@ fn show(module: &Module, val: &Val) -> String {
     const MOST_CHARACTERS: usize = 120;
     let shown = match *val {
         Val::Value(value) => match module.origin(value) {
-            crate::ir::Origin::Result(op, _) => format!("`{}` of {}", module.name(op), module.ty(value)),
-            crate::ir::Origin::Argument(_, index) => format!("argument {index} of {}", module.ty(value)),
+            ir::Origin::Result(op, _) => format!("`{}` of {}", module.name(op), module.ty(value)),
+            ir::Origin::Argument(_, index) => format!("argument {index} of {}", module.ty(value)),
         },
         Val::Op(op) if module.results(op).len() == 1 => return show(module, &module.result(op, 0).into()),
         Val::Op(op) => format!("`{}`", module.name(op)),

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use ir::{Module, Name, Value};
 use itertools::Itertools;
 
 use super::{Places, change, graph};
-use crate::ir::{Module, Name, Value};
 use crate::pipeline::RuleStats;
 use crate::rules::{ArmId, Library, Plan, RuleId};
 

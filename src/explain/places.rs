@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Source;
-use crate::ir::{Location, LocationKind, Module, Op};
+use ir::diagnostic::Source;
+use ir::{Location, LocationKind, Module, Op};
 
 pub struct Places {
     source: Arc<Source>,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use ir::{Block, Module, Op, Value};
+
 use super::grow;
-use crate::ir::{Block, Module, Op, Value};
 use crate::rules::engine::{Sight, WATCHED_DEPTH};
 
 /// Counts the rewrites so far.

@@ -2,13 +2,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use ir::ops::Traits;
+use ir::{Block, Dict, Module, Name, Op, Type, Value, edit, name};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::grow;
-use crate::edit;
-use crate::ir::{Block, Dict, Module, Name, Op, Type, Value, name};
-use crate::ops::{self, Traits};
+use crate::ops;
 use crate::rules::{Engine, Plan};
 
 /// The twins of an op are among the users of any of its operands. Those of a value with more are not searched.

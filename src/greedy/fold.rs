@@ -1,7 +1,8 @@
 //! `fold_constants`
 
+use ir::{Attr, Dict, Op, name};
+
 use super::duplicates::Duplicates;
-use crate::ir::{Attr, Dict, Op, name};
 use crate::rules::{Engine, Fault, Plan, Val};
 
 /// Where `duplicates` has met the constant that `op` gives, that one is used again.

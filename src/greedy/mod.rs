@@ -12,18 +12,19 @@ mod worklist;
 
 use std::collections::VecDeque;
 
+use ir::Op;
+use ir::ops::Traits;
 use itertools::Itertools;
 
-pub use symbols::rewritable_ops;
-
-use crate::ir::Op;
-use crate::ops::{self, Traits};
+use self::duplicates::Duplicates;
+use self::varying::Varying;
+use self::worklist::Worklist;
+use crate::ops;
 use crate::pipeline::{Halt, Progress};
 use crate::rules::engine::Sight;
 use crate::rules::{ArmId, Candidates, Engine, Index, Plan, RuleId, RuleKind};
-use duplicates::Duplicates;
-use varying::Varying;
-use worklist::Worklist;
+
+pub use symbols::rewritable_ops;
 
 /// Real inputs settle in a handful of rounds.
 const MOST_ROUNDS: usize = 100;
@@ -169,8 +170,9 @@ impl<'d, 'e, 'p> Driver<'d, 'e, 'p> {
     /// Applies the first arm that matches at `op`, and says whether there was one.
     fn visit(&mut self, op: Op) -> Result<bool, Halt> {
         self.engine.sights.clear();
-        let is_self_contained =
-            |def: &ops::OpDef| def.callee.is_none() && !def.traits.intersects(Traits::CONTROL_FLOW | Traits::ISOLATED);
+        let is_self_contained = |def: &ops::OpDef| {
+            def.callees.is_empty() && !def.traits.intersects(Traits::CONTROL_FLOW | Traits::ISOLATED)
+        };
         if !ops::lookup(self.engine.module.name(op)).is_some_and(is_self_contained) {
             self.engine.see(Sight::Everything);
         }

@@ -1,8 +1,7 @@
 //! Which symbols are in use, and which functions rules stay out of.
 
+use ir::{Module, Op, name};
 use rustc_hash::FxHashSet;
-
-use crate::ir::{Module, Op, name};
 
 /// Whether `op` is the decomposition of a composite. Rules that make composites would otherwise
 /// wrap their own output for ever.

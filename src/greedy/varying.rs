@@ -1,6 +1,6 @@
 //! Rules most ops out of folding without a walk up their operands.
 
-use crate::ir::{Module, Op};
+use ir::{Module, Op};
 
 /// Which ops depended on an argument when they were last tried. An op is tried again after one that
 /// feeds it changes, so a mark that has gone stale only delays a fold.

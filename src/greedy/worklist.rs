@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use ir::{Journal, Module, Op};
+
 use super::attempts::Attempts;
 use super::grow;
 use super::symbols::{is_decomposition, rewritable_ops};
-use crate::ir::{Journal, Module, Op};
 use crate::rules::Index;
 
 /// The users of a value with more than this are left to the next round, or a constant with many

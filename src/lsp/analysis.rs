@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use dsl::ast::{self, ItemKind};
+use ir::Name;
+use ir::diagnostic::{Diagnostic, Severity};
 use itertools::Itertools;
 use lsp_types::DiagnosticSeverity;
-use rewright_dsl::ast::{self, ItemKind};
 
 use super::positions;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::Name;
 use crate::rules::declaration::Schema;
 use crate::rules::library::SlotInfo;
 use crate::rules::tree::Span;
@@ -27,7 +27,7 @@ pub fn is_word(c: char) -> bool {
 
 impl Analysis {
     pub fn of(path: &Path, text: String, read: &dyn Fn(&Path) -> std::io::Result<String>) -> Analysis {
-        let (mut loader, tree) = (Loader::new(read), rewright_dsl::parse(&text).0);
+        let (mut loader, tree) = (Loader::new(read), dsl::parse(&text).0);
         let file = loader.load_text(path, text);
         let (library, errors) = loader.check(&[]);
         Analysis { library, file, errors, tree }
@@ -117,7 +117,7 @@ impl Analysis {
         let is_declaration = |span: &Span| self.library.declarations.values().any(|declared| declared.span == *span);
         if let Some(span) = item.filter(|span| !is_declaration(span)) {
             let text = &self.library.files[span.file].source.text;
-            let item = rewright_dsl::parse(text)
+            let item = dsl::parse(text)
                 .0
                 .items
                 .into_iter()
@@ -158,7 +158,7 @@ impl Analysis {
         let imported = self.library.files[self.file]
             .imports
             .iter()
-            .flat_map(|&file| rewright_dsl::parse(&self.library.files[file].source.text).0.items);
+            .flat_map(|&file| dsl::parse(&self.library.files[file].source.text).0.items);
         let name = |item: ast::Item| match item.kind {
             ItemKind::Rule(ast::Rule { name, .. })
             | ItemKind::Pat { name, .. }

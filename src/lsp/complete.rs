@@ -1,10 +1,10 @@
 //! Completion. It reads the text before the cursor, since the tree of a half-typed arm says little.
 
+use ir::Name;
 use itertools::Itertools;
 use lsp_types::{CompletionItem, CompletionItemKind as Kind};
 
 use super::analysis::{Analysis, is_word};
-use crate::ir::Name;
 use crate::ops;
 use crate::rules::builtins::{self, Form};
 
@@ -17,7 +17,7 @@ fn item(label: impl Into<String>, kind: Kind, detail: Option<String>) -> Complet
 
 pub fn at(analysis: &Analysis, offset: usize) -> Vec<CompletionItem> {
     let before = analysis.text()[..offset].trim_end_matches(is_word);
-    let all_ops = || ops::all().iter().map(|def| def.name).chain(analysis.library.declarations.keys().copied());
+    let all_ops = || ops::all().map(|def| def.name).chain(analysis.library.declarations.keys().copied());
     let ops_of = |dialect: &str| {
         let short = |op: Name| {
             Some(item(

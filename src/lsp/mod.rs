@@ -188,7 +188,7 @@ impl Server {
 
     fn format(&self, params: &DocumentFormattingParams) -> Option<Vec<TextEdit>> {
         let text = &self.documents.get(params.text_document.uri.as_str())?.text;
-        let new_text = rewright_dsl::format(&text.replace("\r\n", "\n")).ok()?;
+        let new_text = dsl::format(&text.replace("\r\n", "\n")).ok()?;
         Some(vec![TextEdit { range: positions::range(text, 0..text.len()), new_text }])
     }
 }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use interp::{Comparer, Numerics, Verdict};
+use ir::diagnostic::Diagnostic;
+use ir::ops::Datum;
+use ir::{Attr, Dict, Module, Name, NewOp, Op, Point};
+
 use super::{Progress, Rules};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::interp::{self, Comparer, Verdict};
-use crate::ir::{Attr, Dict, Module, Name, NewOp, Op, Point};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
-use crate::program::Program;
+use crate::program::{Program, running};
 use crate::rules::engine::expand_meanings;
 use crate::rules::{ArmId, Engine, Plan};
 
@@ -46,8 +46,9 @@ impl Audit<'_> {
         let rewritten = self.runnable(self.rewritten);
         for _ in 0..MOST_EXCUSED {
             let programs = [&*reference, &*rewritten];
-            let comparison = self.comparer.compare_programs(programs, reference.function(self.function.as_str())?)?;
-            let Some(objection) = comparison.objection(programs, self.function, self.comparer.seed) else {
+            let comparison =
+                running::compare_programs(&self.comparer, programs, reference.function(self.function.as_str())?)?;
+            let Some(objection) = running::objection(&comparison, programs, self.function, self.comparer.seed) else {
                 return Ok(comparison.opaque);
             };
             if !matches!(comparison.verdict, Verdict::Different(_)) {
@@ -88,7 +89,7 @@ impl Audit<'_> {
     fn bisect(&self, reference: &Program, mut agreeing: usize, arguments: &[Datum]) -> Result<usize, Error> {
         let function = reference.function(self.function.as_str())?;
         let expected = interp::run(&reference.module, function, arguments.to_vec(), self.comparer.options());
-        let expected = expected.map_err(|failure| failure.report(reference, self.comparer.limits))?;
+        let expected = expected.map_err(|failure| reference.report_failure(&failure, self.comparer.limits))?;
         let tolerance = self.comparer.tolerance_for([&reference.module, &self.rewritten.module]);
         let mut differing = self.rewrites;
         while agreeing + 1 < differing {
@@ -126,8 +127,7 @@ impl Audit<'_> {
 
     fn is_right_alone(&self, step: &Step, arguments: &[Datum]) -> bool {
         let module = &step.probed;
-        if self.rules.library.rules[step.arm.rule].numerics == Numerics::Exact || crate::verify::verify(module).is_err()
-        {
+        if self.rules.library.rules[step.arm.rule].numerics == Numerics::Exact || ir::verify::verify(module).is_err() {
             return false;
         }
         let Some(function) = module.lookup_in(module.body(), self.function) else { return false };

@@ -12,15 +12,15 @@ pub use select::{Selection, load, read_rules, split_item};
 
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use ir::diagnostic::Diagnostic;
+use ir::{Module, verify};
+
 use crate::error::Error;
 use crate::greedy;
-use crate::ir::Module;
 use crate::program::Program;
 use crate::rules::engine::verify_declared_ops;
 use crate::rules::{Engine, Index, Library, Stage};
 use crate::saturate::{self, Limits};
-use crate::verify;
 
 /// Compiled rules. They can be applied to any number of programs, from any thread.
 pub struct Rules {

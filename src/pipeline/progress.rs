@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::ir::Op;
+use ir::Op;
+
 use crate::rules::tree::Span;
 use crate::rules::{ArmId, Engine, Fault, Library, Plan, RuleId};
 use crate::saturate;

@@ -1,11 +1,11 @@
 //! Reports that point at both a rule and the program.
 
+use ir::Op;
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 
 use super::Halt;
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::ir::Op;
 use crate::program::Program;
 use crate::rules::engine::FaultKind;
 use crate::rules::{ArmId, Fault, Library};

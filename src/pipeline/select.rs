@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use interp::Numerics;
+use ir::diagnostic::{Diagnostic, Severity};
 use itertools::Itertools;
 
 use super::Rules;
-use crate::diagnostic::{Diagnostic, Severity, Source};
 use crate::error::Error;
-use crate::numerics::Numerics;
+use crate::program::encoding;
 use crate::rules::{FileId, Library, Loader, Native, RuleId, Stage};
 use crate::saturate::{self, Driver};
 
@@ -44,7 +45,7 @@ pub fn split_item(name: &str) -> (&str, Option<&str>) {
 }
 
 pub fn read_rules(path: &Path) -> std::io::Result<String> {
-    let source = Source::decode(path.display().to_string(), std::fs::read(path)?);
+    let source = encoding::decode(path.display().to_string(), std::fs::read(path)?);
     source.map(|source| source.text.to_string()).map_err(|error| std::io::Error::other(error.message))
 }
 
@@ -118,7 +119,7 @@ impl Selection {
 
 /// Checked here, so that its errors point into it.
 fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
-    let bytes = crate::encoding::read_file(path)?;
+    let bytes = crate::program::encoding::read_file(path)?;
     crate::Program::from_bytes(&path.display().to_string(), bytes.clone()).map(|_| bytes.into())
 }
 

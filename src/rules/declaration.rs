@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use ir::ops::{Absent, FieldKind, OpDef, OperandDef, Traits};
+use ir::{Name, Type};
+
 use super::library::Library;
 use super::tree::{Clause, Expr, Span};
 use super::ty::{Kind, Ty};
-use crate::ir::{Name, Type};
-use crate::ops::{self, Absent, FieldKind, OpDef, OperandDef, Traits};
+use crate::ops;
 
 /// An `op` item. Its operands take the first slots, and its fields those that follow.
 pub struct Declaration {
@@ -56,8 +58,8 @@ impl Sort {
             Sort::Tensor => ty.is_tensor(),
             Sort::Float => elem.is_some_and(|elem| elem.is_float()),
             Sort::Int => elem.is_some_and(|elem| elem.is_int()),
-            Sort::Bool => elem == Some(crate::ir::Elem::Bool),
-            Sort::Number => elem.is_some_and(|elem| elem != crate::ir::Elem::Bool),
+            Sort::Bool => elem == Some(ir::Elem::Bool),
+            Sort::Number => elem.is_some_and(|elem| elem != ir::Elem::Bool),
             Sort::Exactly(wanted) => ty.refines(wanted) || wanted.refines(ty),
         }
     }
@@ -187,7 +189,11 @@ impl<'a> Schema<'a> {
     }
 
     pub fn operand_range(self, count: usize, group: usize) -> Option<Range<usize>> {
-        ops::operand_range(self.operands(), count, group)
+        if let Schema::Table(def) = self {
+            def.operand_range(count, group)
+        } else {
+            operand_range(self.operands(), count, group)
+        }
     }
 
     pub fn has_single_result(self) -> bool {
@@ -227,9 +233,13 @@ impl<'a> Schema<'a> {
     /// The fields that name functions which the op runs.
     pub fn callees(self) -> &'a [Name] {
         match self {
-            Schema::Table(def) => def.callee.as_slice(),
+            Schema::Table(def) => &def.callees,
             Schema::Declared(declaration) => &declaration.callees,
             Schema::Unknown => &[],
         }
     }
+}
+
+pub fn operand_range(groups: &[OperandDef], count: usize, group: usize) -> Option<Range<usize>> {
+    OpDef { operands: groups.to_vec(), ..OpDef::unknown("") }.operand_range(count, group)
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use interp::Numerics;
+use ir::diagnostic::{Diagnostic, Source};
+use ir::{Attr, Name, Type};
 use rustc_hash::FxBuildHasher;
 
 use super::declaration::Declaration;
 use super::tree::{Case, Clause, Expr, Pattern, Slot, Span};
 use super::ty::Ty;
-use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{Attr, Name, Type};
-use crate::numerics::Numerics;
 
 pub type FileId = usize;
 pub type RuleId = usize;

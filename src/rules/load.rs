@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use dsl::ast::{self, ItemKind};
 use include_dir::{Dir, include_dir};
 use indexmap::IndexSet;
+use ir::diagnostic::{Diagnostic, Source};
 use itertools::Itertools;
-use rewright_dsl::ast::{self, ItemKind};
 
 use super::library::{FileId, Library};
-use crate::diagnostic::{Diagnostic, Source};
 
 static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -38,6 +38,12 @@ pub fn bundled_names() -> Vec<&'static str> {
 /// Whether a name is the path of a rule file. Some systems save names in capitals.
 pub fn is_rule_file(name: impl AsRef<Path>) -> bool {
     name.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rw"))
+}
+
+/// A mistake in the syntax of a rule file.
+pub fn syntax_error(source: &Arc<Source>, error: dsl::SyntaxError) -> Diagnostic {
+    let report = Diagnostic::error(error.message).label(source, error.span.start..error.span.end, "here");
+    Diagnostic { help: error.help, ..report }
 }
 
 /// Gives the text of a rule file, or says why it can't.
@@ -143,13 +149,10 @@ impl<'a> Loader<'a> {
 
     fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
         let (tree, errors) = match place {
-            Place::Bundled(_) if self.skips_bundled_tests => rewright_dsl::parse_without_tests(&source.text),
-            _ => rewright_dsl::parse(&source.text),
+            Place::Bundled(_) if self.skips_bundled_tests => dsl::parse_without_tests(&source.text),
+            _ => dsl::parse(&source.text),
         };
-        self.errors.extend(errors.into_iter().map(|error| {
-            let report = Diagnostic::error(error.message).label(&source, error.span.start..error.span.end, "here");
-            Diagnostic { help: error.help, ..report }
-        }));
+        self.errors.extend(errors.into_iter().map(|error| syntax_error(&source, error)));
         let is_use = |kind: &&ItemKind| matches!(kind, ItemKind::UseFile(_) | ItemKind::UseDialect(_));
         let uses: Vec<ItemKind> = tree.items.iter().map(|item| &item.kind).filter(is_use).cloned().collect();
         let file = self.files.len();

@@ -20,6 +20,6 @@ mod val;
 pub use engine::{Engine, Fault, Plan};
 pub use index::{Candidates, Index};
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
-pub use load::{Loader, bundled_names, is_rule_file};
+pub use load::{Loader, bundled_names, is_rule_file, syntax_error};
 pub use native::{Argument, Native};
 pub use val::Val;

@@ -38,7 +38,7 @@ pub(super) static CALL: LazyLock<Builtin> = LazyLock::new(|| {
 fn export(engine: &Engine<'_>, val: &Val) -> Eval<Argument> {
     Ok(match val {
         Val::Bool(value) => Argument::Bool(*value),
-        Val::Float(_) | Val::Scalar(crate::ir::Elem::Float(_), _) => Argument::Float(engine.float(val)?),
+        Val::Float(_) | Val::Scalar(ir::Elem::Float(_), _) => Argument::Float(engine.float(val)?),
         Val::Int(_) | Val::Scalar(..) | Val::Dynamic => Argument::Int(engine.int(val)?),
         Val::List(items) => Argument::List(items.iter().map(|item| export(engine, item)).collect::<Eval<_>>()?),
         Val::Value(_) | Val::Op(_) | Val::Type(_) => Argument::Text(engine.ty(val)?.to_string()),

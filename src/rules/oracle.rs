@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use ir::{Module, Op, Value};
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::{ArmId, Engine, Index, Loader, Val};
-use crate::ir::{Module, Op, Value};
 use crate::program::Program;
 
 const UNARY: [&str; 2] = ["negate", "tanh"];

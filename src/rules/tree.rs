@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-pub use rewright_dsl::ast::BinaryOp;
+use ir::{Attr, Name, Type};
 
 use super::builtins::Builtin;
 use super::library::FunctionId;
-use crate::ir::{Attr, Name, Type};
+
+pub use dsl::ast::BinaryOp;
 
 /// A range of bytes in one of a library's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::ir::Name;
-use crate::ops::FieldKind;
+use ir::Name;
+use ir::ops::FieldKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

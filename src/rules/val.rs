@@ -4,9 +4,10 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ir::tensor::Scalar;
+use ir::{Attr, Block, DYNAMIC, Dict, Elem, Name, Op, Region, Type, Value};
+
 use super::tree::{Closure, Literal};
-use crate::ir::{Attr, Block, DYNAMIC, Dict, Elem, Name, Op, Region, Type, Value};
-use crate::tensor::Scalar;
 
 #[derive(Clone, Debug, Default)]
 pub enum Val {
@@ -85,7 +86,7 @@ impl Val {
         Some(match self {
             Val::Bool(value) => Attr::Bool(*value),
             Val::Int(value) => Attr::i64(*value),
-            Val::Float(value) => Attr::float(*value, crate::ir::FloatKind::F64),
+            Val::Float(value) => Attr::float(*value, ir::FloatKind::F64),
             Val::Scalar(Elem::Bool, Scalar::Int(value)) => Attr::Bool(*value != 0),
             Val::Scalar(Elem::Float(kind), Scalar::Float(value)) => Attr::float(*value, *kind),
             Val::Scalar(elem, Scalar::Int(value)) => Attr::Int(*value, *elem),

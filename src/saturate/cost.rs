@@ -2,13 +2,13 @@
 //!
 //! The rates are rough figures for XLA on a CPU. `cost` items override them op by op.
 
+use ir::ops::Traits;
+use ir::{Attr, DYNAMIC, Module, Op, Type, Value};
 use itertools::Itertools;
 
 use super::graph::{Classes, Graph, Head};
 use super::grow::blame;
 use super::selection::{Choice, Problem, Selection};
-use crate::ir::{Attr, DYNAMIC, Module, Op, Type, Value};
-use crate::ops::Traits;
 use crate::pipeline::Halt;
 use crate::rules::engine::Stop;
 use crate::rules::library::Arm;

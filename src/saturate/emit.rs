@@ -5,11 +5,11 @@
 
 use std::collections::VecDeque;
 
+use ir::{Mapping, Module, NewOp, Op, Point, Value};
 use rustc_hash::FxHashSet;
 
 use super::graph::{Classes, Graph, Head};
 use super::selection::Selection;
-use crate::ir::{Mapping, Module, NewOp, Op, Point, Value};
 use crate::pipeline::{Halt, Progress};
 use crate::rules::{ArmId, Engine, Library, Val};
 

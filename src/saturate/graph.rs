@@ -3,12 +3,11 @@
 //! Each node has a shadow in a scratch module, so that the one matcher can read it as an op.
 
 use egg::{Analysis, DidMerge, EGraph, Id, Language};
+use ir::ops::Traits;
+use ir::{Attr, Dict, Location, Mapping, Module, Name, Op, Point, Types, Value, edit};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::edit;
-use crate::ir::{Attr, Dict, Location, Mapping, Module, Name, Op, Point, Types, Value};
-use crate::ops::Traits;
 use crate::rules::engine::{self, Replacement};
 use crate::rules::{ArmId, Engine, Plan};
 
@@ -150,7 +149,13 @@ impl Graph {
             nodes_read: 0,
         };
         let engine = &*engine;
-        let mut reader = Reader { engine, graph, shadows: Module::default(), mapping: Mapping::default(), fixed: None };
+        let mut reader = Reader {
+            engine,
+            graph,
+            shadows: Module::new(dialects::bundled()),
+            mapping: Mapping::default(),
+            fixed: None,
+        };
         reader.shadows.target = engine.module.target;
         for (&op, is_transparent) in segment.iter().zip(transparent) {
             if engine.module.results(op).any(|result| reader.mapping.contains(result)) {

@@ -2,11 +2,11 @@
 
 use std::hash::BuildHasher;
 
+use ir::{Checkpoint, Module, Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Limits;
 use super::graph::{Classes, Graph};
-use crate::ir::{Checkpoint, Module, Op};
 use crate::pipeline::{Halt, Progress};
 use crate::rules::engine::{FaultKind, Role};
 use crate::rules::tree::{Pattern, PatternKind};

@@ -13,14 +13,15 @@ mod selection;
 
 pub use options::{Driver, Limits, Stats};
 
-use crate::greedy;
-use crate::ir::{Block, Module, Op};
-use crate::ops::{self, Traits};
+use ir::ops::Traits;
+use ir::{Block, Module, Op};
+
+use self::cost::Cost;
+use self::graph::Graph;
 use crate::pipeline::{Halt, Progress};
 use crate::rules::library::{Arm, Rule};
 use crate::rules::{Engine, Index, RuleId, RuleKind};
-use cost::Cost;
-use graph::Graph;
+use crate::{greedy, ops};
 
 /// Whether all that an arm says is that two values are equal.
 pub fn is_equality(rule: &Rule, arm: &Arm) -> bool {

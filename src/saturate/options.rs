@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// How the rules of a set are applied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Driver {
     /// Apply each rule as soon as it matches
@@ -11,6 +11,16 @@ pub enum Driver {
     Greedy,
     /// Then search an e-graph for a cheaper program
     Egraph,
+}
+
+/// As spelled on the command line.
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Driver::Greedy => "greedy",
+            Driver::Egraph => "egraph",
+        })
+    }
 }
 
 /// Each holds for one segment.

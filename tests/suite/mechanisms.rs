@@ -234,7 +234,10 @@ fn a_retyped_result_can_replace_a_value_of_a_vaguer_type() {
         func.func private @f(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }";
     let edit =
         "f.retype_result(0, |y| stablehlo.convert(y){elem: f16}, |old, new| { replace(old.users[0], || new); });";
-    assert_in_order(&edited(edit, program), &["-> tensor<2xf16>", "tensor.cast %0 : tensor<2xf16> to tensor<?xf16>"]);
+    assert_in_order(
+        &edited(edit, program),
+        &["-> tensor<2xf16>", "stablehlo.convert %0 : (tensor<2xf16>) -> tensor<?xf16>"],
+    );
 }
 
 #[test]

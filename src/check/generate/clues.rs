@@ -1,10 +1,10 @@
 //! What the text of an arm gives away about the programs that it is after.
 
 use indexmap::IndexSet;
+use ir::{Attr, Elem, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::syntax::Part;
-use crate::ir::{Attr, Elem, Name};
 use crate::rules::Library;
 use crate::rules::library::{Arm, Rule, RuleKind};
 use crate::rules::tree::{Clause, ClauseKind, Expr, ExprKind, Head, Literal, Pattern, PatternKind, Slot, Span};

@@ -1,13 +1,13 @@
 //! Constants, with the numbers that rules tend to ask about and those next to them.
 
+use interp::{Numerics, Rng};
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Elem, Point, Type, Value};
+
 use super::{Generator, Want};
 use crate::check::data::{Numbers, Style, nudge};
-use crate::interp::Rng;
-use crate::ir::{Attr, Elem, Point, Type, Value};
-use crate::numerics::Numerics;
 use crate::rules::Val;
 use crate::rules::engine::{number_as, splat_attr};
-use crate::tensor::{Scalar, Tensor};
 
 const PLAIN: [f64; 10] = [0.0, 1.0, 2.0, -1.0, 3.0, 4.0, -2.0, 0.5, -0.0, 6.0];
 

@@ -1,8 +1,9 @@
 //! From the patterns of fields to values that match them.
 
+use ir::ops::FieldKind;
+use ir::{Attr, Elem, Name, Type};
+
 use super::{Elems, Generator};
-use crate::ir::{Attr, Elem, Name, Type};
-use crate::ops::FieldKind;
 use crate::rules::Val;
 use crate::rules::tree::{Item, Pattern, PatternKind};
 
@@ -102,7 +103,7 @@ impl<'a> Generator<'a> {
                     let drawn = self.any_attribute();
                     Some((*name, self.fit(pattern, drawn, since)?.to_attr()?))
                 };
-                entries.iter().map(entry).collect::<Option<crate::ir::Dict>>().map(Val::from)
+                entries.iter().map(entry).collect::<Option<ir::Dict>>().map(Val::from)
             }
             _ => Some(drawn),
         }

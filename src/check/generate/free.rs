@@ -1,8 +1,9 @@
 //! Values and ops that no pattern dictates.
 
+use ir::{Dict, Location, Name, Op, Type, Value};
+
 use super::node::Node;
 use super::{Generator, Want, families};
-use crate::ir::{Dict, Location, Name, Op, Type, Value};
 use crate::rules::Val;
 use crate::rules::tree::Pattern;
 

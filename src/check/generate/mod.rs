@@ -19,18 +19,19 @@ mod want;
 
 use std::ops::Range;
 
+use interp::Numerics;
+use ir::{Block, Dict, Module, Name, Op, Point, Type, Types, Value};
+
+use super::choices::Choices;
+use crate::rules::engine::Fields;
+use crate::rules::tree::{Slot, Span};
+use crate::rules::{Engine, Library, Val};
+
 pub use clues::Clues;
 pub use examples::variation;
 pub use free::STAND_IN;
 pub use program::{Generated, main_of};
 pub use want::{Elems, Want};
-
-use super::choices::Choices;
-use crate::ir::{Block, Dict, Module, Name, Op, Point, Type, Types, Value};
-use crate::numerics::Numerics;
-use crate::rules::engine::Fields;
-use crate::rules::tree::{Slot, Span};
-use crate::rules::{Engine, Library, Val};
 
 /// What all the programs of one search have in common.
 #[derive(Clone, Copy)]

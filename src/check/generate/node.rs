@@ -3,12 +3,12 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
+use ir::ops::Traits;
+use ir::{Dict, Name, Op, Region, Shape, Types, Value};
 use smallvec::SmallVec;
 
 use super::{Generator, Want, families};
 use crate::check::choices::mix_text;
-use crate::ir::{Dict, Name, Op, Region, Shape, Types, Value};
-use crate::ops::Traits;
 use crate::rules::Val;
 use crate::rules::declaration::Schema;
 use crate::rules::engine::Fields;
@@ -265,7 +265,7 @@ impl<'n, 'a> Node<'n, 'a> {
         self.operand_if(index, want, |ty| want.admits(ty))
     }
 
-    pub fn operand_if(&mut self, index: usize, want: &Want, fits: impl Fn(crate::ir::Type) -> bool) -> Option<Value> {
+    pub fn operand_if(&mut self, index: usize, want: &Want, fits: impl Fn(ir::Type) -> bool) -> Option<Value> {
         if let Some(value) = self.peek(index) {
             self.seat(index, value);
             return Some(value).filter(|&value| fits(self.ty(value)));
@@ -426,7 +426,7 @@ impl<'n, 'a> Node<'n, 'a> {
     }
 
     /// The result types that the pattern of an op in quotes gives, with `drawn` where it leaves them open.
-    pub fn stated_results(&mut self, drawn: crate::ir::Type) -> Option<Types> {
+    pub fn stated_results(&mut self, drawn: ir::Type) -> Option<Types> {
         let (since, stated) = (self.draw.position(), self.pattern.and_then(|pattern| pattern.results.as_ref()));
         let types = stated.map_or(Some(drawn.into()), |stated| self.fit(stated, drawn.into(), since))?;
         self.engine.types(&types).ok()

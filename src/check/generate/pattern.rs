@@ -1,9 +1,10 @@
 //! From patterns to values that match them.
 
+use ir::{Elem, Name, Op, Value};
+
 use super::node::{Node, Seats};
 use super::{Elems, Generator, Want, families};
 use crate::check::data::nudge;
-use crate::ir::{Elem, Name, Op, Value};
 use crate::rules::Val;
 use crate::rules::tree::{Head, OpPattern, Pattern, PatternKind, Slot};
 

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use ir::ops::Traits;
+use ir::{Attr, DYNAMIC, Dict, Elem, Mapping, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
+
 use super::regions::Signature;
 use super::{Generator, Want};
-use crate::ir::{Attr, DYNAMIC, Dict, Elem, Mapping, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
-use crate::ops::{self, Traits};
+use crate::ops;
 use crate::rules::Val;
 use crate::rules::library::Arm;
 use crate::rules::tree::{ExprKind, Literal, Slot};
@@ -112,7 +114,7 @@ impl<'a> Generator<'a> {
         let ends: Vec<Value> =
             made(self).into_iter().filter(|&value| self.engine.module.use_count(value) == 0).collect();
         // A user of a result would turn a change in its rounding into any change at all.
-        if self.setting.numerics == crate::numerics::Numerics::Exact {
+        if self.setting.numerics == interp::Numerics::Exact {
             for _ in 0..self.draw.weighted(if looks_at_users { &[3, 3, 1] } else { &[30, 1] }) {
                 self.scoped(None, |g| {
                     let used = g.draw.pick(&made(g))?;
@@ -193,7 +195,7 @@ impl<'a> Generator<'a> {
         let module = &mut *self.engine.module;
         // On an op with effects or no meaning an attribute counts, and a rewrite may hand it to an op from a region.
         let is_inert = |op: Op| {
-            let def = ops::lookup(module.name(op)).filter(|def| def.callee.is_none() && def.pure_if.is_none());
+            let def = ops::lookup(module.name(op)).filter(|def| def.callees.is_empty() && def.pure_if.is_none());
             def.is_some_and(|def| def.traits.intersects(Traits::PURE | Traits::TERMINATOR))
         };
         for op in module.ops(self.entry).filter(|&op| module.walk(op).all(is_inert)).collect::<Vec<_>>() {
@@ -204,13 +206,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Adds an op that takes these very regions, and not copies.
-    fn adopt(
-        &mut self,
-        name: &str,
-        operands: &[Value],
-        results: &[Type],
-        regions: [crate::ir::Region; 2],
-    ) -> Vec<Value> {
+    fn adopt(&mut self, name: &str, operands: &[Value], results: &[Type], regions: [ir::Region; 2]) -> Vec<Value> {
         let module = &mut *self.engine.module;
         let op = module.create_op(NewOp { regions: regions.len(), ..NewOp::new(Name::new(name), operands, results) });
         regions.into_iter().zip(module.regions(op)).for_each(|(from, to)| module.move_blocks(from, to));

@@ -1,9 +1,10 @@
 //! Filling regions and functions, from a closure pattern or from a template.
 
+use ir::{Attr, Dict, Name, NewOp, Op, Point, Region, Type, Value, name};
+
 use super::node::{Node, Seats};
 use super::{Generator, Want};
 use crate::check::choices::mix_text;
-use crate::ir::{Attr, Dict, Name, NewOp, Op, Point, Region, Type, Value, name};
 use crate::rules::Val;
 use crate::rules::tree::{Item, Pattern, PatternKind};
 
@@ -123,7 +124,7 @@ impl<'a> Generator<'a> {
     /// Makes a function of a region that ends in `func.return`.
     pub(super) fn define(&mut self, name: &str, body: Region, fields: Dict) -> Op {
         let module = &mut *self.engine.module;
-        let signature = crate::ops::RegionType::of(module, body);
+        let signature = ir::ops::RegionType::of(module, body);
         let signature = Attr::Type(Type::function(&signature.arguments, &signature.yields));
         let fields = fields.with(name!("sym_name"), Attr::string(name)).with(name!("function_type"), signature);
         let function = module.create_op(NewOp { fields, regions: 1, ..NewOp::new(name!("func.func"), &[], &[]) });

@@ -1,10 +1,10 @@
 //! Drawing sizes, shapes and types, and fitting one shape to another.
 
+use ir::{Elem, Shape, Type, element_count};
 use itertools::Itertools;
 
 use super::{Elems, Generator, Want};
 use crate::check::choices::Choices;
-use crate::ir::{Elem, Shape, Type, element_count};
 
 /// No tensor of a generated program is larger.
 pub(super) const MOST_ELEMENTS: i64 = 1 << 13;

@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use ir::{Elem, FloatKind, Shape, Type};
+
 use crate::check::choices::Choices;
-use crate::ir::{Elem, FloatKind, Shape, Type};
 use crate::rules::Val;
 
 /// The element types that are drawn, simplest first, with their weights.
@@ -31,7 +32,7 @@ const DRAWN: [(&str, u32); 19] = [
 
 /// Those, and then the types that are used only where a rule or an op asks for them.
 static ELEMS: LazyLock<Vec<Elem>> = LazyLock::new(|| {
-    let parse = |name| crate::text::parse_type(name).ok()?.elem();
+    let parse = |name| mlir::text::parse_type(dialects::bundled(), name).ok()?.elem();
     let rare = ["index", "i2", "ui2", "si8", "si16", "si32", "si64"];
     let named = DRAWN.iter().map(|(name, _)| *name).chain(rare).filter_map(parse);
     itertools::Itertools::unique(named.chain(FloatKind::ALL.map(Elem::Float))).collect()

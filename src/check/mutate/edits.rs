@@ -1,9 +1,10 @@
 //! The small mistakes that can be made in a rule, as edits of its text.
 
-use rewright_dsl::ast::{Arm, BinaryOp, Block, Expr, ExprKind, Field, Span};
+use dsl::ast::{Arm, BinaryOp, Block, Expr, ExprKind, Field, Span};
+use ir::Name;
+use ir::ops::Traits;
 
-use crate::ir::Name;
-use crate::ops::{self, Traits};
+use crate::ops;
 
 /// Each case of an enum, with the one that is most easily taken for it.
 const NEIGHBOURS: [[&str; 2]; 3] = [["LT", "LE"], ["GT", "GE"], ["EQ", "NE"]];

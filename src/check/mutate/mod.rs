@@ -6,19 +6,19 @@ mod trial;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use dsl::ast::{self, ItemKind};
+use interp::Numerics;
+use ir::diagnostic::Source;
 use itertools::Itertools;
-use rewright_dsl::ast::{self, ItemKind};
-
-pub use edits::Kind;
-pub use trial::{Fate, Trial};
 
 use super::choices::mix_text;
 use super::fuzz::nearest_tests;
 use super::tests::runs_any;
-use crate::diagnostic::Source;
-use crate::numerics::Numerics;
 use crate::rules::tree::Span;
 use crate::rules::{FileId, Library, Loader, RuleId};
+
+pub use edits::Kind;
+pub use trial::{Fate, Trial};
 
 pub struct Mutant {
     pub rule: RuleId,
@@ -40,7 +40,7 @@ pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
     let rule = &library.rules[id];
     let Some(span) = rule.span else { return Vec::new() };
     let source = &library.files[span.file].source.text;
-    let (tree, _) = rewright_dsl::parse(source);
+    let (tree, _) = dsl::parse(source);
     let arms = tree.items.iter().flat_map(|item| match &item.kind {
         ItemKind::Rule(written) if written.name.span.start == span.start => written.arms.as_slice(),
         _ => &[],

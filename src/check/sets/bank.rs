@@ -1,18 +1,16 @@
 //! Small programs in which the rules of a set fire, to weave larger ones from.
 
+use interp::Distribution;
+use ir::{Block, Module, Name, Op, Type, edit};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::check::choices::mix;
-use crate::check::entry;
 use crate::check::search::Search;
 use crate::check::subject::Subject;
-use crate::check::tests;
 use crate::check::vary::Lessons;
-use crate::edit;
-use crate::interp::Distribution;
-use crate::ir::{Block, Module, Name, Op, Type};
+use crate::check::{entry, tests};
 use crate::rules::{Library, RuleId};
 
 /// A fragment that takes more steps than this would slow down every program that it is in.

@@ -3,16 +3,15 @@
 use std::mem::discriminant;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use interp::{Difference, Numerics};
+use ir::Module;
+use ir::ops::Datum;
 use itertools::Itertools;
 
 use super::probe::Probe;
 use crate::check::choices::mix;
 use crate::check::entry;
 use crate::check::judge::{Evidence, Pair, Wrong};
-use crate::interp::Difference;
-use crate::ir::Module;
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::pipeline::{Halt, Progress, Rules};
 use crate::rules::engine::FaultKind;
 use crate::rules::{ArmId, Engine, Library, Plan, RuleId, Stage};

@@ -12,19 +12,18 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
+use interp::{Numerics, Rng};
+use ir::verify::verify;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use bank::Bank;
-pub use report::{Found, Report};
-
+use self::judge::{Finding, Judge, Passed};
 use super::choices::mix;
-use crate::interp::Rng;
-use crate::numerics::Numerics;
 use crate::pipeline::Rules;
 use crate::rules::{Library, RuleId, Stage};
-use crate::verify::verify;
-use judge::{Finding, Judge, Passed};
+
+pub use bank::Bank;
+pub use report::{Found, Report};
 
 /// How many programs share a bank of fragments, and how many run between two looks at the clock.
 const ROUND: usize = 4096;

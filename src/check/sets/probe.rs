@@ -3,16 +3,15 @@
 //! Its rounding may flip a later comparison, so the program's results tell nothing. Instead the old ops and the
 //! new run side by side, and an effect after them records what went in and what came out of both.
 
+use interp::{Difference, Distribution, Effect, Numerics, Outcome, Tolerance};
+use ir::ops::Datum;
+use ir::tensor::Scalar;
+use ir::verify::verify;
+use ir::{Elem, Module, NewOp, Op, Point, Value, name};
 use itertools::Itertools;
 
 use crate::check::entry;
-use crate::interp::{Difference, Distribution, Effect, Outcome, Tolerance};
-use crate::ir::{Elem, Module, NewOp, Op, Point, Value, name};
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::rules::{Library, Plan};
-use crate::tensor::Scalar;
-use crate::verify::verify;
 
 const TARGET: &str = "probe";
 

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use interp::Numerics;
+use ir::diagnostic::Diagnostic;
+use ir::ops::Datum;
 use itertools::Itertools;
 use serde_json::json;
 
 use super::judge::{Finding, Flaw, Passed};
 use crate::check::fuzz::Verdict;
 use crate::check::report::{Replay, printed};
-use crate::diagnostic::Diagnostic;
-use crate::numerics::Numerics;
-use crate::ops::Datum;
 use crate::rules::{Library, RuleId};
 
 /// A campaign ends once it has found this many different things.

@@ -1,13 +1,12 @@
 //! Makes a program smaller for as long as it shows the same flaw.
 
+use ir::verify::verify;
+use ir::{Location, Module, Op, Region, Value, edit};
 use itertools::Itertools;
 
 use super::judge::{Finding, Flaw, Judge};
 use crate::check::entry;
-use crate::edit;
-use crate::ir::{Location, Module, Op, Region, Value};
 use crate::rules::{Engine, Library};
-use crate::verify::verify;
 
 /// The most programs to try for one finding.
 const MOST_TRIES: usize = 1000;

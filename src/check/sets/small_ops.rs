@@ -1,9 +1,9 @@
 //! Ops that can give a tensor of any type. They stand between patterns, where rules must see through them.
 
+use ir::{Attr, Dict, Elem, FloatKind, NewOp, Sign, Type, Value, name};
 use itertools::Itertools;
 
 use super::weave::Weaver;
-use crate::ir::{Attr, Dict, Elem, FloatKind, NewOp, Sign, Type, Value, name};
 use crate::rules::Val;
 
 const UNARY: &[&str] = &["negate", "abs", "not", "exponential", "tanh", "sqrt", "sign", "floor", "log"];

@@ -4,13 +4,12 @@
 //! that gives it: a rule's own pattern, a small op, a loop, a branch, a call or an effect. Their operands are
 //! got in the same way, so patterns feed one another, overlap, and straddle regions.
 
+use interp::{Distribution, Limits, Rng};
+use ir::{Attr, Block, Dict, Elem, Location, Mapping, Module, Name, NewOp, Op, Point, Type, Value, edit, name};
 use itertools::Itertools;
 
 use super::bank::{Bank, Fragment};
 use crate::check::entry;
-use crate::edit;
-use crate::interp::{self, Distribution, Limits, Rng};
-use crate::ir::{Attr, Block, Dict, Elem, Location, Mapping, Module, Name, NewOp, Op, Point, Type, Value, name};
 use crate::rules::engine::Eval;
 use crate::rules::{Engine, Library, Val};
 
@@ -20,7 +19,7 @@ const DEPTH: usize = 4;
 
 /// A module whose `@main` has a group of results for each seed.
 pub fn weave(library: &Library, bank: &Bank, seeds: &[u64]) -> Module {
-    let mut module = Module::default();
+    let mut module = Module::new(dialects::bundled());
     let block = module.create_block(&[]);
     let engine = Engine::new(library, &mut module);
     let mut weaver = Weaver { engine, bank, rng: Rng::new(0), fuel: 0, scope: Scope::of(block), functions: Vec::new() };

@@ -6,15 +6,13 @@
 use std::hash::BuildHasher;
 
 use indexmap::IndexSet;
+use ir::ops::Traits;
+use ir::{Attr, Block, Dict, Location, Module, Name, Op, Point, Value, edit, with_stack};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::edit;
-use crate::ir::{Attr, Block, Dict, Location, Module, Name, Op, Point, Value};
-use crate::ops::Traits;
 use crate::program::Program;
 use crate::rules::declaration::Schema;
 use crate::rules::{Engine, Library};
-use crate::text::with_stack;
 
 pub fn text(library: &Library, mut program: Program) -> String {
     let engine = &mut Engine::new(library, &mut program.module);

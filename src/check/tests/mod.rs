@@ -5,12 +5,12 @@ pub mod canonical;
 use std::path::Path;
 use std::sync::Arc;
 
+use ir::diagnostic::{Diagnostic, Source};
+use ir::{Attr, Dict, Module, NewOp, Op, Point, Type, Value, name};
 use similar::TextDiff;
 use smallvec::SmallVec;
 
-use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Error;
-use crate::ir::{Attr, Dict, Module, NewOp, Op, Point, Type, Value, name};
 use crate::pipeline::{Progress, Rules};
 use crate::program::Program;
 use crate::rules::engine::{Eval, Stop};
@@ -76,7 +76,7 @@ fn result_types(module: &Module) -> Vec<Type> {
 
 /// A number among the values of `body` becomes a splat of the type at its position in `like`.
 fn build(library: &Library, test: &Test, body: &Expr, like: &[Type]) -> Result<Program, Error> {
-    let mut module = Module::default();
+    let mut module = Module::new(dialects::bundled());
     let main = module.create_op(NewOp {
         fields: signature(test, &[]),
         regions: 1,

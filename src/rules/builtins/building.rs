@@ -1,11 +1,11 @@
 //! Building constants and functions, and changing ops other than the root.
 
+use ir::tensor::Tensor;
+use ir::{Attr, Point, Type, edit};
+
 use super::Builtin;
-use crate::edit;
-use crate::ir::{Attr, Point, Type};
 use crate::rules::engine::{Engine, Eval, FaultKind, Stop, number_as, splat_attr};
 use crate::rules::val::Val;
-use crate::tensor::Tensor;
 
 pub(super) fn all() -> Vec<Builtin> {
     vec![

@@ -1,10 +1,10 @@
 //! Selecting sets of ops of one block, and replacing them as a whole.
 
+use ir::edit::{self, Cluster, Flow, OpSet};
+use ir::{Op, Point};
 use rustc_hash::FxHashSet;
 
 use super::Builtin;
-use crate::edit::{self, Cluster, Flow, OpSet};
-use crate::ir::{Op, Point};
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
 

@@ -1,9 +1,9 @@
 //! Changing ops in place, and making, copying and renaming symbols.
 
+use ir::ops::FieldKind;
+use ir::{Name, Point, Value, edit, name};
+
 use super::Builtin;
-use crate::edit;
-use crate::ir::{Name, Point, Value, name};
-use crate::ops::FieldKind;
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
 

@@ -1,15 +1,14 @@
 //! The signatures of functions. A change waits for the commit, and takes returns and callers along.
 
+use Side::{Arguments, Results};
+use ir::edit::{self, Caller, Port, Side};
+use ir::ops::RegionType;
+use ir::{Attr, Dict, Module, Op, Point, Type, Value, name};
 use rustc_hash::FxHashMap;
 
 use super::Builtin;
-use crate::edit::{self, Caller, Port, Side};
-use crate::ir::{Attr, Dict, Module, Op, Point, Type, Value, name};
-use crate::ops::RegionType;
-use crate::ops::directives::is_directive;
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
-use Side::{Arguments, Results};
 
 const NO_BODY: Stop = Stop::Undefined("a function has no body");
 
@@ -266,8 +265,9 @@ fn retype_port(
     let (callers, suppliers) = (callers(engine, function)?, suppliers(engine, function, side)?);
     let operand = |module: &Module, Caller { op, first }| module.operands(op)[first + position].into();
     let Supply { held, ty } = Supply::build(engine, &suppliers, ty, give, operand)?;
-    let is_directed =
-        edit::port_attrs(engine.module, function, side, position).iter().any(|(name, value)| is_directive(name, value));
+    let is_directed = edit::port_attrs(engine.module, function, side, position)
+        .iter()
+        .any(|(name, value)| dialects::bundled().directive(name, value).is_some());
     if is_directed && ty.shape() != signature(engine.module, function, side)?[position].shape() {
         return Err(Stop::Undefined("an attribute would no longer be true"));
     }

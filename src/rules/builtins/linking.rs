@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use dialects::stablehlo::{self, Version};
+use ir::{Attr, Dict, Module, Name, Op, Resource, edit, name};
+
 use super::Builtin;
-use crate::bytecode::{self, Version};
-use crate::edit;
-use crate::ir::{Attr, Dict, Module, Name, Op, Resource, name};
 use crate::program::Program;
 use crate::rules::engine::{Engine, Eval, FaultKind, Stop};
 use crate::rules::val::Val;
@@ -32,7 +32,7 @@ pub(super) fn all() -> Vec<Builtin> {
             "string.portable_version() -> any",
             "Its version if it is a portable artifact, and otherwise `none`.",
             |e, a| {
-                Ok(bytecode::portable_version(e.bytes(&a[0])?).map(|version| Val::string(&version.to_string())).into())
+                Ok(stablehlo::portable_version(e.bytes(&a[0])?).map(|version| Val::string(&version.to_string())).into())
             },
         ),
         Builtin::new(
@@ -103,7 +103,7 @@ fn export(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
         Ok((engine.op(symbol)?, if index == 0 { name!("main") } else { engine.name(symbol)? }))
     };
     let symbols = engine.list(&arguments[0])?.iter().enumerate().map(named).collect::<Eval<Vec<(Op, Name)>>>()?;
-    let mut target = Module::default();
+    let mut target = Module::new(dialects::bundled());
     (target.resources, target.has_locations) = (engine.module.resources.clone(), engine.module.has_locations);
     let table = target.body();
     let copies = edit::copy_symbols(&mut target, table, engine.module, &symbols);
@@ -121,7 +121,7 @@ fn export(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
         let root = target.root();
         edit::set_attr(&mut target, root, name, Some(attr.clone()), name == "sym_name" || name == "sym_visibility");
     }
-    let written = crate::verify::verify(&target).and_then(|()| bytecode::write_portable(&target, version));
+    let written = ir::verify::verify(&target).and_then(|()| stablehlo::write_portable(&target, version));
     let written = written.map_err(|violation| {
         refuse(format!("in a module to export, `{}` {}", target.name(violation.op), violation.reason))
     })?;

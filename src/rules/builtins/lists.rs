@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
+use ir::Value;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Builtin;
-use crate::ir::Value;
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::tree::BinaryOp;
 use crate::rules::val::Val;

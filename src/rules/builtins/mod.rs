@@ -160,7 +160,7 @@ impl Builtin {
                 Val::Symbol(_) | Val::Outlined(..) => wanted.is(Kind::Func),
                 Val::Region(_) => wanted.is(Kind::Region),
                 Val::Type(_) => wanted.is(Kind::Type),
-                Val::Attr(crate::ir::Attr::Str(_)) => wanted.is(Kind::Str),
+                Val::Attr(ir::Attr::Str(_)) => wanted.is(Kind::Str),
                 Val::Attr(_) => wanted.is(Kind::Attr),
                 _ => wanted.is_number(),
             }

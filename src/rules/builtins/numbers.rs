@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
+use ir::tensor::{Scalar, Tensor};
+use ir::{Dict, Type, name};
+
 use super::Builtin;
 use super::lists::extreme;
-use crate::interp;
-use crate::ir::{Dict, Type, name};
 use crate::rules::engine::{Engine, Eval, Stop, number_as};
 use crate::rules::val::Val;
-use crate::tensor::{Scalar, Tensor};
 
 pub(super) fn all() -> Vec<Builtin> {
     vec![
@@ -38,7 +38,7 @@ pub(super) fn all() -> Vec<Builtin> {
         ),
         Builtin::new("Scalar.sqrt() -> float", "The square root, in `f64`.", |e, a| Ok(e.float(&a[0])?.sqrt().into())),
         Builtin::new("Scalar.int() -> int", "A whole number as a plain integer, which does not wrap.", |_, a| {
-            match number_as(&a[0], crate::ir::Elem::I64) {
+            match number_as(&a[0], ir::Elem::I64) {
                 Some(Scalar::Int(value)) => Ok(value.into()),
                 _ => Err(Stop::Undefined("a number is not an integer")),
             }
@@ -84,6 +84,7 @@ fn convert(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
     let converted = match arguments[0] {
         Val::Scalar(from, scalar) => {
             let result = interp::apply(
+                dialects::bundled(),
                 name!("stablehlo.convert"),
                 &Dict::EMPTY,
                 &[Tensor::scalar(from, scalar)],

@@ -1,9 +1,9 @@
 //! Looking at values and ops, and at what is around them.
 
+use ir::{Dict, Op};
 use smallvec::SmallVec;
 
 use super::{Builtin, Reach};
-use crate::ir::{Dict, Op};
 use crate::rules::engine::{Engine, Eval, Sight, Stop};
 use crate::rules::val::Val;
 
@@ -50,8 +50,7 @@ pub(super) fn all() -> Vec<Builtin> {
         })
         .reach(Reach::Nearby),
         Builtin::new("Value.index -> int", "Which result or argument it is.", |e, a| {
-            let (crate::ir::Origin::Result(_, index) | crate::ir::Origin::Argument(_, index)) =
-                e.module.origin(e.value(&a[0])?);
+            let (ir::Origin::Result(_, index) | ir::Origin::Argument(_, index)) = e.module.origin(e.value(&a[0])?);
             Ok(i64::from(index).into())
         })
         .not_equality()

@@ -1,16 +1,15 @@
 //! Looking into regions and functions.
 
 use indexmap::IndexSet;
+use ir::ops::Traits;
+use ir::tensor::Tensor;
+use ir::{Block, Module, Op, Point, Value, edit, name};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builtin;
-use crate::ir::{Block, Module, Op, Point, Value, name};
-use crate::ops::Traits;
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
-use crate::tensor::Tensor;
-use crate::{edit, interp};
 
 pub(super) fn all() -> Vec<Builtin> {
     vec![
@@ -212,7 +211,8 @@ fn evaluate(engine: &mut Engine<'_>, arguments: &[Val]) -> Eval {
             && let Some(operands) =
                 module.operands(op).iter().map(|operand| lookup(&known, operand)).collect::<Option<Vec<_>>>()
         {
-            let value = interp::apply(module.name(op), module.fields(op), &operands, module.ty(result));
+            let value =
+                interp::apply(dialects::bundled(), module.name(op), module.fields(op), &operands, module.ty(result));
             known.extend(value.map(|value| (result, value)));
         }
     }

@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
+use ir::edit::{self, Passage, Route};
+use ir::ops::Traits;
+use ir::{Module, NewOp, Op, Point, Type, Value, name};
+
 use super::Builtin;
 use super::functions::callers;
-use crate::edit::{self, Passage, Route};
-use crate::ir::{Module, NewOp, Op, Point, Type, Value, name};
-use crate::ops::Traits;
 use crate::rules::engine::{Engine, Eval, FaultKind, Stop};
 use crate::rules::val::Val;
 

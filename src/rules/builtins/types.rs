@@ -1,11 +1,12 @@
 //! Types. What can be asked of a type can be asked of a value or a constant too.
 
+use ir::tensor::Scalar;
+use ir::{Elem, Type, TypeKind};
+use mlir::text;
+
 use super::Builtin;
-use crate::ir::{Elem, Type, TypeKind};
 use crate::rules::engine::{Engine, Eval, Stop};
 use crate::rules::val::Val;
-use crate::tensor::Scalar;
-use crate::text;
 
 const UNRANKED: Stop = Stop::Undefined("a rank is not known");
 
@@ -95,7 +96,8 @@ fn elements_are(engine: &Engine<'_>, arguments: &[Val], test: fn(Elem) -> bool) 
 }
 
 fn inner_types(ty: Type) -> Vec<Type> {
-    let as_tuple = |written: &str| text::parse_type(&format!("tuple<{}", written.split_once('<')?.1)).ok();
+    let as_tuple =
+        |written: &str| text::parse_type(dialects::bundled(), &format!("tuple<{}", written.split_once('<')?.1)).ok();
     let tuple = if let TypeKind::Opaque(written) = ty.kind() { as_tuple(written) } else { Some(ty) };
     if let Some(TypeKind::Tuple(items)) = tuple.map(Type::kind) { items.clone() } else { Vec::new() }
 }

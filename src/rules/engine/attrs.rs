@@ -1,10 +1,11 @@
 //! Where the discardable attributes of a root go.
 
+use ir::ops::Traits;
+use ir::{Dict, Name, Op, Value};
 use itertools::Itertools;
 
 use super::{Engine, Eval, Plan, Reason, Replacement, Role, Stop};
-use crate::ir::{Dict, Name, Op, Value};
-use crate::ops::{self, Traits};
+use crate::ops;
 use crate::rules::tree::{PatternKind, Span};
 use crate::rules::val::Val;
 
@@ -54,7 +55,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn only_moves(&self, op: Op) -> bool {
-        ops::traits(self.module.name(op)).intersects(Traits::REARRANGES | Traits::SELECTS)
+        ops::traits(self.module.name(op)).intersects(Traits::MOVES)
     }
 
     /// Refuses the match, for the sake of this attribute of `op`.

@@ -4,8 +4,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ir::{Attr, Name, Op};
+
 use super::{Engine, Eval, Next, Reason, Role, Search, Sight, Stop};
-use crate::ir::{Attr, Name, Op};
 use crate::rules::library::Arm;
 use crate::rules::tree::{Clause, ClauseKind, Each, Item, Pattern, PatternKind, Slot, Span};
 use crate::rules::val::Val;
@@ -182,10 +183,10 @@ impl<'a> Engine<'a> {
             PatternKind::Result { op, index } => {
                 self.any(self.definitions(&or_differ!(self.value(subject).ok())), |engine, &value| {
                     match engine.module.origin(value) {
-                        crate::ir::Origin::Result(owner, at) => {
+                        ir::Origin::Result(owner, at) => {
                             engine.bind_all(&[(op, owner.into()), (index, Val::Int(at.into()))], next)
                         }
-                        crate::ir::Origin::Argument(..) => engine.miss(pattern.span, || Reason::Differs(value.into())),
+                        ir::Origin::Argument(..) => engine.miss(pattern.span, || Reason::Differs(value.into())),
                     }
                 })
             }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use ir::ops::Traits;
+use ir::{Attr, Block, Name, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Engine, Matched, Next, Reason, Role, Search, Sight};
-use crate::ir::{Attr, Block, Name, Op, Value};
-use crate::ops::Traits;
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Head, Item, OpPattern, Operands, Others, Pattern, PatternKind, Span};
 use crate::rules::val::{Rest, Val};

@@ -1,13 +1,13 @@
 //! Building ops. Types come from inference, so an op that is built is well typed.
 
+use ir::ops::{Invalid, OpDef, RegionType, Site, Traits};
+use ir::{Attr, Block, Dict, Elem, Name, NewOp, Op, Region, Type, Types, Value, name};
 use smallvec::SmallVec;
 
 use super::coerce::Values;
 use super::constants::{number_as, splat_attr};
 use super::fields::Fields;
 use super::{Engine, Eval, Stop};
-use crate::ir::{Attr, Block, Dict, Elem, Name, NewOp, Op, Region, Type, Types, Value, name};
-use crate::ops::{Invalid, OpDef, RegionType, Site, Traits};
 use crate::rules::declaration::Schema;
 use crate::rules::tree::Build;
 use crate::rules::val::Val;
@@ -207,7 +207,7 @@ impl<'a> Engine<'a> {
         let (op, value) = match (ty.static_shape(), &value) {
             (Some(_), _) => (name!("stablehlo.constant"), value),
             (None, Attr::Dense(dense)) if !ty.is_tensor() => {
-                let scalar = crate::tensor::Scalar::of_splat(dense).map(|scalar| Val::Scalar(dense.elem(), scalar));
+                let scalar = ir::tensor::Scalar::of_splat(dense).map(|scalar| Val::Scalar(dense.elem(), scalar));
                 (name!("arith.constant"), self.attr(&scalar.into())?)
             }
             _ => return Err(Stop::Undefined("a size is not known")),
@@ -232,7 +232,7 @@ impl<'a> Engine<'a> {
             }
         }
         let fields = Dict::from(entries);
-        if def.regions.is_empty() && def.callee.is_none() && results.is_none() {
+        if def.regions.is_empty() && def.callees.is_empty() && results.is_none() {
             let infer = |fields: &Dict, operands: &Types| {
                 let site =
                     Site { def, operands: operands.clone(), fields, regions: Vec::new(), declared: None, callee: None };
@@ -285,7 +285,7 @@ impl<'a> Engine<'a> {
                 for source in self.list(value)?.iter() {
                     regions.push(self.copy_region(self.region(source)?));
                 }
-            } else if let Some(attr) = self.to_field(crate::ops::FieldKind::Any, value)? {
+            } else if let Some(attr) = self.to_field(ir::ops::FieldKind::Any, value)? {
                 fields = fields.with(*name, attr);
             }
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use ir::Dict;
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Sight, Stop};
-use crate::ir::Dict;
 use crate::rules::builtins::{Builtin, Reach};
 use crate::rules::library::FunctionId;
 use crate::rules::tree::{Closure, Expr, ExprKind, Pattern, PatternKind};

@@ -3,12 +3,12 @@
 
 use std::rc::Rc;
 
+use ir::tensor::Scalar;
+use ir::{Attr, Elem, Name, Op, Region, Shape, Type, Types, Value};
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Attr, Elem, Name, Op, Region, Shape, Type, Types, Value};
 use crate::rules::val::Val;
-use crate::tensor::Scalar;
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -73,7 +73,7 @@ impl Engine<'_> {
     /// Sizes, of which some may be unknown.
     pub fn shape(&self, val: &Val) -> Eval<Shape> {
         let size = |item: &Val| match item {
-            Val::Dynamic => Ok(crate::ir::DYNAMIC),
+            Val::Dynamic => Ok(ir::DYNAMIC),
             _ => self
                 .int(item)
                 .and_then(|size| if size < 0 { Err(Stop::mistake(format!("a size of {size}"))) } else { Ok(size) }),

@@ -1,11 +1,10 @@
 //! Committing a plan. Nothing here can fail.
 
+use ir::{Checkpoint, Op, Point, Value, edit};
 use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::plan::{Branching, Plan, Replacement};
-use crate::edit;
-use crate::ir::{Checkpoint, Op, Point, Value};
 
 impl Engine<'_> {
     pub fn commit(&mut self, plan: Plan) {

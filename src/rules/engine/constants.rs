@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
+use ir::ops::Traits;
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Dense, Dict, Elem, FloatKind, Op, Shape, Type, Value, name};
 use itertools::Itertools;
 
 use super::Engine;
-use crate::interp;
-use crate::ir::{Attr, Dense, Dict, Elem, FloatKind, Op, Shape, Type, Value, name};
-use crate::ops::Traits;
 use crate::rules::declaration::Schema;
 use crate::rules::val::Val;
-use crate::tensor::{Scalar, Tensor};
 
 /// How many ops may lie between a constant and what is read as it.
 pub(super) const MOST_HOPS: usize = 16;
@@ -155,7 +154,13 @@ impl Engine<'_> {
         };
         for to in conversions.into_iter().rev() {
             let operand = [Tensor::scalar(elem, scalar)];
-            let converted = interp::apply(name!("stablehlo.convert"), &Dict::EMPTY, &operand, Type::tensor(&[], to))?;
+            let converted = interp::apply(
+                dialects::bundled(),
+                name!("stablehlo.convert"),
+                &Dict::EMPTY,
+                &operand,
+                Type::tensor(&[], to),
+            )?;
             (elem, scalar) = (converted.elem(), converted.get(0));
         }
         self.module.ty(value).elem().filter(|&own| own == elem).map(|elem| (elem, scalar))

@@ -1,16 +1,17 @@
 //! Ops that rule files declare: their defaults, verifiers and result types.
 
+use ir::ops::constraints::{compatible, compatible_shapes};
+use ir::ops::{FieldKind, Invalid, Traits};
+use ir::verify::Violation;
+use ir::{Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value};
+
 use super::build::{Parts, ill_typed};
 use super::fields::{Fields, results_field};
 use super::{Engine, Eval, Stop};
-use crate::ir::{Dict, Module, Name, Op, Region, Type, TypeKind, Types, Value};
-use crate::ops::constraints::{compatible, compatible_shapes};
-use crate::ops::{FieldKind, Invalid, Traits, operand_range};
-use crate::rules::declaration::{Declaration, DeclaredField, Domain};
+use crate::rules::declaration::{Declaration, DeclaredField, Domain, operand_range};
 use crate::rules::library::Library;
 use crate::rules::tree::{ClauseKind, Expr};
 use crate::rules::val::Val;
-use crate::verify::Violation;
 
 /// Checks the ops that rule files declare.
 pub fn verify_declared_ops(library: &Library, module: &mut Module) -> Result<(), Violation> {
@@ -30,7 +31,7 @@ fn may_be_same(a: Type, b: Type) -> bool {
 }
 
 fn check_operand_count(declaration: &Declaration, count: usize) -> Result<(), Invalid> {
-    crate::ops::ensure!(operand_range(&declaration.operands, count, 0).is_some(), "has {count} operands");
+    ir::ops::ensure!(operand_range(&declaration.operands, count, 0).is_some(), "has {count} operands");
     Ok(())
 }
 
@@ -123,14 +124,14 @@ impl<'a> Engine<'a> {
             return Ok(());
         };
         let agree = wanted.len() == found.len() && wanted.iter().zip(&found).all(|(&a, &b)| may_be_same(a, b));
-        crate::ops::ensure!(agree, "should give ({})", itertools::join(wanted, ", "));
+        ir::ops::ensure!(agree, "should give ({})", itertools::join(wanted, ", "));
         Ok(())
     }
 
     pub(super) fn check_declared(&mut self, declaration: &Declaration, slots: &[Val]) -> Result<(), Invalid> {
         for ((operand, sort), slot) in declaration.operands.iter().zip(&declaration.sorts).zip(slots) {
             let stray = self.types(slot).unwrap_or_default().into_iter().find(|&ty| !sort.admits(ty));
-            crate::ops::ensure!(
+            ir::ops::ensure!(
                 stray.is_none(),
                 "cannot take {} as `{}`",
                 stray.map(|ty| ty.to_string()).unwrap_or_default(),
@@ -142,7 +143,7 @@ impl<'a> Engine<'a> {
             for (field, value) in declaration.fields.iter().zip(&slots[declaration.operands.len()..]) {
                 let admitted = matches!(value, Val::None)
                     || !matches!(engine.is_in_domain(&field.domain, value), Ok(false) | Err(Stop::Fault(_)));
-                crate::ops::ensure!(admitted, "cannot have {value} as `{}`", field.name);
+                ir::ops::ensure!(admitted, "cannot have {value} as `{}`", field.name);
             }
             let mut prefixes = (1..=declaration.verifier.len()).map(|count| &declaration.verifier[..count]);
             match prefixes

@@ -2,8 +2,9 @@
 //!
 //! Both kinds hang on ops that are in no block, and so go with the rest of the scaffolding on commit.
 
+use ir::{NewOp, Op, Type, Value, name};
+
 use super::{Engine, Eval};
-use crate::ir::{NewOp, Op, Type, Value, name};
 
 impl Engine<'_> {
     /// An op whose operands are `values`, and later whatever has replaced them. They stay alive meanwhile.

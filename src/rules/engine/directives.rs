@@ -2,20 +2,20 @@
 //! work and gives the same results, unless the rule names it or its file calls it a hint.
 
 use indexmap::IndexSet;
+use ir::edit::{self, Side};
+use ir::{Attr, Name, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::plan::Footprint;
 use super::{Engine, Eval, Plan, Role, Stop};
-use crate::edit::{self, Side};
-use crate::ir::{Attr, Name, Op, Value};
-use crate::ops::directives::{describes_operands, is_directive};
 
 type Directive = (Name, Attr);
 
 impl Engine<'_> {
     /// The directives among the attributes of `op` that the arm has to respect.
     pub fn directives(&self, op: Op) -> Vec<Directive> {
-        let found = self.unhinted_attrs(op).filter(|&(name, value)| is_directive(name, value));
+        let found =
+            self.unhinted_attrs(op).filter(|&(name, value)| dialects::bundled().directive(name, value).is_some());
         let mut found: Vec<Directive> = found.map(|(name, value)| (name, value.clone())).collect();
         for matched in self.matched.iter().filter(|matched| matched.op == op) {
             if !found.is_empty() {
@@ -47,7 +47,9 @@ impl Engine<'_> {
             found.extend(self.directives(function));
             for (holder, side) in itertools::iproduct!([call, function], [Side::Arguments, Side::Results]) {
                 let attrs = edit::all_port_attrs(module, holder, side);
-                let obeyed = attrs.filter(|&(name, value)| is_directive(name, value) && !self.is_hint(name, value));
+                let obeyed = attrs.filter(|&(name, value)| {
+                    dialects::bundled().directive(name, value).is_some() && !self.is_hint(name, value)
+                });
                 found.extend(obeyed.map(|(name, value)| (name, value.clone())));
             }
         }
@@ -109,7 +111,10 @@ impl Engine<'_> {
         let mut others = module.ops_since(plan.checkpoint).filter(|&other| other != heir);
         let has_help = others.any(|other| module.block(other) == module.block(heir) && works(other));
         let does_its_work = !has_help && (is_same_kind || works(op) && works(heir));
-        is_alike && is_copy || takes_its_place && does_its_work && (is_alike || !describes_operands(*name, value))
+        is_alike && is_copy
+            || takes_its_place
+                && does_its_work
+                && (is_alike || !module.registry.directive(*name, value).is_some_and(|it| it.describes_operands))
     }
 
     /// The ops whose work the plan has others do: those that it replaces, and those that it reads through.

@@ -1,12 +1,12 @@
 //! Which ops have effects, also through regions and calls.
 
 use indexmap::IndexMap;
+use ir::ops::Traits;
+use ir::{Op, edit};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Engine;
-use crate::edit;
-use crate::ir::Op;
-use crate::ops::{self, Traits};
+use crate::ops;
 use crate::rules::declaration::Schema;
 
 /// What holds of a function together with all that it calls.
@@ -65,7 +65,7 @@ impl Engine<'_> {
     /// Its callees, and the functions that it hands to the backend to run, as a custom call may.
     fn functions_run(&self, op: Op) -> Vec<Option<Op>> {
         let (module, mut functions) = (&*self.module, self.callees(op));
-        if module.fields(op).has_symbols() && ops::lookup(module.name(op)).is_some_and(|def| def.callee.is_none()) {
+        if module.fields(op).has_symbols() && ops::lookup(module.name(op)).is_some_and(|def| def.callees.is_empty()) {
             let named = module.referenced_symbols(op).into_iter().filter_map(|symbol| module.lookup(op, symbol));
             functions.extend(named.filter(|&named| edit::signature(module, named).is_some()).map(Some));
         }
@@ -82,7 +82,9 @@ impl Engine<'_> {
     #[inline]
     pub fn is_pure(&mut self, op: Op) -> bool {
         match ops::lookup(self.module.name(op)) {
-            Some(def) if def.regions.is_empty() && def.callee.is_none() && def.pure_if.or(def.constrains).is_none() => {
+            Some(def)
+                if def.regions.is_empty() && def.callees.is_empty() && def.pure_if.or(def.constrains).is_none() =>
+            {
                 def.traits.intersection(Traits::PURE | Traits::TERMINATOR) == Traits::PURE
             }
             _ => self.is_pure_throughout(op),

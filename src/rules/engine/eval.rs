@@ -3,8 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ir::{Attr, Dict, Name};
+
 use super::{Engine, Eval, FaultKind, Stop};
-use crate::ir::{Attr, Dict, Name};
 use crate::rules::tree::{Case, Clause, ClauseKind, Expr, ExprKind, Item, Literal, Pattern, PatternKind};
 use crate::rules::val::Val;
 

@@ -1,6 +1,7 @@
 //! How matching and evaluation end early.
 
-use crate::ir::Op;
+use ir::Op;
+
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
 

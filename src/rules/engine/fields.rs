@@ -1,10 +1,10 @@
 //! Reading fields from ops, and turning values back into attributes.
 
+use ir::ops::{Absent, Field, FieldKind, Site};
+use ir::{Attr, Dense, Dict, Elem, Name, Op, Type};
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Attr, Dense, Dict, Elem, Name, Op, Type};
-use crate::ops::{Absent, Field, FieldKind, Site};
 use crate::rules::declaration::{Declaration, FieldInfo, Schema};
 use crate::rules::val::{Rest, Val};
 
@@ -65,7 +65,7 @@ impl<'a> Engine<'a> {
                     (None, FieldKind::ResultShape) if let Some(first) = self.module.results(op).next() => {
                         return Some(self.shape_of(self.module.ty(first)).into());
                     }
-                    _ => field.value(&Site::of(def, self.module, op)),
+                    _ => field.value(&Site::of(self.module, op)),
                 };
                 let absent = if field.kind == FieldKind::Unit { Val::Bool(false) } else { Val::None };
                 Some(attr.map_or(absent, |attr| from_field(field.kind, &attr)))
@@ -103,7 +103,7 @@ impl<'a> Engine<'a> {
             // Any number of regions is by default none.
             Schema::Table(def) if field.kind.is_none() => self.module.regions(op).len() < def.regions.len(),
             Schema::Table(def) => {
-                def.field(field.name).is_some_and(|field| field.is_default(&Site::of(def, self.module, op)))
+                def.field(field.name).is_some_and(|field| field.is_default(&Site::of(self.module, op)))
             }
             Schema::Declared(declaration) => self.is_declared_default(op, declaration, field.name),
             Schema::Unknown => false,
@@ -124,7 +124,7 @@ impl<'a> Engine<'a> {
                     _ if named(field.name) => false,
                     Absent::Invalid => written.get(field.name).is_some(),
                     _ if !field.kind.is_in_results() && written.get(field.name).is_none() => false,
-                    _ => !field.is_default(&Site::of(def, module, op)),
+                    _ => !field.is_default(&Site::of(module, op)),
                 };
                 // Any number of regions is by default none.
                 let regions = def

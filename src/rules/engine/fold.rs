@@ -4,16 +4,15 @@
 //! are not much larger than those that it frees. So a broadcast stays as it is, and still folds
 //! away on the road to new weights.
 
+use ir::ops::Traits;
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Dense, Elem, FloatKind, Module, Op, Type, Value, edit, name};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Engine, Eval, Sight, Stop};
-use crate::edit;
-use crate::interp;
-use crate::ir::{Attr, Dense, Elem, FloatKind, Module, Op, Type, Value, name};
-use crate::ops::{self, Traits};
-use crate::tensor::{Scalar, Tensor};
+use crate::ops;
 
 /// A fold may add as many bytes more than it frees as this many of its narrowest numbers take.
 const FREE_GROWTH: i64 = 1024;
@@ -65,7 +64,7 @@ impl Engine<'_> {
         }
         let op = module.definition(value).filter(|&op| is_foldable(module, op) && module.results(op).len() == 1);
         let fold = |op| {
-            let is_moved = ops::traits(module.name(op)).intersects(Traits::REARRANGES | Traits::SELECTS);
+            let is_moved = ops::traits(module.name(op)).intersects(Traits::MOVES);
             let evaluated = || {
                 let subgraph = Subgraph::of(module, op).filter(|subgraph| subgraph.pays(module, &subgraph.ops))?;
                 subgraph.evaluate(module, |op, operands, result| stays_in_range(module, op, operands, result))?.pop()
@@ -86,9 +85,9 @@ fn is_plain(ty: Type) -> bool {
 fn is_foldable(module: &Module, op: Op) -> bool {
     ops::lookup(module.name(op)).is_some_and(|def| {
         def.traits.intersection(Traits::PURE | Traits::CONSTANT | Traits::BARRIER | Traits::TERMINATOR) == Traits::PURE
-            && def.callee.is_none()
+            && def.callees.is_empty()
             && def.pure_if.is_none()
-            && !matches!(def.eval, ops::Eval::None)
+            && !matches!(def.kernel, ops::Kernel::None)
     }) && module.attrs(op).is_empty()
         && module.results(op).len() > 0
         && module.results(op).all(|result| is_plain(module.ty(result)))
@@ -99,7 +98,7 @@ fn constant(module: &Module, value: Value) -> Option<&Dense> {
     let op = module.definition(value)?;
     ops::lookup(module.name(op)).filter(|def| def.traits.contains(Traits::CONSTANT))?;
     let dense = module.fields(op).get(name!("value"))?.as_dense()?;
-    let is_directed = module.attrs(op).iter().any(|(name, value)| ops::directives::is_directive(name, value));
+    let is_directed = module.attrs(op).iter().any(|(name, value)| module.registry.directive(name, value).is_some());
     (dense.ty() == module.ty(value) && dense.ty().elem().is_some() && (!is_directed || dense.is_splat()))
         .then_some(dense)
 }
@@ -117,7 +116,7 @@ fn bits(elem: Elem) -> i64 {
 fn fold_splats(module: &Module, op: Op) -> Option<Dense> {
     let (name, ty) = (module.name(op), module.ty(module.result(op, 0)));
     let first = constant(module, *module.operands(op).first()?).filter(|dense| dense.is_splat())?;
-    if ops::traits(name).intersects(Traits::REARRANGES | Traits::SELECTS) {
+    if ops::traits(name).intersects(Traits::MOVES) {
         return Some(Dense::new(ty, first.elem(), first.bytes().to_vec()));
     }
     let element = |&operand: &Value| {
@@ -127,7 +126,7 @@ fn fold_splats(module: &Module, op: Op) -> Option<Dense> {
         return None;
     }
     let operands: Vec<Tensor> = module.operands(op).iter().map(element).collect::<Option<_>>()?;
-    let scalar = interp::apply(name, module.fields(op), &operands, ty.with_shape(&[]))?;
+    let scalar = interp::apply(dialects::bundled(), name, module.fields(op), &operands, ty.with_shape(&[]))?;
     Some(Dense::new(ty, scalar.elem(), scalar.to_bytes()))
 }
 
@@ -143,7 +142,13 @@ fn stays_in_range(module: &Module, op: Op, operands: &[Tensor], result: &Tensor)
     }
     let widen = |operand: &Tensor| if operand.elem().is_float() { operand.convert(Elem::F64) } else { operand.clone() };
     let operands: Vec<Tensor> = operands.iter().map(widen).collect();
-    let wide = interp::apply(module.name(op), module.fields(op), &operands, result.ty().with_element(Elem::F64));
+    let wide = interp::apply(
+        dialects::bundled(),
+        module.name(op),
+        module.fields(op),
+        &operands,
+        result.ty().with_element(Elem::F64),
+    );
     wide.is_some_and(|wide| {
         let pairs = || wide.scalars().map(Scalar::magnitude).zip(result.scalars().map(Scalar::magnitude));
         let lost_digits = pairs().filter(|&(exact, rounded)| (exact - rounded).abs() > 2.0 * kind.epsilon() * exact);

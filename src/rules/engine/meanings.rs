@@ -1,11 +1,11 @@
 //! Replaces declared ops by their meanings, so that the interpreter can run them.
 
+use ir::ops::constraints::compatible;
+use ir::{Attr, Dict, Module, Name, NewOp, Op, name};
 use smallvec::SmallVec;
 
 use super::build::ill_typed;
 use super::{Engine, Eval, Fault};
-use crate::ir::{Attr, Dict, Module, Name, NewOp, Op, name};
-use crate::ops::constraints::compatible;
 use crate::rules::declaration::Declaration;
 use crate::rules::library::Library;
 use crate::rules::val::Val;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use ir::{Dict, Module, Name, Type, Types};
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Eval, Stop};
-use crate::ir::{Dict, Module, Name, Type, Types};
 use crate::rules::library::FunctionId;
 use crate::rules::ty::Kind;
 use crate::rules::val::Val;

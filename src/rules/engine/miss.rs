@@ -1,7 +1,8 @@
 //! Why an arm did not match, for `explain` and the fuzzer.
 
+use ir::{Name, Op};
+
 use super::{Engine, Search};
-use crate::ir::{Name, Op};
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
 

@@ -34,6 +34,13 @@ mod vet;
 
 use std::sync::Arc;
 
+use ir::verify::Verified;
+use ir::{Module, Op, Value};
+
+use super::library::{ArmId, Library};
+use super::tree::{Clause, Slot, Span};
+use super::val::Val;
+
 pub use constants::{number_as, splat_attr};
 pub use declared::verify_declared_ops;
 pub use fault::{Fault, FaultKind, Stop};
@@ -43,12 +50,6 @@ pub use miss::{Miss, Probe, Reason};
 pub use operators::arithmetic_op;
 pub use plan::{Plan, Replacement};
 pub use sight::{Sight, WATCHED_DEPTH};
-
-use super::library::{ArmId, Library};
-use super::tree::{Clause, Slot, Span};
-use super::val::Val;
-use crate::ir::{Module, Op, Value};
-use crate::verify::Verified;
 
 /// The most steps that one arm may take on one op. Only patterns that explode come near it.
 const MOST_STEPS: u64 = 20_000_000;

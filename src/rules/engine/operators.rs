@@ -2,15 +2,14 @@
 
 use std::cmp::Ordering;
 
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Dict, Elem, Name, Type, edit, name};
+
 use super::constants::{number_as, same_bits};
 use super::fields::Fields;
 use super::{Engine, Eval, Stop};
-use crate::edit;
-use crate::interp;
-use crate::ir::{Attr, Dict, Elem, Name, Type, name};
 use crate::rules::tree::{BinaryOp, Expr};
 use crate::rules::val::{Rest, Val};
-use crate::tensor::{Scalar, Tensor};
 
 /// The op that an operator stands for on tensors.
 pub fn arithmetic_op(operator: BinaryOp) -> Option<Name> {
@@ -126,7 +125,7 @@ impl Engine<'_> {
         let tensor = |operand: &&Val| number_as(operand, elem).map(|scalar| Tensor::scalar(elem, scalar));
         let operands: Option<Vec<Tensor>> = operands.iter().map(tensor).collect();
         let operands = operands.ok_or(Stop::Undefined("a number does not fit the element type"))?;
-        let result = interp::apply(op, &Dict::EMPTY, &operands, Type::tensor(&[], elem));
+        let result = interp::apply(dialects::bundled(), op, &Dict::EMPTY, &operands, Type::tensor(&[], elem));
         result
             .map(|result| Val::Scalar(result.elem(), result.get(0)))
             .ok_or(Stop::Undefined("scalar arithmetic has no defined result"))
@@ -181,7 +180,7 @@ impl Engine<'_> {
                 z.im == 0.0 && self.float(real).is_ok_and(|real| real == z.re)
             }
             _ if left.is_number() && right.is_number() => matches!(self.order(left, right), Ok(Some(Ordering::Equal))),
-            (Val::Type(a), Val::Type(b)) if self.lenient => crate::ops::constraints::compatible(*a, *b),
+            (Val::Type(a), Val::Type(b)) if self.lenient => ir::ops::constraints::compatible(*a, *b),
             (Val::Type(a), Val::Type(b)) => a == b && (!a.is_tensor() || a.static_shape().is_some()),
             (Val::Op(_), Val::Symbol(symbol)) | (Val::Symbol(symbol), Val::Op(_)) => {
                 [left, right].iter().all(|side| self.name(side).is_ok_and(|name| name == *symbol))

@@ -1,11 +1,10 @@
 //! `cut` and `outline`: matched ops into a region, and a region into a function.
 
 use indexmap::IndexSet;
+use ir::{Mapping, Name, NewOp, Op, Point, Region, Value, edit, name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Engine, Eval, Stop};
-use crate::edit;
-use crate::ir::{Mapping, Name, NewOp, Op, Point, Region, Value, name};
 use crate::rules::val::Val;
 
 /// The functions under each stem, so that neither a fresh name nor a twin needs a scan of the module.
@@ -89,7 +88,7 @@ impl Engine<'_> {
     }
 
     /// Takes note of the functions named `stem`, `stem_1` and so on, and gives the first free name.
-    fn catch_up(&mut self, stem: Name, table: crate::ir::Block) -> Name {
+    fn catch_up(&mut self, stem: Name, table: ir::Block) -> Name {
         let seen = self.outlined.seen.entry(stem).or_default();
         loop {
             let symbol = edit::numbered_name(stem, *seen);

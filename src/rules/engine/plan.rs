@@ -1,11 +1,12 @@
 //! A replacement that has been built and verified, but not yet committed.
 
+use ir::ops::Traits;
+use ir::{Block, Checkpoint, Location, Op, Point, Type, Value};
 use smallvec::SmallVec;
 
 use super::coerce::Values;
 use super::{Engine, Eval, Fault, FaultKind, Reason, Role, Sight, Stop};
-use crate::ir::{Block, Checkpoint, Location, Op, Point, Type, Value};
-use crate::ops::{self, Traits};
+use crate::ops;
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
 
@@ -275,7 +276,7 @@ impl Replacement {
     }
 
     #[inline]
-    pub(super) fn keeps_op(&self, module: &crate::ir::Module) -> bool {
+    pub(super) fn keeps_op(&self, module: &ir::Module) -> bool {
         self.new_values().iter().any(|&value| module.definition(value) == Some(self.op))
     }
 }

@@ -3,13 +3,14 @@
 //! Before XLA compiles one, StableHLO's `refine-shapes` makes a constant of every operand that gives a size. It
 //! evaluates only a few ops, and it does not look into the decomposition of a composite.
 
+use ir::edit::{self, Side};
+use ir::ops::Traits;
+use ir::{Attr, Elem, Module, Op, Type, Value, name};
 use rustc_hash::FxHashSet;
 
 use super::plan::Footprint;
 use super::{Engine, Eval, Plan, Stop};
-use crate::edit::{self, Side};
-use crate::ir::{Attr, Elem, Module, Op, Type, Value, name};
-use crate::ops::{self, Traits};
+use crate::ops;
 
 /// A value with more elements is no list of sizes.
 const MOST_SIZES: i64 = 64;

@@ -1,12 +1,12 @@
 //! Regions as closures: calling one inlines it, and writing one builds it. Also `blocks { … }`.
 
+use ir::ops::{OperandDef, RegionType};
+use ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Types, Value, name};
 use smallvec::SmallVec;
 
 use super::coerce::Values;
 use super::plan::Branching;
 use super::{Engine, Eval, Stop};
-use crate::ir::{Block, Location, Mapping, Name, NewOp, Op, Point, Region, Type, Types, Value, name};
-use crate::ops::{OperandDef, RegionType};
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rules::val::Val;

@@ -2,18 +2,16 @@
 
 use std::collections::hash_map::Entry;
 
+use ir::edit::{self, Crossing, Retyping, TypeMap};
+use ir::{Op, Point, Type, Value, name, verify};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Eval, Fault, Plan, Stop};
-use crate::edit::{self, Crossing, Retyping, TypeMap};
-use crate::ir::{Op, Point, Type, Value, name};
-use crate::ops::directives::describes_elements;
 use crate::rules::declaration::Schema;
 use crate::rules::library::Retype;
 use crate::rules::tree::Span;
 use crate::rules::val::Val;
-use crate::verify;
 
 impl Engine<'_> {
     /// Plans to retype the whole module, unless nothing would change.
@@ -83,7 +81,9 @@ impl Engine<'_> {
         let reshapes = || {
             edit::types_around(self.module, op).any(|ty| types.get(&ty).is_some_and(|new| new.shape() != ty.shape()))
         };
-        self.directives(op).iter().any(|&(name, _)| describes_elements(name) || reshapes())
+        self.directives(op).iter().any(|(name, value)| {
+            self.module.registry.directive(*name, value).is_some_and(|it| it.describes_elements) || reshapes()
+        })
     }
 
     fn option(&mut self, retype: &Retype, wanted: &str, arguments: &[Val]) -> Eval<Option<Val>> {

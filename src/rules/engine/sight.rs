@@ -1,8 +1,9 @@
 //! What a match looked at besides its root and the ops that feed it. A driver need not try it again until that changes.
 
+use ir::{Op, Value};
+
 use super::Engine;
 use super::constants::MOST_HOPS;
-use crate::ir::{Op, Value};
 
 /// A match that looks at more things than this is taken to have seen everything.
 const MOST_SIGHTS: usize = 64;

@@ -1,8 +1,9 @@
 //! Inferring the types in a region again, for arguments of which more is known.
 
+use ir::ops::Site;
+use ir::{Op, Point, Region, Types, Value};
+
 use super::{Engine, Eval, Stop};
-use crate::ir::{Op, Point, Region, Types, Value};
-use crate::ops::Site;
 use crate::rules::declaration::Schema;
 use crate::rules::val::Val;
 
@@ -25,7 +26,7 @@ impl Engine<'_> {
     fn infer_again(&mut self, op: Op) -> Eval<Types> {
         const UNKNOWN: Stop = Stop::Undefined("an op's types cannot be inferred");
         match self.library.schema(self.module.name(op)) {
-            Schema::Table(def) => Site::of(def, self.module, op).infer().map_err(|_| UNKNOWN),
+            Schema::Table(_) => Site::of(self.module, op).infer().map_err(|_| UNKNOWN),
             Schema::Declared(declaration) => {
                 self.declared_slots(op, declaration).and_then(|slots| self.declared_results(declaration, &slots))
             }

@@ -1,11 +1,10 @@
 //! What a plan must pass before it can be committed: types, effects, attributes and order.
 
+use ir::ops::constraints::compatible;
+use ir::{Op, Value, edit};
+
 use super::plan::Footprint;
 use super::{Engine, Eval, Plan, Replacement, Stop};
-use crate::bytecode::is_too_new;
-use crate::edit;
-use crate::ir::{Op, Value};
-use crate::ops::constraints::compatible;
 
 impl Engine<'_> {
     pub(super) fn check(&mut self, plan: &mut Plan, mut footprint: Footprint, several_roots: bool) -> Eval<()> {
@@ -57,11 +56,16 @@ impl Engine<'_> {
                 super::build::ill_typed(self.module.name(op), &self.module.operand_types(op), reason)
             })?;
         }
-        if let Some(target) = self.module.target
-            && self
-                .module
-                .ops_since(plan.checkpoint)
-                .any(|op| !self.module.is_erased(op) && is_too_new(self.module, op, target))
+        if self.module.target.is_some()
+            && self.module.ops_since(plan.checkpoint).any(|op| {
+                !self.module.is_erased(op)
+                    && self
+                        .module
+                        .registry
+                        .dialects()
+                        .filter_map(|dialect| dialect.is_too_new)
+                        .any(|test| test(self.module, op))
+            })
         {
             return Err(Stop::Undefined("the replacement needs a later StableHLO than the output's"));
         }

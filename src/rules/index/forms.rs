@@ -1,12 +1,13 @@
 //! Lowers a pattern to the tests that the decision tree can make.
 
+use ir::ops::Traits;
+use ir::tensor::Scalar;
+
 use super::{ANY_OPERAND, Form, Key, MOST_DEPTH, Position, number_key};
-use crate::ops::Traits;
 use crate::rules::library::{Arm, Library};
 use crate::rules::tree::{
     BinaryOp, ClauseKind, Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Pattern, PatternKind,
 };
-use crate::tensor::Scalar;
 
 /// Alternatives and operand orders multiply. Past this many forms a part is left to the matcher.
 const MOST_FORMS: usize = 64;

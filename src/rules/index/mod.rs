@@ -8,14 +8,14 @@ mod forms;
 
 use bitflags::bitflags;
 use indexmap::IndexMap;
+use ir::tensor::Scalar;
+use ir::{Name, Op, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use self::forms::{forms, guard_key, untested};
 use super::Engine;
 use super::library::{Arm, ArmId, Library, Rule, RuleId, RuleKind};
-use crate::ir::{Name, Op, Value};
-use crate::tensor::Scalar;
 
 /// How far below the root the tree looks.
 const MOST_DEPTH: usize = 4;

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rewright_dsl::ast;
+use dsl::ast;
+use ir::ops::FieldKind;
+use ir::{Elem, Name};
 
 use super::{Lowerer, span};
-use crate::ir::{Elem, Name};
-use crate::ops::{self, FieldKind};
+use crate::ops;
 use crate::rules::library::{FileId, SlotInfo};
 use crate::rules::tree::{Expr, ExprKind, Literal, Pattern, Slot, Span};
 use crate::rules::ty::{Kind, Ty};
@@ -182,7 +183,7 @@ pub(super) fn named_literal(name: &str) -> Option<(Literal, Ty)> {
 
 pub(super) fn enum_cases() -> impl Iterator<Item = &'static str> {
     static CASES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        ops::all().iter().flat_map(|def| &def.fields).flat_map(|field| cases_of(field.kind)).copied().collect()
+        ops::all().flat_map(|def| &def.fields).flat_map(|field| cases_of(field.kind)).copied().collect()
     });
     CASES.iter().copied()
 }

@@ -1,11 +1,11 @@
 //! Calls and members in expressions: ops to build, functions, built-ins and fields.
 
-use rewright_dsl::ast::{self, ExprKind as Syntax, ItemKind};
+use dsl::ast::{self, ExprKind as Syntax, ItemKind};
+use ir::Name;
 
 use super::body::{Binding, Body};
 use super::expr::{BROKEN, Typed};
 use super::{Definition, Namespace};
-use crate::ir::Name;
 use crate::rules::builtins::{self, Builtin, Form};
 use crate::rules::declaration::Schema;
 use crate::rules::tree::{Build, Expr, ExprKind, Item, Literal};

@@ -1,11 +1,12 @@
 //! `op` items. Their outlines come first, so that any item can name any op.
 
-use rewright_dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
+use dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
+use ir::ops::{FieldKind, OperandDef, Traits};
+use ir::{Elem, FloatKind, Name};
 
 use super::body::Body;
 use super::{Lowerer, Namespace, span};
-use crate::ir::{Elem, FloatKind, Name};
-use crate::ops::{self, FieldKind, OperandDef, Traits};
+use crate::ops;
 use crate::rules::declaration::{Declaration, DeclaredField, Domain, Sort};
 use crate::rules::library::FileId;
 use crate::rules::tree::{Expr, ExprKind, Literal};

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use rewright_dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind, UnaryOp};
+use dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind, UnaryOp};
+use ir::{Attr, Name};
+use mlir::text;
 
 use super::Namespace;
 use super::body::{Binding, Body, enum_cases, named_literal};
-use crate::ir::{Attr, Name};
 use crate::rules::tree::{Case, Clause, ClauseKind, Closure, Expr, ExprKind, Item, Literal, Pattern, PatternKind};
 use crate::rules::ty::{Kind, Ty};
-use crate::text;
 
 /// An expression's lowered form and its type.
 pub(super) type Typed = (ExprKind, Ty);
@@ -41,8 +41,12 @@ impl Body<'_, '_> {
             Syntax::Int(value) => literal(Literal::Int(*value), Kind::Int),
             Syntax::Float(value) => literal(Literal::Float(*value), Kind::Float),
             Syntax::Str(text) => literal(Literal::Attr(Attr::string(text)), Kind::Str),
-            Syntax::MlirType(written) => self.mlir(text::parse_type(written).map(Literal::Type), Kind::Type, at),
-            Syntax::MlirAttribute(written) => self.mlir(text::parse_attr(written).map(Literal::Attr), Kind::Attr, at),
+            Syntax::MlirType(written) => {
+                self.mlir(text::parse_type(dialects::bundled(), written).map(Literal::Type), Kind::Type, at)
+            }
+            Syntax::MlirAttribute(written) => {
+                self.mlir(text::parse_attr(dialects::bundled(), written).map(Literal::Attr), Kind::Attr, at)
+            }
             Syntax::Name(name) => self.name(name, at),
             Syntax::List(items) | Syntax::Tuple(items) => {
                 let (items, element) = self.items(items);
@@ -107,12 +111,7 @@ impl Body<'_, '_> {
         BROKEN
     }
 
-    fn mlir(
-        &mut self,
-        parsed: Result<Literal, Box<crate::diagnostic::Diagnostic>>,
-        kind: Kind,
-        at: ast::Span,
-    ) -> Typed {
+    fn mlir(&mut self, parsed: Result<Literal, Box<ir::diagnostic::Diagnostic>>, kind: Kind, at: ast::Span) -> Typed {
         match parsed {
             Ok(parsed) => literal(parsed, kind),
             Err(error) => self.broken(at, error.message, "read as MLIR"),

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind};
+use ir::Name;
 use itertools::Itertools;
-use rewright_dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind};
 
 use super::body::Body;
 use super::{Definition, Lowerer, Namespace, span};
-use crate::ir::Name;
 use crate::rules::library::{FileId, Group, RuleId, Stage, Test};
 use crate::rules::tree::{ExprKind, Literal, Span};
 use crate::rules::ty::Kind;
@@ -229,7 +229,7 @@ impl<'a> Lowerer<'a> {
 }
 
 impl Body<'_, '_> {
-    fn test_parameter(&mut self, parameter: &ast::Parameter) -> Option<crate::ir::Type> {
+    fn test_parameter(&mut self, parameter: &ast::Parameter) -> Option<ir::Type> {
         self.declare(&parameter.name.text, Kind::Value.into(), parameter.name.span);
         if let Some(ExprKind::Literal(Literal::Type(ty))) = parameter.ty.as_ref().map(|ty| self.expr(ty).0.kind) {
             return Some(ty);

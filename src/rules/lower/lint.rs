@@ -1,6 +1,6 @@
 //! Warnings: unused names, and arms that an earlier arm hides.
 
-use rewright_dsl::ast::{self, ItemKind};
+use dsl::ast::{self, ItemKind};
 
 use super::body::Body;
 use super::{Lowerer, Namespace, item_name, span};

@@ -16,15 +16,16 @@ mod rule;
 
 use std::sync::{Arc, LazyLock};
 
-use rewright_dsl::ast::{self, Ident, ItemKind};
+use dsl::ast::{self, Ident, ItemKind};
+use ir::Name;
+use ir::diagnostic::{Diagnostic, Severity};
+use ir::ops::Traits;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
 use super::load::Parsed;
 use super::tree::Span;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::Name;
-use crate::ops::{self, Traits};
+use crate::ops;
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
@@ -230,7 +231,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn op_names(&self) -> impl Iterator<Item = Name> {
-        ops::all().iter().map(|def| def.name).chain(self.library.declarations.keys().copied())
+        ops::all().map(|def| def.name).chain(self.library.declarations.keys().copied())
     }
 
     /// Every op's name, and its short name where `file` opens its dialect.
@@ -333,7 +334,7 @@ fn built_in_class(name: &str) -> impl Iterator<Item = Name> {
         _ => None,
     };
     static ELEMENTWISE: LazyLock<Vec<&ops::OpDef>> = LazyLock::new(|| {
-        let elementwise = ops::all().iter().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
+        let elementwise = ops::all().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
         elementwise.filter(|def| matches!(def.name.dialect(), "stablehlo" | "chlo")).collect()
     });
     ELEMENTWISE.iter().filter(move |def| arity.is_none_or(|arity| def.operands.len() == arity)).map(|def| def.name)

@@ -1,10 +1,10 @@
 //! Patterns that look like calls: ops, classes, `pat`s and the built-in ones.
 
-use rewright_dsl::ast::{self, ExprKind as Syntax, ItemKind};
+use dsl::ast::{self, ExprKind as Syntax, ItemKind};
+use ir::Name;
 
 use super::Namespace;
 use super::body::{Binding, Body, cases_of};
-use crate::ir::Name;
 use crate::rules::declaration::{FieldInfo, Schema};
 use crate::rules::tree::{Head, OpPattern, Operands, Others, PatternKind};
 use crate::rules::ty::{Kind, Ty};

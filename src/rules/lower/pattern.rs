@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rewright_dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind, UnaryOp};
+use dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind, UnaryOp};
 
 use super::body::{Binding, Body, enum_cases, named_literal};
 use super::{Definition, Lowerer, Namespace};
@@ -168,7 +168,7 @@ impl<'a> Body<'_, 'a> {
         items.iter().map(lower).collect()
     }
 
-    fn entry_pattern(&mut self, field: &ast::Field) -> Option<(crate::ir::Name, Pattern)> {
+    fn entry_pattern(&mut self, field: &ast::Field) -> Option<(ir::Name, Pattern)> {
         match field {
             ast::Field::Named(name, pattern) | ast::Field::Quoted(name, pattern) => {
                 Some((name.text.as_str().into(), self.pattern(pattern, Ty::ANY)))

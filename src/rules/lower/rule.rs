@@ -1,14 +1,14 @@
 //! Rules, retypes, functions, params and hints.
 
-use rewright_dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
+use dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
+use interp::Numerics;
+use ir::diagnostic::Diagnostic;
+use ir::{Attr, Name};
 
 use super::body::Body;
 use super::data::DataCheck;
 use super::pattern::depths;
 use super::{Definition, Lowerer, span};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Attr, Name};
-use crate::numerics::Numerics;
 use crate::rules::library::{Arm, FileId, Function, FunctionId, Hint, Retype, Rule, RuleKind};
 use crate::rules::tree::{Expr, ExprKind, Literal, Pattern, PatternKind, Slot, Span};
 use crate::rules::ty::{Kind, Ty};
@@ -276,9 +276,7 @@ impl Body<'_, '_> {
         }
         // Spans in a setting point into no file, so its errors are told in other words.
         let errors = self.lowerer.errors.len();
-        let set = rewright_dsl::parse_expression(text)
-            .ok()
-            .and_then(|syntax| constant(&self.expr_of(&syntax, ty), value.span));
+        let set = dsl::parse_expression(text).ok().and_then(|syntax| constant(&self.expr_of(&syntax, ty), value.span));
         if set.is_none() || self.lowerer.errors.len() > errors {
             self.lowerer.errors.truncate(errors);
             let report = Diagnostic::error(format!("`{text}` is not a literal of type `{ty}`"));

@@ -2,15 +2,14 @@
 
 mod wiring;
 
+use ir::ops::FieldKind;
+use ir::{Attr, Elem, Module, Op, Shape, Type};
 use itertools::Itertools;
-use wiring::Wiring;
 
+use self::wiring::Wiring;
 use super::{Elems, Generated, Generator, Setting, Want, main_of};
 use crate::check::choices::Choices;
 use crate::check::retype::{retyped, with_sizes};
-use crate::interp;
-use crate::ir::{Attr, Elem, Module, Op, Shape, Type};
-use crate::ops::FieldKind;
 use crate::rules::declaration::FieldInfo;
 
 /// The fields that hold sizes, and so change along with the types.
@@ -19,7 +18,7 @@ const SIZES: [&str; 3] = ["slice_sizes", "limit_indices", "broadcast_sizes"];
 /// `example` with other sizes, element types, constants, fields or connections. It may not verify.
 pub fn variation(setting: Setting<'_>, example: &Module, draw: &mut Choices) -> Option<(Module, Generated)> {
     let types: Vec<Type> = example.walk(example.root()).flat_map(|op| example.operand_types(op)).collect();
-    let mut scratch = Module::default();
+    let mut scratch = Module::new(dialects::bundled());
     let mut g = Generator::new(setting, &mut scratch, draw);
     let mut module = example.clone();
     g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.start_elsewhere());

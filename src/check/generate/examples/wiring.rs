@@ -1,15 +1,15 @@
 //! Changes to how the ops of an example are connected. A test is written small, so it often uses one value for
 //! several operands, and has nothing around the ops that it is about.
 
+use ir::edit::{self, Port, Side};
+use ir::ops::{OpDef, Traits};
+use ir::{Attr, DYNAMIC, Dict, Location, Mapping, Module, NewOp, Op, Point, Shape, Value, name};
 use itertools::Itertools;
 
 use crate::check::choices::Choices;
 use crate::check::entry::effect_fields;
 use crate::check::generate::{STAND_IN, main_of};
-use crate::edit::{self, Port, Side};
-use crate::interp;
-use crate::ir::{Attr, DYNAMIC, Dict, Location, Mapping, Module, NewOp, Op, Point, Shape, Value, name};
-use crate::ops::{self, OpDef, Traits};
+use crate::ops;
 
 pub struct Wiring<'w> {
     pub module: &'w mut Module,

@@ -1,10 +1,11 @@
 //! Functions, and the ops that call something.
 
+use ir::{Attr, Dict, Name, Op, Type, Value};
+
 use super::Family;
 use super::control::{result_count, result_types};
 use crate::check::generate::node::Node;
 use crate::check::generate::{Generator, STAND_IN, Want};
-use crate::ir::{Attr, Dict, Name, Op, Type, Value};
 use crate::rules::Val;
 use crate::rules::tree::Pattern;
 
@@ -63,7 +64,7 @@ impl<'a> Generator<'a> {
 
     /// Calls a function again, on other values. At times the caller is a composite.
     fn call_anew(&mut self, function: Op) -> Option<Op> {
-        let parameters = crate::interp::parameters(self.engine.module, function);
+        let parameters = interp::parameters(self.engine.module, function);
         let arguments: Option<Vec<Value>> =
             parameters.iter().map(|&ty| self.scoped(None, |g| g.free(&Want::of(ty)))).collect();
         if !self.draw.chance(12) {
@@ -79,7 +80,7 @@ impl<'a> Generator<'a> {
 
 fn call(n: &mut Node<'_, '_>, field: &str) -> Option<()> {
     if let Some(known) = n.known(field).and_then(|known| n.engine.op(&known).ok()) {
-        let parameters = crate::interp::parameters(n.engine.module, known);
+        let parameters = interp::parameters(n.engine.module, known);
         n.runs_of(parameters.len());
         return parameters
             .iter()

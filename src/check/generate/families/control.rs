@@ -1,10 +1,11 @@
 //! Loops and branches, of StableHLO and of `scf`.
 
+use ir::{Elem, Sign, Type, TypeKind, Value};
+
 use super::Family;
 use crate::check::generate::node::Node;
 use crate::check::generate::regions::Signature;
 use crate::check::generate::{Generator, Want};
-use crate::ir::{Elem, Sign, Type, TypeKind, Value};
 use crate::rules::Val;
 
 pub(super) fn family(op: &str) -> Option<Family> {

@@ -1,12 +1,13 @@
 //! Any op that no family knows: a declared one, one named in quotes, or a rare one of the table.
 
+use ir::ops::FieldKind;
+use ir::{Elem, Shape, Type, Value};
+
 use super::calls::arguments;
 use super::control::{foreign_step, foreign_test, result_count, result_types};
 use crate::check::generate::node::Node;
 use crate::check::generate::regions::Signature;
 use crate::check::generate::{Elems, Generator, Want};
-use crate::ir::{Elem, Shape, Type, Value};
-use crate::ops::FieldKind;
 use crate::rules::Val;
 use crate::rules::declaration::{Declaration, DeclaredField, Domain, Schema, Sort};
 use crate::rules::tree::Expr;
@@ -71,7 +72,7 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
     let declaration = match n.schema {
         Schema::Unknown => {
             let results = arguments(n)?;
-            n.results = Some(results.first().map_or(Some(crate::ir::Types::new()), |&drawn| n.stated_results(drawn))?);
+            n.results = Some(results.first().map_or(Some(ir::Types::new()), |&drawn| n.stated_results(drawn))?);
             return Some(());
         }
         Schema::Declared(declaration) => Some(declaration),

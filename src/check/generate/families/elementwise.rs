@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use ir::ops::{OpDef, Site, Traits};
+use ir::{Dict, Elem, Name, Shape, Type, Value, name};
 use rustc_hash::FxHashMap;
 
 use super::Family;
 use crate::check::generate::node::Node;
 use crate::check::generate::{Elems, Want};
-use crate::ir::{Dict, Elem, Name, Shape, Type, Value, name};
-use crate::ops::{self, OpDef, Site, Traits};
+use crate::ops;
 use crate::rules::Val;
 
 pub(super) fn family(op: &str) -> Option<Family> {
@@ -32,7 +33,7 @@ static TYPINGS: LazyLock<FxHashMap<Name, Vec<(Elems, Elems)>>> = LazyLock::new(|
         let site = Site { def, operands, fields: &Dict::EMPTY, regions: Vec::new(), declared: None, callee: None };
         Some((Elems::only(elem), Elems::only(site.infer().ok()?.first()?.elem()?)))
     };
-    let elementwise = ops::all().iter().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
+    let elementwise = ops::all().filter(|def| def.traits.contains(Traits::ELEMENTWISE));
     elementwise.map(|def| (def.name, Elems::ALL.iter().filter_map(|elem| gives(def, elem)).collect())).collect()
 });
 
@@ -73,7 +74,7 @@ fn constant(n: &mut Node<'_, '_>) -> Option<()> {
         if ty.is_tensor() {
             Some(Val::Attr(elements))
         } else {
-            Some(Val::Scalar(ty.elem()?, crate::tensor::Scalar::of_splat(elements.as_dense()?)?))
+            Some(Val::Scalar(ty.elem()?, ir::tensor::Scalar::of_splat(elements.as_dense()?)?))
         }
     })
     .map(drop)

@@ -1,12 +1,13 @@
 //! Gathers and scatters.
 
+use ir::{Elem, Shape, element_count};
+
 use super::Family;
 use super::reduction::{Reducer, inputs};
 use super::slicing::{index, with_operands_for};
 use crate::check::generate::node::Node;
 use crate::check::generate::shapes::{interleave, other_axes, select};
 use crate::check::generate::{Elems, Want};
-use crate::ir::{Elem, Shape, element_count};
 
 pub(super) fn family(op: &str) -> Option<Family> {
     Some(match op.strip_prefix("stablehlo.")? {

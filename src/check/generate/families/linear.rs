@@ -1,12 +1,13 @@
 //! Dots, convolutions, batch norms and the rest of linear algebra.
 
+use ir::{Elem, FloatKind, Shape, Type};
+
 use super::Family;
 use super::reduction::padding;
 use super::slicing::with_operands_for;
 use crate::check::generate::node::Node;
 use crate::check::generate::shapes::{interleave, other_axes, select};
 use crate::check::generate::{Elems, Generator, Want};
-use crate::ir::{Elem, FloatKind, Shape, Type};
 use crate::rules::Val;
 
 pub(super) fn family(op: &str) -> Option<Family> {
@@ -186,7 +187,7 @@ fn convolution(n: &mut Node<'_, '_>) -> Option<()> {
     let (strides, dilations) = (n.steps("window_strides", spatial, 40)?, n.steps("rhs_dilation", spatial, 25)?);
     n.steps("lhs_dilation", spatial, if target.is_some() { 0 } else { 20 })?;
     n.set("window_reversal", |g| {
-        Some(g.draw.chance(15).then(|| g.of_kind(crate::ops::FieldKind::Bools, spatial)).flatten().into())
+        Some(g.draw.chance(15).then(|| g.of_kind(ir::ops::FieldKind::Bools, spatial)).flatten().into())
     })?;
     let edges = padding(n, spatial)?;
     let window = n.draw.list(spatial, |draw, _| draw.among([(1, 3), (2, 4), (3, 1)]));

@@ -18,12 +18,13 @@ pub(super) use movement::expansion;
 
 use std::sync::LazyLock;
 
+use ir::Name;
+use ir::ops::{OpDef, Traits};
 use rustc_hash::FxHashMap;
 
 use super::node::Node;
 use crate::check::choices::Choices;
-use crate::ir::Name;
-use crate::ops::{self, OpDef, Traits};
+use crate::ops;
 use crate::rules::Library;
 
 type Family = fn(&mut Node<'_, '_>) -> Option<()>;
@@ -47,7 +48,7 @@ fn family_of(def: &OpDef) -> Family {
 /// Generates the operands of an op, and settles the fields that depend on them.
 pub(super) fn draw(node: &mut Node<'_, '_>) -> Option<()> {
     static FAMILIES: LazyLock<FxHashMap<Name, Family>> =
-        LazyLock::new(|| ops::all().iter().map(|def| (def.name, family_of(def))).collect());
+        LazyLock::new(|| ops::all().map(|def| (def.name, family_of(def))).collect());
     FAMILIES.get(&node.name).copied().unwrap_or(declared::unfamiliar)(node)
 }
 

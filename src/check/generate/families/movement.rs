@@ -1,11 +1,12 @@
 //! Ops that keep every element: transposes, reshapes, broadcasts, reversals and concatenations.
 
+use ir::{Elem, Shape, Type, Value, element_count};
+
 use super::Family;
 use super::slicing::with_operands_for;
 use crate::check::generate::node::Node;
 use crate::check::generate::shapes::{interleave, select};
 use crate::check::generate::{Elems, Want};
-use crate::ir::{Elem, Shape, Type, Value, element_count};
 use crate::rules::Val;
 
 const AXES: &str = "broadcast_dimensions";

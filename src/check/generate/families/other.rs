@@ -1,10 +1,11 @@
 //! Tuples, tokens and scalars.
 
+use ir::{Elem, Shape, Type, TypeKind};
+
 use super::Family;
 use super::control::result_count;
 use crate::check::generate::Want;
 use crate::check::generate::node::Node;
-use crate::ir::{Elem, Shape, Type, TypeKind};
 use crate::rules::Val;
 
 pub(super) fn family(op: &str) -> Option<Family> {

@@ -1,5 +1,7 @@
 //! Ops with a region of scalars: reductions, windows, sorts and maps.
 
+use ir::{Elem, Shape, Type, Value};
+
 use super::Family;
 use crate::check::generate::constants::extreme;
 use crate::check::generate::node::Node;
@@ -7,7 +9,6 @@ use crate::check::generate::regions::Signature;
 use crate::check::generate::shapes::{interleave, other_axes, select};
 use crate::check::generate::{Elems, Generator, Want};
 use crate::check::syntax::Part;
-use crate::ir::{Elem, Shape, Type, Value};
 use crate::rules::Val;
 use crate::rules::tree::{Pattern, PatternKind};
 

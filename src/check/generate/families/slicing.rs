@@ -1,5 +1,6 @@
 //! Ops that cut elements off or add some: slices and pads, static and dynamic.
 
+use ir::{DYNAMIC, Dict, Elem, Shape, Type};
 use itertools::izip;
 
 use super::Family;
@@ -7,7 +8,6 @@ use super::movement::source;
 use crate::check::choices::Choices;
 use crate::check::generate::node::Node;
 use crate::check::generate::{Elems, Generator, Want};
-use crate::ir::{DYNAMIC, Dict, Elem, Shape, Type};
 use crate::rules::Val;
 
 const RANGE: [&str; 3] = ["start_indices", "limit_indices", "strides"];
@@ -128,7 +128,7 @@ fn slice(n: &mut Node<'_, '_>) -> Option<()> {
 }
 
 /// Most often, the range that goes on where the last slice of `whole` left off.
-fn next_piece(g: &mut Generator<'_>, whole: crate::ir::Value) -> Option<[Shape; 3]> {
+fn next_piece(g: &mut Generator<'_>, whole: ir::Value) -> Option<[Shape; 3]> {
     let last = g
         .twin("stablehlo.slice".into())
         .filter(|&last| g.engine.module.operands(last) == [whole] && g.draw.chance(60))?;

@@ -1,0 +1,180 @@
+//! Runs a function of two modules on the same arguments, drawn until the results tell something.
+
+use std::collections::BTreeSet;
+
+use ir::ops::{Datum, EvalError};
+use ir::{Elem, FloatKind, Module, Op};
+
+use crate::difference::parts;
+use crate::{Difference, Distribution, Failure, Limits, Numerics, Options, Outcome, Tolerance, draw, parameters, run};
+
+/// With this share of finite floats a draw is good enough to stop at, and with less than the second it shows nothing.
+const AMPLE_FINITE: f64 = 0.9;
+const FEW_FINITE: f64 = 0.25;
+
+/// After a good draw, others follow for as long as all have taken fewer steps than this.
+const SPARE_STEPS: u64 = 50_000_000;
+
+/// How to compare.
+#[derive(Clone, Debug, Default)]
+pub struct Comparer {
+    pub numerics: Numerics,
+    /// Overrides the [`Tolerance::relative`] that follows from the modules' narrowest float type.
+    pub tolerance: Option<f64>,
+    pub limits: Limits,
+    pub seed: u64,
+    /// The leading arguments. The others are drawn.
+    pub given: Vec<Datum>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Same,
+    Different(Difference),
+    /// No difference showed, but none could have. It says why.
+    Inconclusive(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub verdict: Verdict,
+    /// The last arguments tried, which show the difference if there is one.
+    pub arguments: Vec<Datum>,
+    /// What they were drawn from, unless all were given.
+    pub distribution: Option<Distribution>,
+    /// On how many sets of arguments both functions ran.
+    pub runs: usize,
+    /// See [`Outcome::opaque`].
+    pub opaque: BTreeSet<String>,
+}
+
+/// A function to run.
+pub type Subject<'m> = (&'m Module, Op);
+
+impl Comparer {
+    /// Fails, with the position of the subject at fault, if the first runs on no draw or if the
+    /// second cannot be evaluated.
+    pub fn compare(&self, first: Subject<'_>, second: Subject<'_>) -> Result<Comparison, (usize, Failure)> {
+        let missing = parameters(first.0, first.1).get(self.given.len()..).unwrap_or_default();
+        let tolerance = self.tolerance_for([first.0, second.0]);
+        let mut comparison = Comparison {
+            verdict: Verdict::Inconclusive("few of the floats that come out are finite"),
+            arguments: Vec::new(),
+            distribution: None,
+            runs: 0,
+            opaque: BTreeSet::new(),
+        };
+        let (mut options, mut refusal, mut spent) = (self.options(), None, 0u64);
+        let mut is_settled = false;
+        for &distribution in &self.distributions()[..if missing.is_empty() { 1 } else { self.distributions().len() }] {
+            if is_settled {
+                let Some(spare) = SPARE_STEPS.checked_sub(spent) else { break };
+                options.limits.steps = spare.min(self.limits.steps);
+            }
+            let drawn = draw(missing, distribution, self.seed, self.limits);
+            let arguments = [self.given.clone(), drawn.map_err(|error| (0, Failure { op: first.1, error }))?].concat();
+            let expected = match run(first.0, first.1, arguments.clone(), options) {
+                Ok(outcome) => outcome,
+                Err(failure) => {
+                    refusal.get_or_insert(failure);
+                    continue;
+                }
+            };
+            let difference = self.check(&expected, second, arguments.clone(), tolerance).map_err(|error| (1, error))?;
+            spent = spent.saturating_add(expected.steps);
+            comparison.runs += 1;
+            comparison.opaque.extend(expected.opaque.iter().cloned());
+            (comparison.arguments, comparison.distribution) = (arguments, missing.first().map(|_| distribution));
+            match difference {
+                Some(difference) if expected.unspecified.is_none() => {
+                    return Ok(Comparison { verdict: Verdict::Different(difference), ..comparison });
+                }
+                Some(_) if comparison.verdict != Verdict::Same => {
+                    comparison.verdict =
+                        Verdict::Inconclusive("results differ, but the specification leaves some open");
+                }
+                Some(_) => {}
+                None => {
+                    // Whoever chose the arguments may have meant them to give NaN, and without any there is no more to try.
+                    let finite = finite_share(&expected);
+                    if finite >= FEW_FINITE || missing.is_empty() && (finite > 0.0 || self.given.is_empty()) {
+                        comparison.verdict = Verdict::Same;
+                    }
+                    is_settled |= finite >= AMPLE_FINITE;
+                }
+            }
+        }
+        match refusal {
+            Some(failure) if comparison.runs == 0 => Err((0, failure)),
+            _ => Ok(comparison),
+        }
+    }
+
+    /// Runs a subject, and holds it to what another did on the same arguments. To bisect, keep
+    /// `expected` and call this for each candidate.
+    pub fn check(
+        &self,
+        expected: &Outcome,
+        subject: Subject<'_>,
+        arguments: Vec<Datum>,
+        tolerance: Tolerance,
+    ) -> Result<Option<Difference>, Failure> {
+        let failure = match run(subject.0, subject.1, arguments, self.options()) {
+            Ok(found) => return Ok(tolerance.first_difference(expected, &found)),
+            Err(failure) => failure,
+        };
+        match failure.error {
+            EvalError::CheckFailed(_) | EvalError::Invalid(_) => {}
+            // Only a loop that has stopped ending takes so much longer.
+            EvalError::OutOfSteps if expected.steps < self.limits.steps / 100 => {}
+            _ => return Err(failure),
+        }
+        let stops = format!("`{}` {}", subject.0.name(failure.op), failure.error);
+        Ok(Some(Difference { ops: [None, Some(failure.op)], ..Difference::new("the end", "it returns", stops) }))
+    }
+
+    pub fn options(&self) -> Options {
+        Options { limits: self.limits, smooth_opaque: self.numerics != Numerics::Exact, is_folding: false }
+    }
+
+    /// By default half of the digits of the narrowest float type must agree, and at least two bits.
+    pub fn tolerance_for(&self, modules: [&Module; 2]) -> Tolerance {
+        let by_type = || {
+            let digits = modules.map(least_mantissa_bits).into_iter().min().unwrap_or_default();
+            0.5f64.powi((digits as i32 + 1).max(4) / 2)
+        };
+        let relative = if self.numerics == Numerics::Exact { 0.0 } else { self.tolerance.unwrap_or_else(by_type) };
+        Tolerance { numerics: self.numerics, relative }
+    }
+
+    fn distributions(&self) -> &'static [Distribution] {
+        use Distribution::*;
+        // Near overflow, a change in rounding changes everything.
+        let all = &[Normal, Weights, UnitInterval, AboveOne, Edges];
+        if self.numerics == Numerics::Exact { all } else { &all[..4] }
+    }
+}
+
+fn least_mantissa_bits(module: &Module) -> u32 {
+    let values = module.walk(module.root()).flat_map(|op| module.results(op));
+    let kinds = values.filter_map(|value| match module.ty(value).elem()? {
+        Elem::Float(kind) | Elem::Complex(kind) => Some(kind),
+        _ => None,
+    });
+    kinds.map(FloatKind::mantissa_bits).min().unwrap_or(FloatKind::F64.mantissa_bits())
+}
+
+/// The share of finite elements in each float tensor that a run gave out, averaged over the tensors.
+fn finite_share(outcome: &Outcome) -> f64 {
+    let (mut sum, mut tensors) = (0.0, 0.0);
+    for datum in outcome.results.iter().chain(outcome.effects.iter().flat_map(|effect| &effect.operands)) {
+        datum.for_each_tensor(&mut |tensor| {
+            if tensor.ints().is_none() && tensor.len() > 0 {
+                let finite = tensor.scalars().filter(|&scalar| parts(scalar).all(f64::is_finite)).count();
+                sum += finite as f64 / tensor.len() as f64;
+                tensors += 1.0;
+            }
+        });
+    }
+    if tensors == 0.0 { 1.0 } else { sum / tensors }
+}

@@ -1,0 +1,167 @@
+//! The reference interpreter.
+//!
+//! It runs verified modules. A function is first laid out as a [`schedule`], which the [`machine`] then
+//! follows, asking the registry for the meaning of each op.
+
+mod compare;
+mod difference;
+mod inputs;
+mod machine;
+mod memory;
+mod numerics;
+mod opaque;
+mod schedule;
+mod variables;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ir::ops::{Datum, EvalError, Purpose, Registry};
+use ir::tensor::Tensor;
+use ir::verify::verify_op;
+use ir::{Attr, Dict, Module, Name, NewOp, Op, Type};
+use rustc_hash::FxHashMap;
+
+use crate::machine::{Interpreter, Meters};
+use crate::schedule::Schedule;
+
+pub use compare::{Comparer, Comparison, Verdict};
+pub use difference::{Difference, Tolerance};
+pub use inputs::{Distribution, Rng, draw, stand_in};
+pub use numerics::Numerics;
+pub use variables::{AccessesVariable, READ_VARIABLE, WRITE_VARIABLE};
+
+/// What one run may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// A step is about a nanosecond of work.
+    pub steps: u64,
+    /// Bytes in tensors and in the record of effects.
+    pub memory: u64,
+    pub call_depth: usize,
+    /// How often loops and branches may enter a region or jump. It stops an endless loop sooner than steps do.
+    pub turns: u64,
+}
+
+impl Limits {
+    pub const DEFAULT: Limits = Limits { steps: 5_000_000_000, memory: 4 << 30, call_depth: 1000, turns: u64::MAX };
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits::DEFAULT
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub limits: Limits,
+    /// Makes the results of opaque ops change only slightly when float operands do, for comparing at a tolerance.
+    pub smooth_opaque: bool,
+    /// Stops the run at a result that depends on the backend.
+    pub is_folding: bool,
+}
+
+/// One execution of an op that is not pure.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub op: Op,
+    pub name: Name,
+    /// Attributes of both kinds, without those that spell out a default.
+    pub attributes: Dict,
+    pub operands: Vec<Datum>,
+}
+
+impl Effect {
+    /// The op's name, and its target if it has one.
+    pub fn label(&self) -> String {
+        opaque::label(self.name, &self.attributes)
+    }
+}
+
+/// What a run did.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub results: Vec<Datum>,
+    pub effects: Vec<Effect>,
+    /// The ops and custom-call targets whose results were made up.
+    pub opaque: BTreeSet<String>,
+    /// The first op that had a result which the specification leaves open.
+    pub unspecified: Option<Op>,
+    pub steps: u64,
+}
+
+/// Why a run stopped, and at which op.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub op: Op,
+    pub error: EvalError,
+}
+
+/// Runs a function of a verified module.
+pub fn run(module: &Module, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
+    Runner::new(module).run(function, arguments, options)
+}
+
+/// Runs the functions of a verified module, and lays out each only once.
+pub struct Runner<'m> {
+    pub module: &'m Module,
+    schedules: RefCell<FxHashMap<Op, Rc<Schedule<'m>>>>,
+}
+
+impl<'m> Runner<'m> {
+    pub fn new(module: &'m Module) -> Runner<'m> {
+        Runner { module, schedules: RefCell::default() }
+    }
+
+    pub fn run(&self, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
+        let meters = Meters::new(options.limits.steps);
+        Interpreter::new(self, &meters, options, i64::MAX).finish(function, |run| run.call(function, arguments))
+    }
+
+    fn schedule(&self, function: Op) -> Rc<Schedule<'m>> {
+        let mut schedules = self.schedules.borrow_mut();
+        Rc::clone(schedules.entry(function).or_insert_with(|| Rc::new(Schedule::of_function(self.module, function))))
+    }
+}
+
+/// The types that a function takes.
+pub fn parameters(module: &Module, function: Op) -> &'static [Type] {
+    let signature = module.attr(function, "function_type").and_then(Attr::as_type).and_then(Type::signature);
+    signature.unwrap_or_default().0
+}
+
+/// The top-level functions that have a body.
+pub fn functions(module: &Module) -> impl Iterator<Item = Op> + '_ {
+    let is_defined = |&op: &Op| module.serves(op, Purpose::Function) && module.entry(module.region(op, 0)).is_some();
+    module.ops(module.body()).filter(is_defined)
+}
+
+/// The results of a pure op on constant operands, for folding. Gives nothing if the op cannot be
+/// evaluated, takes too long, needs a tensor of over `most_elements`, or has a result that the
+/// specification leaves open or to the backend. Its regions must use no value from outside.
+pub fn fold(module: &Module, op: Op, operands: &[Tensor], most_elements: i64) -> Option<Vec<Tensor>> {
+    let def = Some(module.def(op)).filter(|def| def.is_native())?;
+    // Regions and callees may never end, so they get less time.
+    let allowance = if def.regions.is_empty() && def.callees.is_empty() { 1_000_000_000 } else { 20_000_000 };
+    let steps = allowance + 64 * operands.iter().map(|operand| operand.len() as u64).sum::<u64>();
+    let (meters, arguments) = (Meters::new(steps), operands.iter().cloned().map(Datum::Tensor).collect());
+    let options = Options { limits: Limits { steps, ..Limits::DEFAULT }, is_folding: true, ..Options::default() };
+    let runner = Runner::new(module);
+    let interpreter = Interpreter::new(&runner, &meters, options, most_elements);
+    let outcome = interpreter.finish(op, |run| run.run_schedule(&Schedule::of_op(module, op), arguments)).ok()?;
+    let is_settled = outcome.effects.is_empty() && outcome.opaque.is_empty() && outcome.unspecified.is_none();
+    is_settled.then(|| outcome.results.iter().map(|result| result.as_tensor().cloned()).collect())?
+}
+
+/// As [`fold`], for an op with one result and no regions that exists in no module.
+pub fn apply(registry: &Arc<Registry>, op: Name, fields: &Dict, operands: &[Tensor], result: Type) -> Option<Tensor> {
+    let mut module = Module::new(registry);
+    let block = module.create_block(&operands.iter().map(Tensor::ty).collect::<Vec<_>>());
+    let values = module.arguments(block).to_vec();
+    let op = module.create_op(NewOp { fields: fields.clone(), ..NewOp::new(op, &values, &[result]) });
+    verify_op(&module, op).ok()?;
+    fold(&module, op, operands, i64::MAX)?.pop()
+}

@@ -1,0 +1,25 @@
+//! What ops are. One [`OpDef`] has, or leads to, all that is known of an op, a [`Dialect`] is a set of them, and
+//! a [`Registry`] is a set of those.
+
+pub mod constraints;
+mod def;
+mod dialect;
+mod eval;
+mod field;
+mod interfaces;
+mod registry;
+mod site;
+mod traits;
+mod work;
+
+pub use def::{Infer, Jump, Kernel, OpDef, OperandDef, Provenance, RegionDef, Verify};
+pub use dialect::{Dialect, DialectTraits, Directive, Operator, Purpose};
+pub use eval::{Call, Datum, EvalError, Machine, spend};
+pub use field::{Absent, EnumDef, Field, FieldKind, StructField};
+pub use interfaces::Interfaces;
+pub use registry::Registry;
+pub use site::{Invalid, RegionType, Site};
+pub use traits::Traits;
+pub use work::{Cost, Work, estimated_elements, estimated_size};
+
+pub use crate::ensure;

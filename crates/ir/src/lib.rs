@@ -1,0 +1,14 @@
+//! The IR of rewright, and the [`Registry`](ops::Registry) that says what its ops are.
+//!
+//! Nothing here names an op of any dialect but `builtin`. A [`Module`] carries its registry, so whatever is handed
+//! a module can ask about its ops.
+
+mod data;
+pub mod diagnostic;
+pub mod edit;
+mod graph;
+pub mod tensor;
+pub mod verify;
+
+pub use data::*;
+pub use graph::*;

@@ -1,0 +1,87 @@
+//! What runs and comparisons have to say, as reports that point into their programs.
+
+use interp::{Comparer, Comparison, Failure, Limits, Verdict, functions, parameters};
+use ir::diagnostic::Diagnostic;
+use ir::ops::EvalError;
+use ir::{Name, Op};
+use itertools::Itertools;
+
+use super::Program;
+use crate::error::Error;
+
+impl Program {
+    /// Why a run of it stopped.
+    pub(crate) fn report_failure(&self, failure: &Failure, limits: Limits) -> Error {
+        let stopped = Diagnostic::error(format!("`{}` {}", self.module.name(failure.op), failure.error));
+        let stopped = self.point_at(stopped, failure.op, "while running this op");
+        let raise = |limit: String, flag: &str| format!("the limit is {limit}, and `{flag}` changes it");
+        let help = match failure.error {
+            EvalError::CheckFailed(_) => return Error::failed_check([stopped]),
+            EvalError::Unsupported(_) | EvalError::Invalid(_) | EvalError::BackendDefined => return stopped.into(),
+            EvalError::OutOfSteps => {
+                format!("a loop may never end; {}", raise(limits.steps.to_string(), "--max-steps"))
+            }
+            EvalError::OutOfMemory | EvalError::Limit(_) => raise(format!("{} bytes", limits.memory), "--max-memory"),
+            EvalError::TooDeep => raise(limits.call_depth.to_string(), "--max-depth"),
+        };
+        stopped.help(help).into()
+    }
+
+    /// The top-level function of this name, which must have a body.
+    pub(crate) fn function(&self, name: &str) -> Result<Op, Error> {
+        let name = name.strip_prefix('@').unwrap_or(name);
+        functions(&self.module).find(|&function| self.function_name(function) == name).ok_or_else(|| {
+            let names = functions(&self.module).map(|function| self.function_name(function).as_str());
+            Diagnostic::error(format!("{} defines no function @{name}", self.source.name)).suggest(name, names).into()
+        })
+    }
+
+    pub(crate) fn function_name(&self, function: Op) -> Name {
+        self.module.symbol_name(function).unwrap_or_else(|| self.module.name(function))
+    }
+
+    /// The function that is named, or else `@main`, or else every public function.
+    pub(crate) fn entry_points(&self, name: Option<&str>) -> Result<Vec<Op>, Error> {
+        match (self.function(name.unwrap_or("main")), name) {
+            (Err(_), None) => Ok(functions(&self.module).filter(|&op| !self.module.is_private(op)).collect()),
+            (found, _) => Ok(vec![found?]),
+        }
+    }
+}
+
+/// Compares a function of the first program with the second's function of that name.
+pub fn compare_programs(comparer: &Comparer, programs: [&Program; 2], function: Op) -> Result<Comparison, Error> {
+    let [first, second] = programs;
+    let name = first.function_name(function);
+    let counterpart = second.function(name.as_str())?;
+    let (ours, theirs) = (parameters(&first.module, function), parameters(&second.module, counterpart));
+    if ours != theirs {
+        let unlike = Diagnostic::error(format!("@{name} takes other arguments in each module"));
+        let unlike = first.point_at(unlike, function, &format!("takes ({})", ours.iter().join(", ")));
+        return Err(second.point_at(unlike, counterpart, &format!("takes ({})", theirs.iter().join(", "))).into());
+    }
+    let compared = comparer.compare((&first.module, function), (&second.module, counterpart));
+    compared.map_err(|(side, failure)| programs[side].report_failure(&failure, comparer.limits))
+}
+
+/// Why a comparison of the function `name` did not pass, if it did not.
+pub fn objection(comparison: &Comparison, programs: [&Program; 2], name: Name, seed: u64) -> Option<Diagnostic> {
+    let difference = match &comparison.verdict {
+        Verdict::Same => return None,
+        Verdict::Inconclusive(reason) => {
+            let inconclusive = Diagnostic::error(format!("the comparison of @{name} is inconclusive: {reason}"));
+            return Some(inconclusive.help("pass arguments that suit the function with `--input`"));
+        }
+        Verdict::Different(difference) => difference,
+    };
+    let mut report = Diagnostic::error(format!("@{name} differs in {difference}"));
+    for ((program, op), which) in programs.into_iter().zip(difference.ops).zip(["first", "second"]) {
+        if let Some(op) = op {
+            report = program.point_at(report, op, &format!("in the {which} module"));
+        }
+    }
+    Some(match comparison.distribution {
+        Some(distribution) => report.note(format!("arguments: {}, seed {seed}", distribution.describe())),
+        None => report,
+    })
+}
