@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use interp::Numerics;
 
-use crate::check::tests::canonical;
+use crate::driver::egraph::Driver;
+use crate::driver::{Progress, Rules, Selection};
 use crate::error::Error;
-use crate::pipeline::{Progress, Rules, Selection};
+use crate::lang::{Argument, Native};
 use crate::program::Program;
-use crate::rules::{Argument, Native};
-use crate::saturate::Driver;
+use crate::test_items::canonical;
 
 /// Says which rules to compile. See [`Rules::builder`].
 #[derive(Clone, Default)]

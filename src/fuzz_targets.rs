@@ -3,12 +3,11 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use crate::check::sets::{self, Campaign};
-use crate::check::tests;
-use crate::rules::Loader;
-use crate::{Form, Program, Version, pipeline};
+use crate::fuzz::sets::{self, Campaign};
+use crate::lang::Loader;
+use crate::{Form, Program, Version, driver, test_items};
 
 /// Parses, formats and checks a rule file, and builds the inputs of its tests.
 pub fn rules(bytes: &[u8]) {
@@ -22,7 +21,8 @@ pub fn rules(bytes: &[u8]) {
     let (library, errors) = loader.check(&[]);
     errors.iter().chain(&library.warnings).for_each(|diagnostic| drop(diagnostic.render(false)));
     if errors.is_empty() {
-        library.tests.iter().for_each(|test| drop(tests::input(&library, test)));
+        let library = crate::rewrite::link(library);
+        library.tests.iter().for_each(|test| drop(test_items::input(&library, test)));
     }
 }
 
@@ -56,8 +56,8 @@ pub fn bytecode(bytes: &[u8]) {
 /// Runs `optimize` on the random program that the bytes stand for, and compares on the interpreter.
 pub fn pipeline(bytes: &[u8]) {
     static CAMPAIGN: LazyLock<Campaign> = LazyLock::new(|| {
-        let (library, selected) = pipeline::load(&["optimize".into()], &[]).expect("the bundled rules load");
-        Campaign::new(&Arc::new(library), &selected[0].1)
+        let (library, selected) = driver::load(&["optimize".into()], &[]).expect("the bundled rules load");
+        Campaign::new(&library, &selected[0].1)
     });
     static BANK: LazyLock<sets::Bank> = LazyLock::new(|| CAMPAIGN.bank(0));
     let seeds: Vec<u64> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word).into()).collect();

@@ -16,27 +16,26 @@
 //! ```
 
 mod api;
-mod check;
 pub mod cli;
+mod driver;
+mod encoding;
 mod error;
 mod explain;
+mod fuzz;
 #[doc(hidden)]
 pub mod fuzz_targets;
-mod greedy;
+mod lang;
 mod lsp;
-mod ops;
-mod pipeline;
 mod program;
-mod rules;
-mod saturate;
+mod rewrite;
+mod test_items;
 mod threads;
 
 pub use api::{Rewritten, RulesBuilder};
 pub use dialects::stablehlo::Version;
+pub use driver::{Driver, Rules};
 pub use error::{Error, ErrorKind};
 pub use interp::Numerics;
+pub use lang::Argument;
 pub use mlir::text::Form;
-pub use pipeline::Rules;
 pub use program::Program;
-pub use rules::Argument;
-pub use saturate::Driver;

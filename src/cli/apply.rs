@@ -13,10 +13,10 @@ use super::input::Input;
 use super::rules::Choice;
 use super::terminal;
 use super::watch::Watch;
+use crate::driver::{Audit, Progress, Rules};
 use crate::error::Error;
-use crate::pipeline::{Audit, Progress, Rules};
 use crate::program::Program;
-use crate::rules::{Engine, Plan};
+use crate::rewrite::{Plan, Rewriter};
 use crate::threads;
 
 /// Rewrite a module and print it
@@ -60,7 +60,7 @@ impl Args {
         let (rules, mut programs) = self.load()?;
         let before = count(&programs);
         let mut watcher = self.watch.start(&programs);
-        let mut observe = |engine: &Engine<'_>, arm, plan: &Plan| watcher.see(engine, arm, plan);
+        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| watcher.see(rewriter, arm, plan);
         let mut progress = Progress {
             observer: Some(&mut observe),
             most_rewrites: self.max_rewrites.unwrap_or(usize::MAX),

@@ -9,12 +9,12 @@ use itertools::Itertools;
 
 use super::counterexamples::Saver;
 use super::{output, terminal};
-use crate::check::fuzz::Verdict;
-use crate::check::sets::{Campaign, Extent};
+use crate::driver::egraph::Driver;
+use crate::driver::{Selection, split_item};
 use crate::error::Error;
-use crate::pipeline::{Selection, split_item};
-use crate::rules::{Library, Stage};
-use crate::saturate::Driver;
+use crate::fuzz::run::Verdict;
+use crate::fuzz::sets::{Campaign, Extent};
+use crate::lang::{Library, Stage};
 
 pub const DEFAULT_PROGRAMS: u64 = 500;
 

@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::rules::Settings;
 use super::{output, terminal};
+use crate::driver;
 use crate::error::Error;
-use crate::pipeline;
 
 /// Parse and type-check rules
 ///
@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let loaded = pipeline::load(&self.rules, &self.settings.values);
+        let loaded = driver::load(&self.rules, &self.settings.values);
         if self.json {
             let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, |(library, _)| &library.warnings);
             output::write(None, |out| {

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use interp::Numerics;
 use ir::Name;
 
-use crate::saturate::Driver;
+use crate::driver::egraph::Driver;
 
 pub fn numerics() -> impl TypedValueParser<Value = Numerics> {
     one_of(&[

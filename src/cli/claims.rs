@@ -12,7 +12,7 @@ use mlir::bytecode::is_bytecode;
 use super::{counterexamples, npy, output};
 use crate::error::Error;
 use crate::explain::Page;
-use crate::rules::Library;
+use crate::lang::Library;
 
 /// How much of a file tells what it is.
 const HEAD_BYTES: u64 = 4096;

@@ -53,7 +53,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let (mut first, mut second) = (input::program(&self.first)?, input::program(&self.second)?);
-        meanings::expand(self.meanings.load()?.as_ref(), [&mut first, &mut second])?;
+        meanings::expand(self.meanings.load()?.as_deref(), [&mut first, &mut second])?;
         let (functions, arrays) = (first.entry_points(self.execution.function.as_deref())?, self.execution.arrays()?);
         if functions.is_empty() {
             let nothing = Diagnostic::error(format!("{} has no public function to compare", first.source.name));

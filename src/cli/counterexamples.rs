@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::claims::{Claims, Product};
 use super::{npy, output, terminal};
-use crate::check::report::Replay;
 use crate::error::Error;
+use crate::fuzz::report::Replay;
 
 /// Tells our files from the user's: the first line of a module, and the comment of an archive.
 const MARK: &str = "// Saved by `rewright fuzz`, which may replace this file.";

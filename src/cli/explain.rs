@@ -7,10 +7,10 @@ use itertools::Itertools;
 use super::input::Input;
 use super::rules::Choice;
 use super::{check, output, terminal};
+use crate::driver::Selection;
 use crate::error::Error;
 use crate::explain::explain;
-use crate::pipeline::Selection;
-use crate::rules::RuleId;
+use crate::lang::RuleId;
 
 /// Say why a rule does not fire
 ///

@@ -9,10 +9,11 @@ use serde_json::json;
 use super::input::Input;
 use super::rules::Choice;
 use super::{output, terminal};
+use crate::driver::{Halt, halted};
 use crate::error::Error;
 use crate::explain::{Match, Places, find};
-use crate::pipeline::{Halt, halted};
-use crate::rules::{Engine, Index, Library};
+use crate::lang::Library;
+use crate::rewrite::{Index, Rewriter};
 
 /// List matches with their locations and bindings, changing nothing
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ impl Args {
         let (library, mut count) = (&*rules.library, 0);
         let index = Index::new(library, &all);
         for mut program in self.input.programs()? {
-            let matches = find(&mut Engine::new(library, &mut program.module), &index);
+            let matches = find(&mut Rewriter::new(library, &mut program.module), &index);
             let matches = matches.map_err(|(arm, fault)| halted(library, &program, Halt::Fault(Some(arm), fault)))?;
             let places = Places::new(&program.source);
             output::write(None, |out| {

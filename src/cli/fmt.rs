@@ -7,9 +7,9 @@ use ir::diagnostic::Diagnostic;
 use similar::TextDiff;
 
 use super::{input, output};
+use crate::encoding::{self, is_rule_file};
 use crate::error::Error;
-use crate::program::encoding;
-use crate::rules::{is_rule_file, syntax_error};
+use crate::lang::syntax_error;
 
 /// Lay out rule files in the standard style
 ///

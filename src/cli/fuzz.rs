@@ -15,13 +15,13 @@ use super::claims::{Claims, Product};
 use super::counterexamples::Saver;
 use super::rules::Settings;
 use super::{output, terminal};
-use crate::check::fuzz::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
-use crate::check::report::{Finding, printed};
-use crate::check::sets::{Campaign, Extent};
+use crate::driver;
+use crate::driver::egraph::Driver;
 use crate::error::Error;
-use crate::pipeline;
-use crate::rules::{FileId, Library, RuleId, Stage, bundled_names};
-use crate::saturate::Driver;
+use crate::fuzz::report::{Finding, printed};
+use crate::fuzz::run::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
+use crate::fuzz::sets::{Campaign, Extent};
+use crate::lang::{FileId, Library, RuleId, Stage, bundled_names};
 
 /// Search for a program whose meaning a rule changes
 ///
@@ -99,7 +99,7 @@ pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<RuleId> {
     let folder = Path::new(&library.files[file].source.name).with_extension("");
     let is_ours = |&other: &FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
-    let files = (0..library.files.len()).filter(is_ours).filter(|_| pipeline::split_item(name).1.is_none());
+    let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
     files.flat_map(|file| library.rules_of(file)).chain(stages.iter().flat_map(Stage::rules).copied()).collect()
 }
 
@@ -107,7 +107,7 @@ impl Args {
     pub fn run(mut self) -> Result<(), Error> {
         let names =
             if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
-        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
+        let (library, selected) = driver::load(&names, &self.settings.values)?;
         let rules =
             names.iter().zip(&selected).flat_map(|(name, (file, stages))| rules_of(&library, name, *file, stages));
         let (index, count) = self.shard.unwrap_or((1, 1));
@@ -132,7 +132,7 @@ impl Args {
         if checks_rules && !self.check_rules(&library, &rules, saver)? {
             return Err(Error::failed_check([]));
         }
-        let verdicts = self.check_sets(&Arc::new(library), &sets, saver)?;
+        let verdicts = self.check_sets(&library, &sets, saver)?;
         if verdicts.contains(&Verdict::Counterexample) {
             return Err(Error::failed_check([]));
         }

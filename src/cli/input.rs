@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use ir::diagnostic::Diagnostic;
 
+use crate::encoding::{read_file, read_unchanged};
 use crate::error::Error;
 use crate::program::Program;
-use crate::program::encoding::{read_file, read_unchanged};
 
 /// The arguments of a command that reads one file of modules.
 #[derive(clap::Args)]

@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::output;
 use super::rules::Settings;
+use crate::driver;
 use crate::error::Error;
-use crate::pipeline;
-use crate::rules::{self, Library, RuleId, Stage};
+use crate::lang::{self, Library, RuleId, Stage};
 
 /// List the bundled rule sets, or one set's rules with their docs and numerics
 #[derive(clap::Args)]
@@ -37,15 +37,15 @@ struct Entry {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let Some(name) = &self.rules else { return self.list_sets() };
-        let (library, selected) = pipeline::load(std::slice::from_ref(name), &self.settings.values)?;
+        let (library, selected) = driver::load(std::slice::from_ref(name), &self.settings.values)?;
         let mut rules = selected.iter().flat_map(|(_, stages)| stages).flat_map(Stage::rules).copied().unique();
         output::write(None, |out| rules.try_for_each(|rule| self.write_rule(out, &library, rule)))
     }
 
     fn list_sets(&self) -> Result<(), Error> {
         let names: Vec<String> =
-            rules::bundled_names().into_iter().filter(|name| is_runnable(name)).map(String::from).collect();
-        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
+            lang::bundled_names().into_iter().filter(|name| is_runnable(name)).map(String::from).collect();
+        let (library, selected) = driver::load(&names, &self.settings.values)?;
         let entries: Vec<Entry> =
             names.iter().zip(selected).flat_map(|(name, (file, _))| entries(&library, name, file)).collect();
         let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
@@ -82,7 +82,7 @@ impl Args {
 /// Files in a topic's folder are parts of it, and declarations run nothing. Other folders group sets.
 fn is_runnable(name: &str) -> bool {
     name.rsplit_once('/').is_none_or(|(folder, file)| {
-        file != "ops" && !folder.ends_with("/ops") && !rules::bundled_names().contains(&folder)
+        file != "ops" && !folder.ends_with("/ops") && !lang::bundled_names().contains(&folder)
     })
 }
 
@@ -101,7 +101,7 @@ fn entries(library: &Library, name: &str, file: usize) -> Vec<Entry> {
     if pipelines.iter().any(|pipeline| pipeline.name == "main") {
         return vec![Entry { name: name.into(), doc: summary(&library.files[file].doc), changes_results: false }];
     }
-    let entry = |pipeline: &&crate::rules::library::Group| Entry {
+    let entry = |pipeline: &&crate::lang::library::Group| Entry {
         name: format!("{name}:{}", pipeline.name.replace('_', "-")),
         doc: summary(&pipeline.doc),
         changes_results: changes(&pipeline.stages),

@@ -1,12 +1,15 @@
 //! The option that lets a module of other dialects run.
 
-use ir::diagnostic::Diagnostic;
+use std::sync::Arc;
 
+use ir::diagnostic::Diagnostic;
+use ir::verify::verify;
+
+use crate::driver;
 use crate::error::Error;
-use crate::pipeline;
+use crate::lang::Library;
 use crate::program::Program;
-use crate::rules::Library;
-use crate::rules::engine::{expand_meanings, verify_declared_ops};
+use crate::rewrite::expand_meanings;
 
 #[derive(clap::Args)]
 pub struct Meanings {
@@ -17,8 +20,8 @@ pub struct Meanings {
 
 impl Meanings {
     /// The declarations, if any were asked for.
-    pub fn load(&self) -> Result<Option<Library>, Error> {
-        (!self.names.is_empty()).then(|| Ok(pipeline::load(&self.names, &[])?.0)).transpose()
+    pub fn load(&self) -> Result<Option<Arc<Library>>, Error> {
+        (!self.names.is_empty()).then(|| Ok(driver::load(&self.names, &[])?.0)).transpose()
     }
 }
 
@@ -26,7 +29,8 @@ impl Meanings {
 pub fn expand<'p>(library: Option<&Library>, programs: impl IntoIterator<Item = &'p mut Program>) -> Result<(), Error> {
     let Some(library) = library else { return Ok(()) };
     programs.into_iter().try_for_each(|program| {
-        verify_declared_ops(library, &mut program.module).map_err(|violation| program.report(&violation))?;
+        program.module.registry = Arc::clone(&library.registry);
+        verify(&program.module).map_err(|violation| program.report(&violation))?;
         let Err(fault) = expand_meanings(library, &mut program.module, false) else { return Ok(()) };
         let mut report = Diagnostic::error("the meaning of an op cannot be built");
         if let Some(&span) = fault.spans.first() {

@@ -1,7 +1,6 @@
 //! `rewright mutate`
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use ir::diagnostic::Diagnostic;
@@ -12,10 +11,10 @@ use serde_json::json;
 
 use super::rules::Settings;
 use super::{fuzz, output, terminal};
-use crate::check::mutate::{self, Fate, Mutant, Trial};
+use crate::driver;
 use crate::error::Error;
-use crate::pipeline;
-use crate::rules::{Library, bundled_names};
+use crate::fuzz::mutate::{self, Fate, Mutant, Trial};
+use crate::lang::{Library, bundled_names};
 
 /// Measure the fuzzer on rules with small mistakes made in them
 ///
@@ -64,8 +63,7 @@ impl Args {
         let readings = self.readings.as_deref().map(read_readings).transpose()?.unwrap_or_default();
         let names =
             if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
-        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
-        let library = Arc::new(library);
+        let (library, selected) = driver::load(&names, &self.settings.values)?;
         let rules = names
             .iter()
             .zip(&selected)

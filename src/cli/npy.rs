@@ -14,8 +14,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::carrier::carrier;
 use super::output;
+use crate::encoding::read_file;
 use crate::error::Error;
-use crate::program::encoding::read_file;
 
 /// What NumPy puts before the number of an array that has no name.
 pub const POSITIONAL: &str = "arr_";

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::output;
+use crate::driver;
 use crate::error::Error;
-use crate::pipeline;
-use crate::rules::{self, Library, builtins};
+use crate::lang::{self, Library, builtins};
 
 /// Print a reference in Markdown
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ enum Page {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let Page::Rules = self.page else { return output::write(None, write_builtins) };
-        let (library, _) = pipeline::load(&rules::bundled_names().into_iter().map(String::from).collect_vec(), &[])?;
+        let (library, _) = driver::load(&lang::bundled_names().into_iter().map(String::from).collect_vec(), &[])?;
         output::write(None, |out| write_rules(out, &library))
     }
 }

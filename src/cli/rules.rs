@@ -2,9 +2,9 @@
 
 use interp::Numerics;
 
-use crate::pipeline::Selection;
-use crate::rules::Stage;
-use crate::saturate::Driver;
+use crate::driver::Selection;
+use crate::driver::egraph::Driver;
+use crate::lang::Stage;
 
 #[derive(clap::Args)]
 pub struct Settings {

@@ -16,8 +16,8 @@ use super::input::Input;
 use super::meanings::{self, Meanings};
 use super::{npy, output, terminal};
 use crate::error::Error;
+use crate::lang::Library;
 use crate::program::Program;
-use crate::rules::Library;
 
 /// How many elements of a tensor, and how many effects, are printed.
 const MOST_SHOWN: usize = 16;
@@ -49,9 +49,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let library = self.meanings.load()?;
-        self.claim_outputs(library.as_ref())?;
+        self.claim_outputs(library.as_deref())?;
         let (mut programs, arrays) = (self.input.programs()?, self.execution.arrays()?);
-        meanings::expand(library.as_ref(), &mut programs)?;
+        meanings::expand(library.as_deref(), &mut programs)?;
         let mut runs = Vec::new();
         for program in &programs {
             runs.extend(self.functions(program)?.into_iter().map(|op| self.run_function(program, op, &arrays)));

@@ -1,7 +1,5 @@
 //! `rewright test`
 
-use std::sync::Arc;
-
 use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -9,11 +7,10 @@ use serde_json::json;
 
 use super::rules::Settings;
 use super::{output, terminal};
-use crate::check::tests;
 use crate::error::Error;
-use crate::pipeline;
-use crate::rules::bundled_names;
-use crate::rules::library::Test;
+use crate::lang::bundled_names;
+use crate::lang::library::Test;
+use crate::{driver, test_items};
 
 /// Run the `test` items in rule files
 ///
@@ -37,17 +34,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let names = if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules };
-        let (library, selected) = pipeline::load(&names, &self.settings.values)?;
-        let library = Arc::new(library);
+        let (library, selected) = driver::load(&names, &self.settings.values)?;
         let of_each = names.iter().zip(&selected).flat_map(|(name, (file, stages))| {
-            tests::selected(&library, *file, pipeline::split_item(name).1.map(|_| &stages[..]))
+            test_items::selected(&library, *file, driver::split_item(name).1.map(|_| &stages[..]))
         });
         let tests: Vec<&Test> = of_each.unique_by(|test| test.span).collect();
         if tests.is_empty() {
             let nothing = Diagnostic::error(format!("nothing was checked: there is no test of {}", names.join(", ")));
             return Err(nothing.help("add a `test` item, or check rules without one by `rewright fuzz`").into());
         }
-        let outcomes: Vec<_> = tests.par_iter().map(|test| tests::run(&library, test)).collect();
+        let outcomes: Vec<_> = tests.par_iter().map(|test| test_items::run(&library, test)).collect();
         if self.json {
             output::write(None, |out| {
                 tests.iter().zip(&outcomes).try_for_each(|(test, outcome)| {

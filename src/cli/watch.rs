@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use super::{output, terminal};
+use crate::driver::RuleStats;
 use crate::error::Error;
 use crate::explain::{self, Page, Places};
-use crate::pipeline::RuleStats;
+use crate::lang::{ArmId, Library};
 use crate::program::Program;
-use crate::rules::{ArmId, Engine, Library, Plan};
+use crate::rewrite::{Plan, Rewriter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching")]
@@ -49,11 +50,11 @@ impl Watch {
 }
 
 impl Watcher<'_> {
-    pub fn see(&mut self, engine: &Engine<'_>, arm: ArmId, plan: &Plan) {
-        let (Some(places), module) = (&self.places, &*engine.module) else { return };
+    pub fn see(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan) {
+        let (Some(places), module) = (&self.places, &*rewriter.module) else { return };
         self.seen += 1;
         if self.options.trace {
-            let (rule, place) = (&engine.library.rules[arm.rule].name, places.of(module, plan.matched[0]));
+            let (rule, place) = (&rewriter.library.rules[arm.rule].name, places.of(module, plan.matched[0]));
             terminal::say(format_args!("#{} {rule} at {place}\n{}", self.seen, explain::diff(module, plan)));
         }
         if self.options.report.is_some() {

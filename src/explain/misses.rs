@@ -8,12 +8,12 @@ use ir::{Module, Op};
 use itertools::Itertools;
 
 use super::{find, show};
+use crate::driver::{Halt, Progress, Rules, halted};
 use crate::error::Error;
-use crate::pipeline::{Halt, Progress, Rules, halted};
+use crate::lang::tree::{ClauseKind, ExprKind};
+use crate::lang::{ArmId, Library, RuleId};
 use crate::program::Program;
-use crate::rules::engine::{Miss, Probe, Reason};
-use crate::rules::tree::{ClauseKind, ExprKind};
-use crate::rules::{ArmId, Engine, Index, Library, Plan, RuleId, Val};
+use crate::rewrite::{Coerce, Frames, Index, Miss, Plan, Probe, Reason, Rewriter, Val};
 
 /// How many of the nearest misses are shown for one rule.
 const MOST_MISSES: usize = 3;
@@ -28,7 +28,7 @@ pub fn explain(
     let library = &*rules.library;
     // Which arm first took each op of the input.
     let mut takers: Vec<Option<ArmId>> = vec![None; program.module.op_bound()];
-    let mut observe = |_: &Engine<'_>, arm, plan: &Plan| {
+    let mut observe = |_: &Rewriter<'_>, arm, plan: &Plan| {
         for op in plan.matched.iter().filter(|op| op.index() < program.module.op_bound()) {
             takers[op.index()].get_or_insert(arm);
         }
@@ -46,11 +46,11 @@ pub fn explain(
             reports.push(note(format!("fires {count} time{}", if count == 1 { "" } else { "s" })));
             continue;
         }
-        let engine = &mut Engine::new(library, &mut module);
-        let matches = find(engine, &Index::new(library, &[rule]));
+        let rewriter = &mut Rewriter::new(library, &mut module);
+        let matches = find(rewriter, &Index::new(library, &[rule]));
         let matches = matches.map_err(|(arm, fault)| halted(library, program, Halt::Fault(Some(arm), fault)))?;
         let Some(first) = matches.first() else {
-            let misses = nearest_misses(engine, rule);
+            let misses = nearest_misses(rewriter, rule);
             if misses.is_empty() {
                 let report = note("does not fire: no op of the program is the root of its pattern".into());
                 reports.push(
@@ -60,7 +60,7 @@ pub fn explain(
                         .fold(report, |report, arm| library.label(report, arm.roots[0].span, "never met")),
                 );
             }
-            reports.extend(misses.into_iter().map(|(arm, op, miss)| report_miss(engine, program, arm, op, &miss)));
+            reports.extend(misses.into_iter().map(|(arm, op, miss)| report_miss(rewriter, program, arm, op, &miss)));
             continue;
         };
         let taker = first.ops.iter().find_map(|op| takers[op.index()]);
@@ -91,15 +91,15 @@ pub fn explain(
 }
 
 /// The attempts that got furthest, one for each cause.
-fn nearest_misses(engine: &mut Engine<'_>, rule: RuleId) -> Vec<(ArmId, Op, Miss)> {
+fn nearest_misses(rewriter: &mut Rewriter<'_>, rule: RuleId) -> Vec<(ArmId, Op, Miss)> {
     let mut misses: Vec<(ArmId, Op, Miss)> = Vec::new();
-    let arms = (0..engine.library.rules[rule].arms().len()).map(|arm| ArmId { rule, arm });
-    for (op, arm) in crate::greedy::rewritable_ops(engine.module).into_iter().cartesian_product(arms) {
-        engine.probe = Some(Probe::default());
-        if let Ok(Some(plan)) = engine.rewrite(arm, op) {
-            engine.abandon(plan);
+    let arms = (0..rewriter.library.rules[rule].arms().len()).map(|arm| ArmId { rule, arm });
+    for (op, arm) in crate::driver::greedy::rewritable_ops(rewriter.module).into_iter().cartesian_product(arms) {
+        rewriter.state.probe = Some(Probe::default());
+        if let Ok(Some(plan)) = rewriter.rewrite(arm, op) {
+            rewriter.abandon(plan);
         }
-        let nearest = engine.probe.take().and_then(|probe| probe.nearest).filter(|miss| miss.progress > 0);
+        let nearest = rewriter.state.probe.take().and_then(|probe| probe.nearest).filter(|miss| miss.progress > 0);
         let is_new =
             |miss: &Miss| misses.iter().all(|(_, _, seen)| (seen.span, seen.progress) != (miss.span, miss.progress));
         misses.extend(nearest.filter(is_new).map(|miss| (arm, op, miss)));
@@ -108,26 +108,26 @@ fn nearest_misses(engine: &mut Engine<'_>, rule: RuleId) -> Vec<(ArmId, Op, Miss
     misses.into_iter().unique_by(|(_, _, miss)| miss.span).take(MOST_MISSES).collect()
 }
 
-fn report_miss(engine: &mut Engine<'_>, program: &Program, arm: ArmId, root: Op, miss: &Miss) -> Diagnostic {
-    let library: &Library = engine.library;
+fn report_miss(rewriter: &mut Rewriter<'_>, program: &Program, arm: ArmId, root: Op, miss: &Miss) -> Diagnostic {
+    let library: &Library = rewriter.library;
     let values = if matches!(miss.reason, Reason::Guard | Reason::Undefined(_)) {
-        guard_values(engine, arm, miss)
+        guard_values(rewriter, arm, miss)
     } else {
         Vec::new()
     };
-    let module: &Module = engine.module;
+    let module: &Module = rewriter.module;
     let (cause, culprit): (String, Option<(Op, &str)>) = match &miss.reason {
         Reason::Differs(found) => {
-            let constant = engine.value(found).ok().and_then(|value| engine.splat(value));
+            let constant = rewriter.value(found).ok().and_then(|value| rewriter.dataflow().splat(value));
             let shown = constant.map_or_else(
                 || show(module, found),
                 |(elem, scalar)| format!("a splat of {}", Val::Scalar(elem, scalar)),
             );
-            (format!("the pattern meets {shown}"), engine.op(found).ok().map(|op| (op, "this is there instead")))
+            (format!("the pattern meets {shown}"), rewriter.op(found).ok().map(|op| (op, "this is there instead")))
         }
         Reason::Unequal(bound, found) => (
             format!("a name stands for {} and also for {}", show(module, bound), show(module, found)),
-            engine.op(found).ok().map(|op| (op, "the second")),
+            rewriter.op(found).ok().map(|op| (op, "the second")),
         ),
         Reason::Field(op, field, value) => {
             (format!("`{field}` is {}, which is not its default", show(module, value)), Some((*op, "has that field")))
@@ -159,15 +159,16 @@ fn report_miss(engine: &mut Engine<'_>, program: &Program, arm: ArmId, root: Op,
 }
 
 /// What each side of a failed comparison was, and each name in the failed text.
-fn guard_values(engine: &mut Engine<'_>, arm: ArmId, miss: &Miss) -> Vec<String> {
-    let (library, arm) = (engine.library, engine.library.arm(arm));
+fn guard_values(rewriter: &mut Rewriter<'_>, arm: ArmId, miss: &Miss) -> Vec<String> {
+    let (library, arm) = (rewriter.library, rewriter.library.arm(arm));
     let mut values = Vec::new();
     if let Some(ClauseKind::Test(test)) =
         arm.guard.iter().find(|clause| clause.span == miss.span).map(|clause| &clause.kind)
         && let ExprKind::Binary(_, lhs, rhs) = &test.kind
     {
         for side in [lhs, rhs].into_iter().filter(|side| !matches!(side.kind, ExprKind::Literal(_))) {
-            let value = engine.in_frame(arm.slots.len(), miss.slots.iter().cloned(), |engine| engine.eval(side));
+            let value = rewriter
+                .in_frame(arm.slots.len(), miss.slots.iter().cloned(), |rewriter| rewriter.evaluator().eval(side));
             values.extend(value.ok().map(|value| (library.text(side.span), value)));
         }
     }
@@ -180,6 +181,6 @@ fn guard_values(engine: &mut Engine<'_>, arm: ArmId, miss: &Miss) -> Vec<String>
     values
         .into_iter()
         .unique_by(|(text, _)| *text)
-        .map(|(text, value)| format!("`{text}` is {}", show(engine.module, &value)))
+        .map(|(text, value)| format!("`{text}` is {}", show(rewriter.module, &value)))
         .collect()
 }

@@ -9,7 +9,8 @@ use ir::{Module, Op};
 use itertools::Itertools;
 use mlir::text;
 
-use crate::rules::{ArmId, Engine, Fault, Index, Plan, Val};
+use crate::lang::ArmId;
+use crate::rewrite::{Fault, Frames, Index, Plan, Rewriter, Val};
 
 pub use misses::explain;
 pub use page::Page;
@@ -25,31 +26,32 @@ pub struct Match {
 }
 
 /// The first way in which each of the indexed arms applies at each op. The module stays as it is.
-pub fn find(engine: &mut Engine<'_>, index: &Index) -> Result<Vec<Match>, (ArmId, Box<Fault>)> {
+pub fn find(rewriter: &mut Rewriter<'_>, index: &Index) -> Result<Vec<Match>, (ArmId, Box<Fault>)> {
     let mut matches = Vec::new();
-    for op in crate::greedy::rewritable_ops(engine.module) {
+    for op in crate::driver::greedy::rewritable_ops(rewriter.module) {
         for arm in index
-            .candidates(engine, op)
+            .candidates(rewriter.dataflow(), op)
             .into_iter()
-            .filter(|arm| !engine.library.rules[arm.rule].arms().is_empty())
+            .filter(|arm| !rewriter.library.rules[arm.rule].arms().is_empty())
             .collect_vec()
         {
-            let record = &mut |engine: &mut Engine<'_>| {
-                let Some(plan) = engine.plan()? else { return Ok(false) };
+            let record = &mut |rewriter: &mut Rewriter<'_>| {
+                let Some(plan) = rewriter.plan()? else { return Ok(false) };
                 let ops = plan.matched.to_vec();
-                engine.abandon(plan);
-                let named = engine.library.arm(arm).slots.iter().enumerate().filter(|(_, slot)| !slot.name.is_empty());
+                rewriter.abandon(plan);
+                let named =
+                    rewriter.library.arm(arm).slots.iter().enumerate().filter(|(_, slot)| !slot.name.is_empty());
                 let bound = named
-                    .map(|(slot, info)| (&info.name, engine.slot(slot)))
+                    .map(|(slot, info)| (&info.name, rewriter.slot(slot)))
                     .filter(|(_, val)| !matches!(val, Val::Unset | Val::Rest(_)));
                 let bindings = bound
                     .unique_by(|(name, _)| *name)
-                    .map(|(name, val)| (name.clone(), show(engine.module, val)))
+                    .map(|(name, val)| (name.clone(), show(rewriter.module, val)))
                     .collect();
                 matches.push(Match { arm, ops, bindings });
                 Ok(true)
             };
-            engine.each_match(arm, op, record).map_err(|fault| (arm, fault))?;
+            rewriter.each_match(arm, op, 1, record).map_err(|fault| (arm, fault))?;
         }
     }
     Ok(matches)

@@ -9,8 +9,9 @@ use ir::{Module, Name, Value};
 use itertools::Itertools;
 
 use super::{Places, change, graph};
-use crate::pipeline::RuleStats;
-use crate::rules::{ArmId, Library, Plan, RuleId};
+use crate::driver::RuleStats;
+use crate::lang::{ArmId, Library, RuleId};
+use crate::rewrite::Plan;
 
 const SAMPLES_OF_A_RULE: usize = 3;
 

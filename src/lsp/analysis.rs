@@ -9,10 +9,9 @@ use itertools::Itertools;
 use lsp_types::DiagnosticSeverity;
 
 use super::positions;
-use crate::rules::declaration::Schema;
-use crate::rules::library::SlotInfo;
-use crate::rules::tree::Span;
-use crate::rules::{FileId, Library, Loader, builtins};
+use crate::lang::library::SlotInfo;
+use crate::lang::tree::Span;
+use crate::lang::{FileId, Library, Loader, builtins};
 
 pub struct Analysis {
     pub library: Library,
@@ -72,7 +71,7 @@ impl Analysis {
     pub fn op(&self, written: &str) -> Option<Name> {
         let spellings =
             std::iter::once(written.to_owned()).chain(self.dialects().map(|dialect| format!("{dialect}.{written}")));
-        spellings.map(|name| Name::new(&name)).find(|&name| !matches!(self.library.schema(name), Schema::Unknown))
+        spellings.map(|name| Name::new(&name)).find(|&name| self.library.def(name).is_known())
     }
 
     /// The word at `offset`, alone and with the dotted name that leads up to it.
@@ -137,13 +136,12 @@ impl Analysis {
 
     /// An op with its operands and fields. A `?` marks a field that may be left out.
     pub fn signature(&self, op: Name) -> String {
-        let schema = self.library.schema(op);
-        let operands = schema
-            .operands()
-            .iter()
-            .map(|operand| format!("{}{}", if operand.variadic { ".." } else { "" }, operand.name));
-        let fields = schema
-            .fields()
+        let def = self.library.def(op);
+        let operands =
+            def.operands.iter().map(|operand| format!("{}{}", if operand.variadic { ".." } else { "" }, operand.name));
+        let fields = self
+            .library
+            .fields(def)
             .map(|field| format!("{}{}: {}", field.name, if field.optional { "?" } else { "" }, field.ty))
             .join(", ");
         format!(

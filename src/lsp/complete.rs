@@ -5,8 +5,7 @@ use itertools::Itertools;
 use lsp_types::{CompletionItem, CompletionItemKind as Kind};
 
 use super::analysis::{Analysis, is_word};
-use crate::ops;
-use crate::rules::builtins::{self, Form};
+use crate::lang::builtins::{self, Form};
 
 const KEYWORDS: [&str; 14] =
     ["rule", "pat", "fn", "op", "class", "set", "pipeline", "test", "param", "use", "pub", "let", "match", "erase"];
@@ -17,7 +16,7 @@ fn item(label: impl Into<String>, kind: Kind, detail: Option<String>) -> Complet
 
 pub fn at(analysis: &Analysis, offset: usize) -> Vec<CompletionItem> {
     let before = analysis.text()[..offset].trim_end_matches(is_word);
-    let all_ops = || ops::all().map(|def| def.name).chain(analysis.library.declarations.keys().copied());
+    let all_ops = || analysis.library.registry.ops().map(|def| def.name);
     let ops_of = |dialect: &str| {
         let short = |op: Name| {
             Some(item(
@@ -39,7 +38,7 @@ pub fn at(analysis: &Analysis, offset: usize) -> Vec<CompletionItem> {
         return if ops.is_empty() { built_in(true).collect() } else { ops };
     }
     if let Some(op) = owner_of_fields(before).and_then(|name| analysis.op(name)) {
-        let fields = analysis.library.schema(op).fields();
+        let fields = analysis.library.fields(analysis.library.def(op));
         return fields.map(|field| item(field.name.as_str(), Kind::FIELD, Some(field.ty.to_string()))).collect();
     }
     let locals = analysis

@@ -15,8 +15,8 @@ use lsp_types::{
 };
 use serde_json::{Value, from_value, json};
 
-use analysis::Analysis;
-use transport::{Code, Message, Refusal, response};
+use self::analysis::Analysis;
+use self::transport::{Code, Message, Refusal, response};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Phase {
@@ -67,7 +67,7 @@ impl Server {
     fn analyze(&self, uri: &Uri) -> Option<Analysis> {
         let read = |path: &Path| match self.open_file(path) {
             Some(open) => Ok(open.text.clone()),
-            None => crate::pipeline::read_rules(path),
+            None => crate::lang::read_rules(path),
         };
         Some(Analysis::of(&positions::path_of(uri), self.documents.get(uri.as_str())?.text.clone(), &read))
     }

@@ -1,6 +1,5 @@
 //! A module that has been read and verified.
 
-pub mod encoding;
 pub mod running;
 #[cfg(test)]
 mod tests;
@@ -11,14 +10,14 @@ use std::{fmt, io};
 
 use dialects::stablehlo::{self, Export, Version};
 use ir::diagnostic::{Diagnostic, Source};
+use ir::ops::Registry;
 use ir::verify::{self, Violation};
 use ir::{Module, Op};
 use mlir::bytecode;
 use mlir::text::{self, Form};
 
-use self::encoding::EXPORT_HELP;
+use crate::encoding::{self, EXPORT_HELP, is_rule_file};
 use crate::error::Error;
-use crate::rules::is_rule_file;
 
 /// The line that parts the modules of one file.
 pub(crate) const SPLIT_MARKER: &str = "// -----";
@@ -44,31 +43,34 @@ impl Program {
     /// Reads and verifies the contents of a file, which reports will call `name`. They may be text, MLIR bytecode, a
     /// StableHLO portable artifact, or what JAX's `Exported.serialize()` gives.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
+        Program::read(dialects::bundled(), name, bytes)
+    }
+
+    pub(crate) fn read(registry: &Arc<Registry>, name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
         if bytecode::is_bytecode(&bytes) {
-            return Program::from_bytecode(name, &bytes);
+            return Program::from_bytecode(registry, name, &bytes);
         }
         if Export::is_one(&bytes) {
             let unreadable = |error| Diagnostic::error(format!("cannot read the JAX export in {name}: {error}"));
             let artifact = Export::artifact(&bytes).map_err(unreadable)?;
-            let program = Program::from_bytecode(name, &bytes[artifact.contents.clone()])?;
+            let program = Program::from_bytecode(registry, name, &bytes[artifact.contents.clone()])?;
             return Ok(Program { export: Some(Export::around(&bytes, artifact, &program.module).into()), ..program });
         }
-        Program::from_source(&encoding::decode(name, bytes)?)
+        Program::from_source(registry, &encoding::decode(name, bytes)?)
     }
 
-    fn from_bytecode(name: &str, bytes: &[u8]) -> Result<Program, Error> {
+    fn from_bytecode(registry: &Arc<Registry>, name: &str, bytes: &[u8]) -> Result<Program, Error> {
         let unreadable = |error| Diagnostic::error(format!("cannot read the bytecode in {name}: {error}"));
-        let program =
-            Program::verified(bytecode::read(dialects::bundled(), bytes).map_err(unreadable)?, Source::new(name, ""))?;
+        let program = Program::verified(bytecode::read(registry, bytes).map_err(unreadable)?, Source::new(name, ""))?;
         Ok(Program { version: stablehlo::portable_version(bytes), ..program })
     }
 
-    pub(crate) fn from_source(source: &Arc<Source>) -> Result<Program, Error> {
+    pub(crate) fn from_source(registry: &Arc<Registry>, source: &Arc<Source>) -> Result<Program, Error> {
         if source.text.trim_start().is_empty() {
             let help = "if a command was to write it, see whether that command failed";
             return Err(Diagnostic::error(format!("{} is empty", source.name)).help(help).into());
         }
-        Program::from_text(source, 0..source.text.len())
+        Program::from_text(registry, source, 0..source.text.len())
     }
 
     /// Reads each part between `// -----` lines as a module. Reports keep the line numbers of the whole file.
@@ -77,13 +79,16 @@ impl Program {
             return vec![Program::from_bytes(name, bytes)];
         }
         match encoding::decode(name, bytes) {
-            Ok(source) => parts(&source.text).into_iter().map(|part| Program::from_text(&source, part)).collect(),
+            Ok(source) => parts(&source.text)
+                .into_iter()
+                .map(|part| Program::from_text(dialects::bundled(), &source, part))
+                .collect(),
             Err(error) => vec![Err(error.into())],
         }
     }
 
-    fn from_text(source: &Arc<Source>, range: Range<usize>) -> Result<Program, Error> {
-        let module = text::parse(dialects::bundled(), source, range.clone())
+    fn from_text(registry: &Arc<Registry>, source: &Arc<Source>, range: Range<usize>) -> Result<Program, Error> {
+        let module = text::parse(registry, source, range.clone())
             .map_err(|error| other_language(source, range).unwrap_or(*error))?;
         Program::verified(module, Arc::clone(source))
     }

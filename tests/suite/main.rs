@@ -7,6 +7,7 @@ mod command;
 mod compare;
 mod composites;
 mod constants;
+mod dialects;
 mod directives;
 mod docs;
 mod egraph;

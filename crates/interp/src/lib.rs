@@ -146,12 +146,34 @@ pub fn fold(module: &Module, op: Op, operands: &[Tensor], most_elements: i64) ->
     let def = Some(module.def(op)).filter(|def| def.is_native())?;
     // Regions and callees may never end, so they get less time.
     let allowance = if def.regions.is_empty() && def.callees.is_empty() { 1_000_000_000 } else { 20_000_000 };
-    let steps = allowance + 64 * operands.iter().map(|operand| operand.len() as u64).sum::<u64>();
-    let (meters, arguments) = (Meters::new(steps), operands.iter().cloned().map(Datum::Tensor).collect());
+    let arguments = operands.iter().cloned().map(Datum::Tensor).collect();
+    settle(module, op, allowance + steps_for(operands), most_elements, |run| {
+        run.run_schedule(&Schedule::of_op(module, op), arguments)
+    })
+}
+
+/// As [`fold`], for a function without arguments that holds `operands` as constants.
+pub fn fold_function(module: &Module, function: Op, operands: &[Tensor], most_elements: i64) -> Option<Vec<Tensor>> {
+    settle(module, function, 100_000_000 + steps_for(operands), most_elements, |run| run.call(function, Vec::new()))
+}
+
+fn steps_for(operands: &[Tensor]) -> u64 {
+    64 * operands.iter().map(|operand| operand.len() as u64).sum::<u64>()
+}
+
+/// What `work` gives, if every backend would give the same.
+fn settle<'m>(
+    module: &'m Module,
+    op: Op,
+    steps: u64,
+    most_elements: i64,
+    work: impl FnOnce(&mut Interpreter<'_, 'm>) -> Result<Vec<Datum>, EvalError>,
+) -> Option<Vec<Tensor>> {
+    let meters = Meters::new(steps);
     let options = Options { limits: Limits { steps, ..Limits::DEFAULT }, is_folding: true, ..Options::default() };
     let runner = Runner::new(module);
     let interpreter = Interpreter::new(&runner, &meters, options, most_elements);
-    let outcome = interpreter.finish(op, |run| run.run_schedule(&Schedule::of_op(module, op), arguments)).ok()?;
+    let outcome = interpreter.finish(op, work).ok()?;
     let is_settled = outcome.effects.is_empty() && outcome.opaque.is_empty() && outcome.unspecified.is_none();
     is_settled.then(|| outcome.results.iter().map(|result| result.as_tensor().cloned()).collect())?
 }

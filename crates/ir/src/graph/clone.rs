@@ -48,6 +48,13 @@ impl Module {
         copier.finish();
     }
 
+    /// A copy without an owner.
+    pub fn copy_region(&mut self, source: Region) -> Region {
+        let copy = self.create_region();
+        self.clone_region(source, copy, &mut Mapping::default());
+        copy
+    }
+
     /// A detached copy of an op of `source`. `mapping` must cover each value that it uses from outside.
     pub fn import_op(&mut self, source: &Module, op: Op, mapping: &mut Mapping) -> Op {
         let mut copier = Copier { target: self, source: Some(source), mapping, unresolved: Vec::new() };

@@ -346,6 +346,12 @@ impl Module {
         self.note_change(op);
     }
 
+    /// Makes `op` another op with the same operands, results and regions.
+    pub fn set_name(&mut self, op: Op, name: Name, fields: Dict) {
+        self.ops[op.index()].name = name;
+        self.set_attributes(op, fields, self.attrs(op).clone());
+    }
+
     #[inline]
     pub fn location(&self, op: Op) -> &Location {
         &self.extras(op).location

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Dialect, DialectTraits, Directive, Interfaces, Invalid, OpDef, Purpose, ensure};
-use crate::data::{Attr, Dict, Name, Type};
+use super::{Dialect, DialectTraits, Directive, Interfaces, Invalid, OpDef, Operator, Purpose, ensure};
+use crate::data::{Attr, Dict, Elem, Name, Type};
 
 /// Filled by dialects in Rust and by `op` items alike. A copy shares the entries.
 #[derive(Clone)]
@@ -101,6 +101,16 @@ impl Registry {
         let base = self.base_of(dialect);
         let servers = self.servers.iter().filter(move |server| (server.0, server.1) == (purpose, base));
         servers.map(|&(.., name)| self.def(name))
+    }
+
+    /// For a dialect that can negate floats alone, or nothing: the op with which `0 - x` negates integers.
+    pub fn subtraction_that_negates(&self, dialect: &'static str) -> Option<Name> {
+        let ints = Type::tensor(&[], Elem::I32);
+        let on_ints = |operator, count| {
+            let mut ops = self.serving(Purpose::Operator(operator), dialect);
+            ops.find(|def| def.accepts(&[ints; 2][..count], &Dict::EMPTY, ints)).map(|def| def.name)
+        };
+        on_ints(Operator::Subtract, 2).filter(|&op| self.def(op).is_native() && on_ints(Operator::Negate, 1).is_none())
     }
 
     /// The op for a purpose that does not vary by dialect, such as a call. Panics if no dialect has one.

@@ -1,0 +1,174 @@
+//! What each node costs: its arithmetic, and a launch and memory traffic unless it fuses into its user.
+//!
+//! The rates are rough figures for XLA on a CPU. `cost` items override them op by op.
+
+use ir::ops::{Cost, Site, estimated_elements};
+use ir::{Module, Op, Type, Value};
+use itertools::Itertools;
+
+use super::extraction::{Choice, Extraction, Problem};
+use super::graph::{Classes, Graph, Head};
+use super::grow::blame;
+use crate::driver::Halt;
+use crate::lang::Library;
+use crate::lang::library::Arm;
+use crate::rewrite::{Fault, Rewriter, Stop, Val};
+
+/// They are whole, so that sums do not depend on their order.
+pub type Picoseconds = i128;
+
+// In nanoseconds.
+const LAUNCH: f64 = 100.0;
+const PRODUCT_LAUNCH: f64 = 400.0;
+const BYTE: f64 = 0.02;
+const PRODUCT_FLOP: f64 = 0.02;
+const SIMPLE_ELEMENT: f64 = 0.05;
+const QUOTIENT_ELEMENT: f64 = 0.2;
+const FUNCTION_ELEMENT: f64 = 0.8;
+const STRIDED_ELEMENT: f64 = 0.3;
+const SERIAL_ELEMENT: f64 = 1.0;
+
+/// An op on constants is computed ahead of time, unless it has this many bytes more than they do.
+const FREE_GROWTH: f64 = 4096.0;
+
+/// How an op shares a loop with its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fusion {
+    /// Reads its operands from memory, as a dot does.
+    Kernel,
+    /// Computes its operands in its own loop, and is computed in its user's if it has only one.
+    Loop,
+    /// As `Loop`, and so cheap that each of several users repeats it.
+    Repeated,
+    /// Another name for its operand's memory.
+    View,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Price {
+    /// Always paid.
+    pub work: Picoseconds,
+    /// Paid when the result must be in memory.
+    pub store: Picoseconds,
+    pub fusion: Fusion,
+}
+
+impl Price {
+    const FREE: Price = Price { work: 0, store: 0, fusion: Fusion::Kernel };
+
+    /// No op is quite free, so that of two programs that are alike otherwise the shorter wins.
+    fn new(work: f64, store: f64, fusion: Fusion) -> Price {
+        let cost = |nanoseconds: f64| (nanoseconds * 1e3).clamp(0.0, 1e30).round() as Picoseconds;
+        Price { work: 1 + cost(work), store: cost(store), fusion }
+    }
+}
+
+/// The cost of a graph to which no rule has been applied.
+pub fn of_input(library: &Library, graph: &Graph, shadows: &mut Module) -> Result<Picoseconds, Halt> {
+    Ok(Extraction::oldest(&price(library, graph, &graph.classes(), shadows)?).total())
+}
+
+pub fn price(library: &Library, graph: &Graph, classes: &Classes, shadows: &mut Module) -> Result<Problem, Halt> {
+    let rewriter = &mut Rewriter::new(library, shadows);
+    let is_bundled = |arm: &&Arm| library.files[arm.span.file].bundled.is_some();
+    let overrides: Vec<&Arm> = library.costs.iter().flat_map(|item| item.arms()).sorted_by_key(is_bundled).collect();
+    let mut is_constant = vec![false; classes.nodes.len()];
+    let mut problem =
+        Problem { roots: graph.roots.iter().map(|&root| classes.of(root)).collect(), classes: Vec::new() };
+    problem.classes.resize_with(classes.nodes.len(), Vec::new);
+    for node in classes.nodes.iter().flatten().copied().sorted_unstable() {
+        let trace = graph.traces[node];
+        let children: Vec<usize> = graph.node(node).children.iter().map(|&child| classes.of(child)).unique().collect();
+        let is_known = match (trace.shadow, trace.value) {
+            (Some(op), _) if !children.is_empty() => {
+                children.iter().all(|&child| is_constant[child]) && !grows(rewriter.module, op)
+            }
+            (_, value) => value.is_some_and(|value| is_written(rewriter, value)),
+        };
+        is_constant[classes.of(node)] |= is_known;
+        let price = match (graph.node(node).head, trace.shadow) {
+            (Head::Pure(_), Some(_)) if is_known => Price::new(0.0, 0.0, Fusion::Kernel),
+            (Head::Pure(_), Some(op)) => {
+                let usual = usual_price(rewriter.module, op);
+                let stated = stated_cost(rewriter, &overrides, op).map_err(|fault| blame(graph, None, fault))?;
+                stated.map_or(usual, |cost| Price::new(cost, 0.0, usual.fusion))
+            }
+            _ => Price::FREE,
+        };
+        problem.classes[classes.of(node)].push(Choice { node, children, price });
+    }
+    Ok(problem)
+}
+
+/// The number that the first matching arm gives.
+fn stated_cost(rewriter: &mut Rewriter<'_>, arms: &[&Arm], op: Op) -> Result<Option<f64>, Box<Fault>> {
+    let mut cost = None;
+    for arm in arms {
+        let accepted = rewriter.in_arm(arm, op, |rewriter| {
+            rewriter.matcher().match_arm(arm, op, &mut |matcher| {
+                cost = match matcher.eval(&arm.body) {
+                    Ok(Val::Float(cost)) if !cost.is_nan() => Some(cost),
+                    Ok(Val::Int(cost)) => Some(cost as f64),
+                    Err(Stop::Fault(fault)) => return Err(fault),
+                    _ => None,
+                };
+                Ok(cost.is_some())
+            })
+        })?;
+        if accepted {
+            break;
+        }
+    }
+    Ok(cost)
+}
+
+fn bytes(ty: Type) -> f64 {
+    estimated_elements(ty) * ty.elem().map_or(4, |elem| elem.bytes()) as f64
+}
+
+/// Whether `value` is a constant whose elements are at hand.
+fn is_written(rewriter: &Rewriter<'_>, value: Value) -> bool {
+    rewriter.module.definition(value).and_then(|op| rewriter.module.constant(op)).is_some()
+        && rewriter.dataflow().is_constant(value)
+}
+
+fn grows(module: &Module, op: Op) -> bool {
+    let total = |types: &[Type]| types.iter().copied().map(bytes).sum::<f64>();
+    total(&module.result_types(op)) > total(&module.operand_types(op)) + FREE_GROWTH
+}
+
+/// An op whose entry states no cost, as a declared one does not, is a kernel of its own.
+fn usual_price(module: &Module, op: Op) -> Price {
+    let (site, results) = (Site::of(module, op), module.result_types(op));
+    let (count, written) = (estimated_elements(results[0]), results.iter().copied().map(bytes).sum::<f64>());
+    // A stored result is written, and read again.
+    let store = LAUNCH + 2.0 * BYTE * written;
+    let fused = |each: f64, fusion| Price::new(each * count, store, fusion);
+    let reduction = |steps: f64, each: f64| Price::new(store + each * steps, 0.0, Fusion::Loop);
+    let mut cost = site.def.work.map_or(Cost::Serial, |work| work.cost);
+    loop {
+        return match cost {
+            Cost::View => Price::new(0.0, 0.0, Fusion::View),
+            Cost::Indexing => fused(0.0, Fusion::Repeated),
+            Cost::StridedIndexing => fused(STRIDED_ELEMENT, Fusion::Repeated),
+            Cost::Copy => fused(STRIDED_ELEMENT, Fusion::Loop),
+            Cost::Arithmetic => fused(SIMPLE_ELEMENT, Fusion::Loop),
+            Cost::Quotient => fused(QUOTIENT_ELEMENT, Fusion::Loop),
+            Cost::Function => fused(FUNCTION_ELEMENT, Fusion::Loop),
+            // Its flops bound a product's traffic, so they alone rank the ways to multiply a chain.
+            Cost::Product(terms) => {
+                Price::new(PRODUCT_LAUNCH + 2.0 * PRODUCT_FLOP * count * terms(&site), 0.0, Fusion::Kernel)
+            }
+            Cost::Reduction => reduction(estimated_elements(site.operands[0]), STRIDED_ELEMENT),
+            Cost::Window(steps) => reduction(count * steps(&site), SERIAL_ELEMENT),
+            Cost::Serial => {
+                let read: f64 = site.operands.iter().copied().map(bytes).sum();
+                Price::new(store + BYTE * read + SERIAL_ELEMENT * count, 0.0, Fusion::Kernel)
+            }
+            Cost::Varying(choose) => {
+                cost = choose(&site);
+                continue;
+            }
+        };
+    }
+}

@@ -1,0 +1,123 @@
+//! Which op to try next.
+
+use std::collections::VecDeque;
+
+use ir::{Journal, Module, Op};
+
+use super::attempts::Attempts;
+use super::grow;
+use super::symbols::{is_decomposition, rewritable_ops};
+use crate::rewrite::Index;
+
+/// The users of a value with more than this are left to the next round, or a constant with many
+/// users would requeue them all each time that one goes.
+const MOST_USERS: usize = 8;
+
+/// Starts in program order. What a rewrite touches comes next, so that an op's operands have
+/// settled by the time that it is tried.
+#[derive(Default)]
+pub(super) struct Worklist {
+    pub attempts: Attempts,
+    queue: VecDeque<Op>,
+    queued: Vec<bool>,
+    /// The ops from this index on are new.
+    known: usize,
+    /// Empty between calls, and kept for its memory.
+    journal: Journal,
+    /// Likewise. The ops that a rewrite changed.
+    changed: Vec<Op>,
+}
+
+impl Worklist {
+    /// With `public_first`, private functions wait, since they may be gone by their turn.
+    pub fn start_round(&mut self, module: &mut Module, index: &Index, public_first: bool) {
+        self.read_journal(module);
+        self.changed.clear();
+        self.known = module.op_bound();
+        grow(&mut self.queued, self.known);
+        let ops = rewritable_ops(module);
+        self.attempts.spread(module, &ops);
+        self.queue.reserve(ops.len());
+        let (body, mut is_early, mut late) = (module.body(), true, Vec::new());
+        for op in ops {
+            if module.block(op) == Some(body) {
+                is_early = !public_first || !module.is_private(op);
+            }
+            // An op that no rule is for counts as queued for good.
+            self.queued[op.index()] = true;
+            if index.may_match(module.name(op)) {
+                if is_early { self.queue.push_back(op) } else { late.push(op) }
+            }
+        }
+        self.queue.extend(late);
+    }
+
+    /// The next op at which a rule might apply.
+    pub fn pop(&mut self, module: &Module) -> Option<Op> {
+        std::iter::from_fn(|| self.queue.pop_front()).find(|&op| {
+            self.queued[op.index()] = false;
+            !module.is_erased(op) && self.attempts.is_due(op)
+        })
+    }
+
+    /// Queues the ops that the last rewrite changed, and their users.
+    pub fn follow_changes(&mut self, module: &mut Module) {
+        let known = std::mem::replace(&mut self.known, module.op_bound());
+        grow(&mut self.queued, self.known);
+        self.read_journal(module);
+        let mut changed = std::mem::take(&mut self.changed);
+        changed.sort_unstable();
+        changed.dedup();
+        let (old, new) = changed.split_at(changed.partition_point(|op| op.index() < known));
+        for &op in old {
+            for result in module.results(op).filter(|&result| module.use_count(result) <= MOST_USERS) {
+                for user in module.users(result).filter(|user| user.index() < known) {
+                    self.attempts.pass_on(op, user);
+                    self.push(module, user);
+                }
+            }
+            self.push(module, op);
+        }
+        for &op in new.iter().rev() {
+            let mut new_ancestors = module.ancestors(op).take_while(|outer| outer.index() >= known);
+            if !new_ancestors.any(|outer| is_decomposition(module, outer)) {
+                self.push(module, op);
+            }
+        }
+        changed.clear();
+        self.changed = changed;
+    }
+
+    /// Moves the module's journal into `attempts` and `changed`.
+    fn read_journal(&mut self, module: &mut Module) {
+        module.swap_journal(&mut self.journal);
+        let Journal { edited, released } = &mut self.journal;
+        edited.retain(|&op| !module.is_erased(op));
+        self.attempts.start_rewrite(module);
+        for &op in &*edited {
+            self.attempts.edited(module, op);
+        }
+        self.changed.append(edited);
+        for &value in &*released {
+            let owner = module.owner(value).filter(|&owner| !module.is_erased(owner));
+            self.attempts.released(module, value);
+            if let Some(owner) = owner.filter(|owner| self.changed.last() != Some(owner)) {
+                self.changed.push(owner);
+            }
+        }
+        released.clear();
+    }
+
+    #[inline]
+    fn push(&mut self, module: &Module, op: Op) {
+        if op == module.root() || std::mem::replace(&mut self.queued[op.index()], true) {
+            return;
+        }
+        // Rules on a loop or a function read all of it, so they wait until what is in it has settled.
+        let is_large = module
+            .regions(op)
+            .filter_map(|region| module.entry(region))
+            .any(|block| module.ops(block).nth(8).is_some());
+        if is_large { self.queue.push_back(op) } else { self.queue.push_front(op) }
+    }
+}

@@ -1,0 +1,113 @@
+//! Rules that are ready to run, and running them stage by stage.
+
+mod audit;
+pub mod egraph;
+pub mod greedy;
+mod progress;
+mod report;
+mod select;
+
+pub use audit::Audit;
+pub use egraph::Driver;
+pub use progress::{Halt, Observer, Progress, RuleStats};
+pub use report::halted;
+pub use select::{Selection, load, split_item};
+
+use std::sync::Arc;
+
+use ir::diagnostic::Diagnostic;
+use ir::ops::Registry;
+use ir::{Module, Op, verify};
+
+use self::egraph::Limits;
+use crate::error::Error;
+use crate::lang::{Library, Stage};
+use crate::program::Program;
+use crate::rewrite::{Index, Rewriter};
+
+/// Compiled rules. They can be applied to any number of programs, from any thread.
+pub struct Rules {
+    pub(crate) library: Arc<Library>,
+    /// Each with the decision tree of its rules.
+    pub(crate) stages: Vec<(Stage, Index)>,
+    /// What the user should hear of, such as rules that were left out.
+    pub(crate) remarks: Vec<Diagnostic>,
+}
+
+impl Rules {
+    pub(crate) fn from_stages(library: Arc<Library>, stages: Vec<Stage>) -> Rules {
+        let compile = |stage: Stage| {
+            let index = Index::with_arms(&library, stage.rules(), |rule, arm| match stage {
+                // The two directions would undo each other for ever.
+                Stage::Greedy(_) => !arm.two_way,
+                Stage::Egraph(..) => egraph::is_equality(rule, arm),
+                Stage::Once(_) | Stage::Equalities(_) | Stage::Forbid(..) => true,
+            });
+            (stage, index)
+        };
+        Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new() }
+    }
+
+    /// Runs every stage, and neither verifies nor reports.
+    pub(crate) fn run(&self, module: &mut Module, progress: &mut Progress<'_>) -> Result<(), Halt> {
+        let rewriter = &mut Rewriter::new(&self.library, module);
+        for (stage, index) in &self.stages {
+            match stage {
+                Stage::Greedy(rules) | Stage::Egraph(rules, _) if rules.is_empty() => {}
+                Stage::Equalities(_) => {}
+                Stage::Greedy(rules) => greedy::run(rewriter, rules, index, progress)?,
+                Stage::Egraph(rules, limits) => egraph::run(rewriter, rules, index, Limits::new(limits), progress)?,
+                Stage::Once(rules) => greedy::once(rewriter, rules, index, progress)?,
+                Stage::Forbid(names, span) => {
+                    let module = &*rewriter.module;
+                    let left: Vec<_> =
+                        module.walk(module.root()).filter(|&op| names.contains(&module.name(op))).collect();
+                    if !left.is_empty() {
+                        return Err(Halt::Forbidden(left, *span));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Rewrites `program`, and verifies the result.
+    pub(crate) fn apply_with(&self, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
+        let own = std::mem::replace(&mut program.module.registry, Arc::clone(&self.library.registry));
+        let applied = self.admit(program, &own).and_then(|()| self.run_verified(program, progress));
+        program.module.registry = own;
+        applied
+    }
+
+    /// Verifies the ops that these rules know, and that were not known when the program was `read`.
+    fn admit(&self, program: &Program, read: &Arc<Registry>) -> Result<(), Error> {
+        let module = &program.module;
+        if Arc::ptr_eq(read, &module.registry) {
+            return Ok(());
+        }
+        let is_new = |&op: &Op| module.def(op).provenance != read.def(module.name(op)).provenance;
+        let new: Vec<Op> = module.walk(module.root()).filter(is_new).collect();
+        if let Some(&op) = new.iter().find(|&&op| module.def(op).is_native()) {
+            let report =
+                Diagnostic::error(format!("the program was read without the dialect `{}`", module.name(op).dialect()));
+            return Err(program.point_at(report, op, "the rules know this op").into());
+        }
+        if new.is_empty() {
+            Ok(())
+        } else {
+            verify::verify(module).map_err(|violation| program.report(&violation).into())
+        }
+    }
+
+    fn run_verified(&self, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
+        let before = progress.rewrites;
+        match self.run(&mut program.module, progress) {
+            Ok(()) | Err(Halt::Enough) if progress.rewrites == before => Ok(()),
+            Ok(()) | Err(Halt::Enough) => verify::verify(&program.module).map_err(|violation| {
+                let report = program.report(&violation).note("the input was valid, so a rule broke it");
+                Error::failed_check([report.help("`--max-rewrites N` stops early, to find which")])
+            }),
+            Err(halt) => Err(report::halted(&self.library, program, halt)),
+        }
+    }
+}

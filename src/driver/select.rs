@@ -1,0 +1,179 @@
+//! From the names on a command line to compiled rules.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use interp::Numerics;
+use ir::diagnostic::{Diagnostic, Severity};
+use itertools::Itertools;
+
+use super::Rules;
+use super::egraph::{self, Driver};
+use crate::error::Error;
+use crate::lang::{FileId, Library, Loader, Native, RuleId, Stage, read_rules};
+use crate::rewrite::link;
+
+/// Which rules to run. Each name is a `.rw` path or a bundled name, with an optional `:ITEM`.
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// They run in this order.
+    pub rules: Vec<String>,
+    /// Added to every fixed point, at top priority.
+    pub with: Vec<String>,
+    /// Rules or sets to leave out, by their own names.
+    pub skip: Vec<String>,
+    /// Values for `param`s.
+    pub settings: Vec<(String, String)>,
+    /// The loosest rules that may run.
+    pub numerics: Numerics,
+    pub driver: Driver,
+    /// They override the limits of every e-graph stage.
+    pub limits: Vec<(String, i64)>,
+    /// Paths, with the text that stands for each.
+    pub texts: Vec<(String, String)>,
+    pub natives: Vec<Native>,
+    /// Modules that rules may import from.
+    pub linked: Vec<PathBuf>,
+    /// Whether the tests of bundled files are wanted too.
+    pub needs_tests: bool,
+}
+
+/// Splits off `:ITEM`. A colon elsewhere belongs to the path.
+pub fn split_item(name: &str) -> (&str, Option<&str>) {
+    let is_item = |(_, item): &(&str, &str)| item.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    name.rsplit_once(':').filter(is_item).map_or((name, None), |(file, item)| (file, Some(item)))
+}
+
+/// A library, with the file that each name means and the stages that it runs.
+type Loaded<L = Arc<Library>> = (L, Vec<(FileId, Vec<Stage>)>);
+
+/// What tests and the fuzzer link, so that rules which import have something to.
+const SAMPLE_LIBRARY: &str = "func.func @linked_identity(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }";
+
+/// Loads and checks some rules together, to be tested or looked at.
+pub fn load(names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
+    let (library, selected) = load_into(Loader::new(&read_rules), names, settings)?;
+    let sample = Library { linked: vec![SAMPLE_LIBRARY.as_bytes().into()], ..library };
+    Ok((link(sample), selected))
+}
+
+fn load_into(
+    mut loader: Loader<'_>,
+    names: &[String],
+    settings: &[(String, String)],
+) -> Result<Loaded<Library>, Error> {
+    let files = Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
+    let (library, errors) = loader.check(settings);
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    let select = |(file, name): (FileId, &String)| Ok((file, library.select(file, split_item(name).1)?));
+    let selected = Error::gather(files.into_iter().zip(names).map(select))?;
+    Ok((library, selected))
+}
+
+impl Selection {
+    pub fn compile(&self) -> Result<Rules, Error> {
+        let names: Vec<String> = self.rules.iter().chain(&self.with).cloned().collect();
+        let mut loader = Loader::new(&read_rules);
+        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !self.needs_tests);
+        for (path, text) in &self.texts {
+            loader.load_text(Path::new(path), text.clone());
+        }
+        let (mut library, mut selected) = load_into(loader, &names, &self.settings)?;
+        library.linked = Error::gather(self.linked.iter().map(|path| read_library(path)))?;
+        for (name, (_, stages)) in names.iter().zip(&mut selected) {
+            // A rule that changes results runs only when an item that holds it is asked for.
+            if split_item(name).1.is_none() {
+                retain(stages, |rule| library.rules[rule].changes_results.is_none());
+            }
+        }
+        let added: Vec<Stage> =
+            selected.drain(names.len() - self.with.len()..).flat_map(|(_, stages)| stages).collect();
+        let added: Vec<RuleId> = added.iter().flat_map(Stage::rules).copied().collect();
+        let mut stages: Vec<Stage> = selected.into_iter().flat_map(|(_, stages)| stages).collect();
+        for stage in &mut stages {
+            if let Stage::Greedy(rules) = stage {
+                *rules = added.iter().chain(&*rules).copied().unique().collect();
+            }
+        }
+        if self.driver == Driver::Egraph {
+            stages = with_egraphs(&library, stages);
+        }
+        for stage in &mut stages {
+            if let Stage::Egraph(_, limits) = stage {
+                limits.extend(self.limits.iter().cloned());
+            }
+        }
+        let skipped = Error::gather(self.skip.iter().map(|name| named_rules(&library, name)))?.concat();
+        retain(&mut stages, |rule| !skipped.contains(&rule));
+        let is_too_loose = |rule: RuleId| {
+            library.rules[rule].numerics > self.numerics && library.rules[rule].changes_results.is_none()
+        };
+        let too_loose = stages.iter().flat_map(Stage::rules).copied().filter(|&rule| is_too_loose(rule)).unique();
+        let remarks = too_loose.filter_map(|rule| left_out(&library, rule)).collect();
+        retain(&mut stages, |rule| !is_too_loose(rule));
+        Ok(Rules { remarks, ..Rules::from_stages(link(library), stages) })
+    }
+}
+
+/// Checked here, so that its errors point into it.
+fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
+    let bytes = crate::encoding::read_file(path)?;
+    crate::Program::from_bytes(&path.display().to_string(), bytes.clone()).map(|_| bytes.into())
+}
+
+/// Follows each fixed point with an e-graph of its rules. If one follows it already, the rules join that.
+fn with_egraphs(library: &Library, stages: Vec<Stage>) -> Vec<Stage> {
+    let has_equality =
+        |&id: &RuleId| library.rules[id].arms().iter().any(|arm| egraph::is_equality(&library.rules[id], arm));
+    let (mut all, mut stages) = (Vec::new(), stages.into_iter().peekable());
+    while let Some(stage) = stages.next() {
+        all.push(stage.clone());
+        let Stage::Greedy(mut rules) = stage else { continue };
+        if let Some(Stage::Equalities(more)) = stages.next_if(|next| matches!(next, Stage::Equalities(_))) {
+            rules = rules.into_iter().chain(more).unique().collect();
+        }
+        if let Some(Stage::Egraph(own, _)) = stages.peek_mut() {
+            *own = rules.iter().chain(&*own).copied().unique().collect();
+        } else if rules.iter().any(has_equality) {
+            all.push(Stage::Egraph(rules, Vec::new()));
+        }
+    }
+    all
+}
+
+fn retain(stages: &mut [Stage], keep: impl Fn(RuleId) -> bool) {
+    stages.iter_mut().filter_map(Stage::rules_mut).for_each(|rules| rules.retain(|&rule| keep(rule)));
+}
+
+/// Every loaded rule with this name, or in a set or a bundled file with this name.
+fn named_rules(library: &Library, written: &str) -> Result<Vec<RuleId>, Error> {
+    let name = written.rsplit(':').next().unwrap_or(written).replace('-', "_");
+    let rules = library.rules.iter().enumerate().map(|(id, rule)| (rule.name.clone(), vec![id]));
+    let groups = library
+        .groups
+        .iter()
+        .map(|group| (group.name.clone(), group.stages.iter().flat_map(Stage::rules).copied().collect()));
+    let files = library
+        .files
+        .iter()
+        .enumerate()
+        .filter_map(|(id, file)| Some((file.bundled.as_ref()?.replace('-', "_"), library.rules_of(id))));
+    let known: Vec<(String, Vec<RuleId>)> = rules.chain(groups).chain(files).collect();
+    if known.iter().all(|(other, _)| *other != name) {
+        let report = Diagnostic::error(format!("there is no rule or set `{written}` to skip"));
+        return Err(report.suggest(&name, known.iter().map(|(name, _)| name)).into());
+    }
+    Ok(known.into_iter().filter(|(other, _)| *other == name).flat_map(|(_, rules)| rules).collect())
+}
+
+/// Says that a rule of the user's own does not run.
+fn left_out(library: &Library, rule: RuleId) -> Option<Diagnostic> {
+    let rule = &library.rules[rule];
+    rule.span.filter(|span| library.files[span.file].bundled.is_none())?;
+    Some(Diagnostic::new(
+        Severity::Note,
+        format!("`{}` is skipped; it needs `--numerics {}`", rule.name, rule.numerics),
+    ))
+}

@@ -1,0 +1,86 @@
+//! Runs generated programs, within limits that suit their size.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use interp::{Failure, Limits, Numerics, Options, Outcome, Runner};
+use ir::ops::{Datum, EvalError};
+use ir::{Module, Name, Op, Type};
+
+use super::data::Numbers;
+use super::entry;
+use super::generate::main_of;
+use super::retype::with_sizes;
+use super::subject::types_in;
+use crate::lang::Library;
+use crate::rewrite::{Fault, expand_meanings};
+
+/// What an original may take, beyond a few steps for each element of its inputs. Most that reach it never end.
+const MOST_STEPS: u64 = 1_500_000;
+
+/// For each loop, which takes two turns a trip. Tame inputs give a few dozen trips at most, and wild ones most often billions.
+const MOST_TURNS: u64 = 128;
+
+/// Enough for a counter of 8 bits to go all the way round.
+const TURNS_TO_WRAP: u64 = 640;
+
+/// A program that is to run on several sets of inputs.
+pub struct Executable<'m> {
+    runner: Runner<'m>,
+    numerics: Numerics,
+    turns: u64,
+}
+
+impl<'m> Executable<'m> {
+    pub fn new(module: &'m Module, numerics: Numerics) -> Executable<'m> {
+        let is_narrow = |ty: Type| ty.rank() == Some(0) && ty.elem().is_some_and(|it| it.is_int() && it.bits() <= 8);
+        let allowance =
+            |op| if module.operand_types(op).into_iter().any(is_narrow) { TURNS_TO_WRAP } else { MOST_TURNS };
+        let may_loop =
+            |&op: &Op| !module.operands(op).is_empty() && module.regions(op).len() + module.successors(op).len() > 0;
+        let turns = module.walk(module.root()).filter(may_loop).map(allowance).sum::<u64>().max(MOST_TURNS);
+        Executable { runner: Runner::new(module), numerics, turns }
+    }
+
+    /// Runs `@main`, with `factor` times what an original may take.
+    pub fn run(&self, inputs: &[Datum], factor: u64) -> Option<Result<Outcome, Failure>> {
+        let elements: u64 = inputs.iter().filter_map(Datum::as_tensor).map(|tensor| tensor.len() as u64).sum();
+        let (steps, turns) = (factor * (MOST_STEPS + 2000 * elements), factor * self.turns);
+        let limits = Limits { steps, memory: 256 << 20, call_depth: 64, turns };
+        let options = Options { limits, smooth_opaque: self.numerics != Numerics::Exact, is_folding: false };
+        Some(self.runner.run(main_of(self.runner.module)?, inputs.to_vec(), options))
+    }
+}
+
+/// `module` without declared ops, as far as they have meanings. The others are added to `meaningless`.
+pub fn runnable<'m>(
+    library: &Library,
+    module: &'m Module,
+    meaningless: &mut BTreeSet<String>,
+) -> Result<Cow<'m, Module>, Box<Fault>> {
+    if module.walk(module.root()).all(|op| Some(module.def(op)).filter(|def| def.is_native()).is_some()) {
+        return Ok(Cow::Borrowed(module));
+    }
+    let mut expanded = module.clone();
+    meaningless.extend(expand_meanings(library, &mut expanded, false)?.iter().map(Name::to_string));
+    Ok(Cow::Owned(expanded))
+}
+
+/// Whether `@main` returns on any of a few sets of inputs, as far as the interpreter can tell.
+pub fn is_ever_defined(module: &Module) -> bool {
+    let (program, numbers) =
+        (Executable::new(module, Numerics::Exact), Numbers { numerics: Numerics::Exact, notable: &[] });
+    let parameters = entry::parameters(module);
+    (0..12).any(|seed| {
+        let types: Vec<Type> = parameters.iter().map(|&ty| with_sizes(ty, 1 + seed % 4)).collect();
+        match numbers.inputs(&types, 2 * seed as u64).and_then(|inputs| program.run(&inputs, 1)) {
+            Some(Ok(outcome)) => outcome.unspecified.is_none(),
+            Some(Err(Failure { error: EvalError::Unsupported(_), .. })) | None => !hides_sizes(module),
+            Some(Err(_)) => false,
+        }
+    })
+}
+
+pub fn hides_sizes(module: &Module) -> bool {
+    types_in(module).any(|ty| ty.is_tensor() && ty.static_shape().is_none())
+}

@@ -1,0 +1,192 @@
+//! Drawing sizes, shapes and types, and fitting one shape to another.
+
+use ir::{Elem, Shape, Type, element_count};
+use itertools::Itertools;
+
+use super::{Elems, Generator, Want};
+use crate::fuzz::choices::Choices;
+
+/// No tensor of a generated program is larger.
+pub(super) const MOST_ELEMENTS: i64 = 1 << 13;
+
+/// How the sizes of one program relate.
+#[derive(Clone, Copy)]
+pub(super) enum Sizes {
+    Mixed,
+    /// Every type stays right whatever axes a rule confuses, so only values can show it.
+    Equal(i64),
+    /// Confused axes show in the types. It holds how many sizes have been handed out.
+    Distinct(usize),
+    WithOnes,
+    WithZeros,
+}
+
+impl Sizes {
+    pub(super) fn draw(draw: &mut Choices) -> Sizes {
+        use Sizes::*;
+        draw.among([
+            (Mixed, 25),
+            (Equal(2), 18),
+            (WithOnes, 17),
+            (Equal(3), 8),
+            (Distinct(0), 25),
+            (WithZeros, 13),
+            (Equal(1), 2),
+        ])
+    }
+}
+
+/// `items[positions]`, unless a position is out of range.
+pub(super) fn select(items: &[i64], positions: &[i64]) -> Option<Shape> {
+    positions.iter().map(|&position| items.get(usize::try_from(position).ok()?).copied()).collect()
+}
+
+/// The axes below `rank` that are not among `axes`.
+pub(super) fn other_axes(rank: usize, axes: &[i64]) -> Shape {
+    (0..rank as i64).filter(|axis| !axes.contains(axis)).collect()
+}
+
+/// The shape that has `sizes` along `axes` and `others`, in order, along the rest.
+pub(super) fn interleave(axes: &[i64], sizes: &[i64], others: &[i64]) -> Option<Shape> {
+    let mut others_left = others.iter();
+    let size =
+        |axis| axes.iter().position(|&own| own == axis).map_or_else(|| others_left.next(), |at| sizes.get(at)).copied();
+    (0..(axes.len() + others.len()) as i64).map(size).collect()
+}
+
+impl Generator<'_> {
+    pub fn size(&mut self) -> i64 {
+        self.scoped(None, |g| match &mut g.sizes {
+            Sizes::Mixed => {
+                let size = g.draw.among([(1, 2), (2, 6), (3, 5), (4, 5), (5, 1), (6, 2), (8, 1)]);
+                let thresholds =
+                    g.setting.bias.numbers.iter().filter(|&&number| (5.0..MOST_ELEMENTS as f64).contains(&number));
+                let named: Vec<i64> = thresholds.flat_map(|&number| [number as i64, number as i64 + 1]).collect();
+                if !named.is_empty() && g.draw.chance(15) { g.draw.pick(&named).unwrap_or(size) } else { size }
+            }
+            Sizes::Equal(size) => *size,
+            Sizes::Distinct(count) => {
+                *count += 1;
+                [6, 2, 3, 4, 5][*count % 5]
+            }
+            Sizes::WithOnes => g.draw.among([(1, 4), (2, 3), (3, 2), (4, 1)]),
+            Sizes::WithZeros => g.draw.among([(1, 2), (2, 3), (0, 3), (3, 2)]),
+        })
+    }
+
+    pub fn rank(&mut self) -> usize {
+        self.draw.weighted(&[8, 17, 30, 30, 15])
+    }
+
+    pub fn shape(&mut self, rank: usize) -> Shape {
+        self.scoped(None, |g| (0..rank).map(|_| g.size()).collect())
+    }
+
+    /// A shape that `want` admits.
+    pub(super) fn shape_for(&mut self, want: &Want) -> Shape {
+        self.scoped(None, |g| {
+            if let Some(shape) = &want.shape {
+                return shape.clone();
+            }
+            let rank = g.rank();
+            let mut shape = g.shape(want.least.as_ref().map_or(rank, Shape::len));
+            shape.iter_mut().zip(want.least.iter().flatten()).for_each(|(size, &least)| *size = least.max(*size));
+            shape
+        })
+    }
+
+    pub fn elem(&mut self, among: Elems) -> Elem {
+        self.scoped(None, |g| {
+            // A search in one type still has to convert from and to others.
+            let strays = g.setting.elems.iter().nth(1).is_none() && g.draw.chance(20);
+            let among = if strays { among } else { among.preferring(g.setting.elems) };
+            let drawn = among.draw(g.draw);
+            let named =
+                (!g.setting.bias.elems.is_empty() && g.draw.chance(40)).then(|| g.draw.pick(&g.setting.bias.elems));
+            named.flatten().filter(|&elem| among.contains(elem)).unwrap_or(drawn)
+        })
+    }
+
+    /// A type that `want` admits.
+    pub fn type_for(&mut self, want: &Want) -> Option<Type> {
+        let (shape, elem) = (self.shape_for(want), self.elem(want.elems));
+        let is_small = element_count(&shape).is_some_and(|count| count <= MOST_ELEMENTS);
+        let ty = want.other.or_else(|| is_small.then(|| Type::tensor(&shape, elem)));
+        ty.filter(|ty| !ty.is_tensor() || ty.element_count().is_some())
+    }
+
+    /// For each axis of `from`, a different axis of `to` with the same size, or with any if it is a unit
+    /// axis and they may `stretch`. Most often they are in ascending order.
+    pub(super) fn placement(&mut self, from: &[i64], to: &[i64], stretch: bool, sorted: bool) -> Option<Shape> {
+        if from.len() > to.len() || to.len() > 6 {
+            return None;
+        }
+        let fits =
+            |axes: &Vec<usize>| from.iter().zip(axes).all(|(&size, &axis)| size == to[axis] || stretch && size == 1);
+        let mut ways: Vec<Vec<usize>> = (0..to.len()).combinations(from.len()).filter(fits).collect();
+        if self.draw.chance(25) | ways.is_empty() && !sorted {
+            ways = (0..to.len()).permutations(from.len()).filter(fits).collect();
+        }
+        Some(self.draw.pick(&ways)?.into_iter().map(|axis| axis as i64).collect())
+    }
+
+    /// Another shape with as many elements, and of `rank` if that is given.
+    pub(super) fn regrouped(&mut self, shape: &[i64], rank: Option<usize>) -> Shape {
+        self.scoped(None, |g| {
+            let mut shape = Shape::from(shape);
+            let (steps, only_units) = (g.draw.weighted(&[1, 6, 4, 2]), g.draw.chance(35));
+            for _ in 0..steps {
+                g.scoped(None, |g| g.regroup(&mut shape, only_units));
+            }
+            while let Some(rank) = rank.filter(|&rank| rank != shape.len()) {
+                let at = g.draw.below(shape.len());
+                match shape.len() {
+                    length if length < rank => g.split_axis(&mut shape, at),
+                    1 => return Shape::new(),
+                    length => merge_axes(&mut shape, at.min(length - 2)),
+                }
+            }
+            shape
+        })
+    }
+
+    fn regroup(&mut self, shape: &mut Shape, only_units: bool) {
+        let kind = self.draw.weighted(if only_units { &[1, 1] } else { &[1, 1, 4, 4, 2, 2] });
+        let at = self.draw.below(shape.len());
+        match kind {
+            1 if shape.contains(&1) => {
+                let units: Vec<usize> = shape.iter().positions(|&size| size == 1).collect();
+                shape.remove(units[at % units.len()]);
+            }
+            2 if shape.len() > 1 => merge_axes(shape, at.min(shape.len() - 2)),
+            3 if shape.len() < 5 => self.split_axis(shape, at),
+            4 if shape.len() > 1 => shape.swap(at, self.draw.below(at)),
+            5 => {
+                let earlier = self.visible.iter().filter_map(|&value| self.shape_of(value));
+                let earlier: Vec<_> =
+                    earlier.filter(|earlier| element_count(earlier) == element_count(shape)).collect();
+                *shape = self.draw.pick(&earlier).map_or(shape.clone(), Shape::from);
+            }
+            _ if shape.len() < 5 => shape.insert(self.draw.below(shape.len() + 1), 1),
+            _ => {}
+        }
+    }
+
+    /// Splits the first axis from `at` on that is no prime, or else adds a unit axis.
+    fn split_axis(&mut self, shape: &mut Shape, at: usize) {
+        let factors = |size: i64| (2..size.min(64)).filter(move |factor| size % factor == 0);
+        let axis = (at..shape.len()).chain(0..at).find(|&axis| factors(shape[axis]).next().is_some());
+        match axis.and_then(|axis| Some((axis, self.draw.pick(&factors(shape[axis]).collect_vec())?))) {
+            Some((axis, factor)) => {
+                shape[axis] /= factor;
+                shape.insert(axis, factor);
+            }
+            None => shape.insert(self.draw.below(shape.len() + 1), 1),
+        }
+    }
+}
+
+fn merge_axes(shape: &mut Shape, first: usize) {
+    let second = shape.remove(first + 1);
+    shape[first] = shape[first].saturating_mul(second);
+}

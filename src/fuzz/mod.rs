@@ -1,0 +1,27 @@
+//! Fuzzing rules.
+//!
+//! [`generate`] decodes [`choices`] into a program for an arm, [`search`] varies them until the arm fires,
+//! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
+
+mod choices;
+mod data;
+mod entry;
+mod executable;
+mod exhaustive;
+mod generate;
+pub mod judge;
+pub mod mutate;
+#[cfg(test)]
+mod range;
+mod repair;
+pub mod report;
+mod retype;
+mod rounding;
+pub mod run;
+mod search;
+pub mod sets;
+mod shrink;
+mod spell;
+mod subject;
+mod syntax;
+mod vary;

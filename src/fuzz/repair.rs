@@ -1,0 +1,119 @@
+//! Satisfies the equalities of a guard by construction.
+//!
+//! When `axis == x.rank - 1` fails, the other side is evaluated as the matcher saw it, and the name is
+//! pinned to the result. The same choices then give a program that differs only in what follows from that.
+
+use ir::tensor::Scalar;
+use ir::{Attr, Elem, Name, Shape, Type};
+
+use super::generate::Bias;
+use super::subject::Recipe;
+use super::syntax::Part;
+use crate::lang::tree::{BinaryOp, Expr, ExprKind, Slot};
+use crate::rewrite::{Coerce, Frames, Miss, Rewriter, Val};
+
+/// Names, each with what it is to stand for. That of a value is pinned to a type.
+pub type Pins = Vec<(Slot, Plain)>;
+
+/// A value that means the same in another module, and on another thread.
+#[derive(Clone, PartialEq)]
+pub enum Plain {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Scalar(Elem, Scalar),
+    Case(Name),
+    OpName(Name),
+    Type(Type),
+    Attr(Attr),
+    List(Vec<Plain>),
+}
+
+impl Plain {
+    fn of(value: &Val) -> Option<Plain> {
+        Some(match *value {
+            Val::Bool(truth) => Plain::Bool(truth),
+            Val::Int(number) => Plain::Int(number),
+            Val::Float(number) => Plain::Float(number),
+            Val::Scalar(elem, number) => Plain::Scalar(elem, number),
+            Val::Case(name) => Plain::Case(name),
+            Val::OpName(name) => Plain::OpName(name),
+            Val::Type(ty) if !ty.is_tensor() || ty.static_shape().is_some() => Plain::Type(ty),
+            Val::Attr(ref attr) => Plain::Attr(attr.clone()),
+            Val::List(ref items) => Plain::List(items.iter().map(Plain::of).collect::<Option<_>>()?),
+            _ => return None,
+        })
+    }
+
+    pub fn to_val(&self) -> Val {
+        match *self {
+            Plain::Bool(truth) => Val::Bool(truth),
+            Plain::Int(number) => Val::Int(number),
+            Plain::Float(number) => Val::Float(number),
+            Plain::Scalar(elem, number) => Val::Scalar(elem, number),
+            Plain::Case(name) => Val::Case(name),
+            Plain::OpName(name) => Val::OpName(name),
+            Plain::Type(ty) => Val::Type(ty),
+            Plain::Attr(ref attr) => Val::Attr(attr.clone()),
+            Plain::List(ref items) => Val::list(items.iter().map(Plain::to_val)),
+        }
+    }
+}
+
+/// Pins a name so that an equality in the clause that failed would hold. Gives whether there was one.
+pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, recipe: &mut Recipe) -> bool {
+    let mut mends = Pins::new();
+    rewriter.in_frame(miss.slots.len(), miss.slots.iter().cloned(), |rewriter| {
+        for expr in bias.clauses_at(miss.span).flat_map(|clause| Part::Clause(clause).exprs()) {
+            let ExprKind::Binary(BinaryOp::Equal, left, right) = expr else { continue };
+            let (Ok(ours), Ok(theirs)) = (rewriter.evaluator().eval(left), rewriter.evaluator().eval(right)) else {
+                continue;
+            };
+            if !rewriter.evaluator().equal(&ours, &theirs) {
+                mends.extend([solve(rewriter, left, theirs), solve(rewriter, right, ours)].into_iter().flatten());
+            }
+        }
+    });
+    mends.retain(|mend| bias.is_drawn(mend.0) && !recipe.pins.contains(mend));
+    let choices = &mut recipe.choices;
+    choices.go_to(Default::default());
+    choices.enter(Some(!(miss.span.start as u64)));
+    let Some((slot, value)) = choices.pick(&mends) else { return false };
+    recipe.pins.retain(|(pinned, _)| *pinned != slot);
+    recipe.pins.push((slot, value));
+    true
+}
+
+/// The name to pin, and to what, for `expr` to come out as `wanted`.
+fn solve(rewriter: &mut Rewriter<'_>, expr: &Expr, wanted: Val) -> Option<(Slot, Plain)> {
+    match &expr.kind {
+        ExprKind::Slot(slot) => match (rewriter.slot(*slot), wanted) {
+            (Val::Value(_) | Val::Op(_), wanted) if !matches!(wanted, Val::Type(_)) => None,
+            (_, wanted) => Some((*slot, Plain::of(&wanted)?)),
+        },
+        ExprKind::Index(list, index) => {
+            let mut items = rewriter.evaluator().eval(list).and_then(|items| rewriter.list(&items)).ok()?.to_vec();
+            let position =
+                rewriter.evaluator().eval(index).and_then(|index| rewriter.position(&index, items.len())).ok()?;
+            items[position] = wanted;
+            solve(rewriter, list, Val::list(items))
+        }
+        ExprKind::Builtin(overloads, arguments) => {
+            let [receiver] = &arguments[..] else { return None };
+            let ty = rewriter.evaluator().eval(receiver).and_then(|typed| rewriter.ty(&typed)).ok();
+            let wanted = match overloads[0].name {
+                "float" | "int" | "sorted" => wanted,
+                "type" => rewriter.ty(&wanted).ok()?.into(),
+                "elem" => ty?.with_element(rewriter.ty(&wanted).ok()?).into(),
+                "shape" => ty?.with_shape(&rewriter.shape(&wanted).ok()?).into(),
+                "rank" => {
+                    let sizes = ty?.shape()?.iter().copied().chain([2, 3, 2, 2, 2, 2]);
+                    ty?.with_shape(&sizes.take(rewriter.position(&wanted, 7).ok()?).collect::<Shape>()).into()
+                }
+                _ => return None,
+            };
+            solve(rewriter, receiver, wanted)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,298 @@
+//! `op` items. Their outlines come first, so that any item can name any op.
+
+use std::sync::Arc;
+
+use dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
+use ir::ops::{Absent, Field, FieldKind, OpDef, OperandDef, Operator, Provenance, Purpose, RegionDef, Traits};
+use ir::{Elem, FloatKind, Name, Types};
+
+use super::body::Body;
+use super::{Checker, Namespace, span};
+use crate::lang::declaration::{Declaration, DeclaredField, Domain, Sort};
+use crate::lang::library::FileId;
+use crate::lang::tree::{Expr, ExprKind, Literal};
+use crate::lang::ty::{Kind, Ty};
+
+const SORTS: [(&str, Sort); 6] = [
+    ("Value", Sort::Any),
+    ("Tensor", Sort::Tensor),
+    ("Float", Sort::Float),
+    ("Int", Sort::Int),
+    ("Bool", Sort::Bool),
+    ("Number", Sort::Number),
+];
+
+const FIELD_KINDS: [(&str, FieldKind); 14] = [
+    ("bool", FieldKind::Bool),
+    ("int", FieldKind::Int(Elem::I64)),
+    ("i32", FieldKind::Int(Elem::I32)),
+    ("float", FieldKind::Float(FloatKind::F32)),
+    ("f64", FieldKind::Float(FloatKind::F64)),
+    ("string", FieldKind::Str),
+    ("Unit", FieldKind::Unit),
+    ("Func", FieldKind::Symbol),
+    ("Type", FieldKind::Type),
+    ("Elements", FieldKind::Elements),
+    ("Attr", FieldKind::Any),
+    ("ResultShape", FieldKind::ResultShape),
+    ("ResultElem", FieldKind::ResultElem),
+    ("ResultTypes", FieldKind::ResultTypes),
+];
+
+const TRAITS: [(&str, Traits); 7] = [
+    ("pure", Traits::PURE),
+    ("commutative", Traits::COMMUTATIVE),
+    ("terminator", Traits::TERMINATOR),
+    ("isolated", Traits::ISOLATED),
+    ("may_trap", Traits::MAY_TRAP),
+    ("loop", Traits::LOOP),
+    ("branch", Traits::BRANCH),
+];
+
+type MakeDomain = fn(Expr) -> Domain;
+
+impl<'a> Checker<'a> {
+    /// Enters the op with its operands and the kinds of its fields, but no expression.
+    pub(super) fn declare_op(&mut self, file: FileId, item: &'a ast::Item) {
+        let ItemKind::Op(op) = &item.kind else { return };
+        let (name, at) = (Name::new(&op.name.text), span(file, op.name.span));
+        if !op.name.text.contains('.') {
+            return self.error(at, "an op's name starts with its dialect", "as in `acme.gelu`");
+        }
+        if self.library.def(name).is_native() {
+            return self.error(at, format!("`{name}` is built in"), "it cannot be declared again");
+        }
+        if let Some(earlier) = self.library.declarations.get(&name) {
+            let report = self.report(at, format!("`{name}` is declared twice"), "again here");
+            return self.errors.push(self.library.label(report, earlier.span, "first here"));
+        }
+        let mut body = Body::new(self, file);
+        let declaration = body.outline(item, op, false);
+        let def = body.entry(item, op, &declaration);
+        Arc::make_mut(&mut self.library.registry).define(def);
+        self.library.declarations.insert(name, declaration);
+    }
+
+    pub(super) fn define_op(&mut self, file: FileId, item: &ast::Item, op: &ast::OpDeclaration) {
+        let name = Name::new(&op.name.text);
+        if self.library.declarations.get(&name).is_none_or(|declared| declared.span != span(file, op.name.span)) {
+            return;
+        }
+        let mut body = Body::new(self, file);
+        let mut declaration = body.outline(item, op, true);
+        declaration.verifier = op.verifier.as_ref().map(|verifier| body.guard(verifier)).unwrap_or_default();
+        declaration.results = op.results.as_ref().map(|results| body.expr(results).0);
+        declaration.meaning = op.meaning.as_ref().map(|meaning| body.expr(meaning).0);
+        declaration.pure_if =
+            item.attributes.iter().find_map(purity_condition).map(|test| body.expr_of(test, Kind::Bool));
+        declaration.slots = body.slots.len();
+        self.library.declarations.insert(name, declaration);
+    }
+}
+
+impl Body<'_, '_> {
+    /// Operands and fields. Unless `whole`, expressions in them are left for later.
+    fn outline(&mut self, item: &ast::Item, op: &ast::OpDeclaration, whole: bool) -> Declaration {
+        let value = Ty::from(Kind::Value);
+        for operand in &op.operands {
+            self.declare(&operand.name.text, if operand.variadic { value.list() } else { value }, operand.name.span);
+        }
+        let slots: Vec<_> =
+            op.fields.iter().map(|field| self.declare(&field.name.text, Ty::ANY, field.name.span)).collect();
+        let declare = |(field, slot): (&ast::Parameter, usize)| {
+            let declared = DeclaredField {
+                name: Name::new(&field.name.text),
+                domain: field.ty.as_ref().map_or(Domain::Plain(FieldKind::Any), |ty| self.domain(ty, whole)),
+                variadic: field.variadic,
+                default: field.default.as_ref().map(|default| self.deferred(default, whole)),
+            };
+            if declared.variadic && declared.kind().is_some() {
+                self.error(field.name.span, "only a region can be repeated", "for a list, write `name: [int]`");
+            }
+            self.slots[slot].ty = declared.ty();
+            declared
+        };
+        let fields = op.fields.iter().zip(slots).map(declare).collect();
+        Declaration {
+            name: Name::new(&op.name.text),
+            doc: item.doc.clone(),
+            span: self.span(op.name.span),
+            sorts: op
+                .operands
+                .iter()
+                .map(|operand| operand.ty.as_ref().map_or(Sort::Any, |ty| self.sort(ty)))
+                .collect(),
+            fields,
+            results: None,
+            verifier: Vec::new(),
+            meaning: None,
+            pure_if: None,
+            slots: 0,
+        }
+    }
+
+    /// The op as the registry has it. Any syntax that a dialect has for it stays.
+    fn entry(&mut self, item: &ast::Item, op: &ast::OpDeclaration, declaration: &Declaration) -> OpDef {
+        let lasting = |name: &ast::Ident| Name::new(&name.text).as_str();
+        let operand =
+            |operand: &ast::Parameter| OperandDef { name: lasting(&operand.name), variadic: operand.variadic };
+        let mut def = OpDef {
+            name: declaration.name,
+            provenance: Provenance::Declared,
+            operands: op.operands.iter().map(operand).collect(),
+            results: op.results.as_ref().is_some_and(|results| self.is_one_type(results)).then_some(1),
+            ..self.checker.library.def(declaration.name).clone()
+        };
+        for field in &declaration.fields {
+            let absent = if field.default.is_some() { Absent::Allowed } else { Absent::Invalid };
+            match field.kind() {
+                Some(kind) => def.fields.push(Field { name: field.name, kind, absent, member: None }),
+                None => def.regions.push(RegionDef {
+                    variadic: field.variadic,
+                    terminator: op.terminator.as_ref().map(lasting),
+                    ..RegionDef::new(field.name.as_str(), "", |_| Ok(Types::new()))
+                }),
+            }
+        }
+        item.attributes.iter().for_each(|attribute| self.apply_trait(attribute, declaration, &mut def));
+        def
+    }
+
+    fn apply_trait(&mut self, attribute: &ast::Attribute, declaration: &Declaration, def: &mut OpDef) {
+        let field = |argument: &AttributeArgument| match argument {
+            AttributeArgument::Plain(ast::Expr { kind: Syntax::Name(name), .. }) => {
+                declaration.fields.iter().map(|field| field.name).find(|field| *field == name.as_str())
+            }
+            _ => None,
+        };
+        let fields: Option<Vec<Name>> = attribute.arguments.iter().map(field).collect();
+        match (attribute.name.text.as_str(), attribute.arguments.as_slice(), fields) {
+            _ if purity_condition(attribute).is_some() => {}
+            ("constant", [_], Some(fields)) => {
+                def.traits |= Traits::CONSTANT | Traits::PURE;
+                def.constant = fields.first().copied();
+                let is_needed = |field: &&Field| matches!(field.absent, Absent::Invalid) && !field.kind.is_in_results();
+                let can_be_built =
+                    def.operands.is_empty() && def.fields.iter().filter(is_needed).all(|it| it.name == fields[0]);
+                def.purpose = can_be_built.then_some(Purpose::Constant);
+            }
+            ("calls", [_, ..], Some(fields)) => def.callees = fields,
+            (name @ ("constant" | "calls"), ..) => {
+                self.error(attribute.span, format!("`{name}` takes a field of the op"), "here")
+            }
+            ("cast", [], _) if def.operands.len() == 1 => def.purpose = Some(Purpose::Cast),
+            ("cast", ..) => self.error(attribute.span, "`cast` takes no arguments, and an op of one operand", "here"),
+            ("operator", arguments, _) => match operator(arguments, def.operands.len()) {
+                Some(operator) => def.purpose = Some(Purpose::Operator(operator)),
+                None => self.error(
+                    attribute.span,
+                    "`operator` takes \"+\", \"-\", \"*\", \"/\" or \"%\"",
+                    "on an op of two operands, or \"-\" on one",
+                ),
+            },
+            (name, [], _) => def.traits |= self.lookup(&TRAITS, name, "trait", attribute.span).unwrap_or_default(),
+            (name, ..) => self.error(attribute.span, format!("`{name}` takes no such arguments"), "here"),
+        }
+    }
+
+    fn deferred(&mut self, syntax: &ast::Expr, now: bool) -> Expr {
+        if now { self.expr(syntax).0 } else { self.literal(Literal::None, syntax.span) }
+    }
+
+    fn lookup<T: Copy>(&mut self, table: &[(&str, T)], name: &str, what: &str, at: ast::Span) -> Option<T> {
+        let found = table.iter().find(|(other, _)| *other == name).map(|(_, found)| *found);
+        if found.is_none() {
+            let names = || table.iter().map(|(name, _)| *name);
+            let report = self.checker.report(self.span(at), format!("unknown {what} `{name}`"), "not found");
+            self.checker
+                .errors
+                .push(report.note(format!("there are {}", itertools::join(names(), ", "))).suggest(name, names()));
+        }
+        found
+    }
+
+    fn sort(&mut self, syntax: &ast::Expr) -> Sort {
+        if let Syntax::Name(name) = &syntax.kind {
+            return self.lookup(&SORTS, name, "kind of operand", syntax.span).unwrap_or(Sort::Any);
+        }
+        if let ExprKind::Literal(Literal::Type(ty)) = self.expr(syntax).0.kind {
+            return Sort::Exactly(ty);
+        }
+        self.error(syntax.span, "expected a kind of operand", "such as `Tensor`, `Float` or an MLIR type");
+        Sort::Any
+    }
+
+    fn domain(&mut self, syntax: &ast::Expr, whole: bool) -> Domain {
+        match &syntax.kind {
+            Syntax::Name(name) => {
+                Domain::Plain(self.lookup(&FIELD_KINDS, name, "kind of field", syntax.span).unwrap_or(FieldKind::Any))
+            }
+            Syntax::List(_) => Domain::List(self.ty(syntax)),
+            Syntax::Alternatives(cases) => Domain::OneOf(cases.iter().map(|case| self.deferred(case, whole)).collect()),
+            Syntax::Str(_) => Domain::OneOf(vec![self.deferred(syntax, whole)]),
+            Syntax::Call(call) if let Syntax::Name(name) = &call.callee.kind => {
+                let domains: [(&str, MakeDomain); 4] = [
+                    ("Axis", Domain::Axis),
+                    ("Axes", Domain::Axes),
+                    ("Permutation", Domain::Permutation),
+                    ("Region", Domain::Region),
+                ];
+                let argument = match call.arguments.as_deref().unwrap_or_default() {
+                    [only] => self.deferred(only, whole),
+                    several => {
+                        self.deferred(&ast::Expr { kind: Syntax::List(several.to_vec()), span: syntax.span }, whole)
+                    }
+                };
+                self.lookup(&domains, name, "kind of field", call.callee.span)
+                    .map_or(Domain::Plain(FieldKind::Any), |domain| domain(argument))
+            }
+            _ => {
+                self.error(
+                    syntax.span,
+                    "expected a kind of field",
+                    "such as `int`, `[int]`, `Axis(x)` or `\"A\" | \"B\"`",
+                );
+                Domain::Plain(FieldKind::Any)
+            }
+        }
+    }
+
+    /// Whether a declaration's `-> results` is plainly one type, before any expression is lowered.
+    fn is_one_type(&self, results: &ast::Expr) -> bool {
+        let gives_type = |name: &str| {
+            let item = self.checker.peek(self.file, Namespace::Values, name).map(|found| &found.item.kind);
+            matches!(item, Some(ItemKind::Fn { result: Some(result), .. }) if result.kind == Syntax::Name("Type".into()))
+        };
+        match &results.kind {
+            Syntax::MlirType(_) | Syntax::Index { .. } => true,
+            Syntax::Member { name, .. } => name.text == "type",
+            Syntax::Call(call) => match &call.callee.kind {
+                Syntax::Name(name) => name == "tensor" || gives_type(name),
+                Syntax::Member { name, .. } => name.text.starts_with("with_") || gives_type(&name.text),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+}
+
+/// The condition of `#[pure(if condition)]`.
+fn purity_condition(attribute: &ast::Attribute) -> Option<&ast::Expr> {
+    match (attribute.name.text.as_str(), &attribute.arguments[..]) {
+        ("pure", [AttributeArgument::If(condition)]) => Some(condition),
+        _ => None,
+    }
+}
+
+fn operator(arguments: &[AttributeArgument], operands: usize) -> Option<Operator> {
+    let [AttributeArgument::Plain(ast::Expr { kind: Syntax::Str(sign), .. })] = arguments else { return None };
+    Some(match (sign.as_str(), operands) {
+        ("+", 2) => Operator::Add,
+        ("-", 2) => Operator::Subtract,
+        ("*", 2) => Operator::Multiply,
+        ("/", 2) => Operator::Divide,
+        ("%", 2) => Operator::Remainder,
+        ("-", 1) => Operator::Negate,
+        _ => return None,
+    })
+}

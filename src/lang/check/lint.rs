@@ -1,0 +1,105 @@
+//! Warnings: unused names, and arms that an earlier arm hides.
+
+use dsl::ast::{self, ItemKind};
+
+use super::body::Body;
+use super::{Checker, Namespace, item_name, span};
+use crate::lang::library::{Arm, FileId};
+use crate::lang::tree::{ExprKind, Head, Item, Operands, Others, Pattern, PatternKind, Slot};
+use crate::lang::ty::Kind;
+
+impl Body<'_, '_> {
+    /// Leaving `..rest` unused would drop fields by omission, so that is an error.
+    pub fn warn_of_unused_names(&mut self) {
+        for (slot, usage) in self.slots.iter().zip(&self.usage) {
+            if usage.mentions > 1 || usage.hidden || slot.name.starts_with('_') {
+                continue;
+            }
+            let report = self.checker.report(slot.span, format!("`{}` is never used", slot.name), "bound here");
+            match slot.ty.kind {
+                Kind::Fields(_) => {
+                    self.checker.errors.push(report.help("pass it on, or write `..` to drop these fields on purpose"))
+                }
+                _ => self.checker.warn(report.help("write `_` instead")),
+            }
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn lint_item(&mut self, file: FileId, item: &'a ast::Item) {
+        let Some((namespace, name)) = item_name(item) else { return };
+        let at = span(file, name.span);
+        if namespace == Namespace::Values && !item.public && !self.used.contains(&at) {
+            self.warn(
+                self.report(at, format!("`{}` is never used", name.text), "defined here")
+                    .help("remove it, or make it `pub`"),
+            );
+        }
+        let (ItemKind::Rule(_), Some(&rule)) = (&item.kind, self.rules.get(&at)) else { return };
+        let arms = self.library.rules[rule].arms();
+        let hidden = |(index, arm): (usize, &Arm)| {
+            Some((arm.span, arms[..index].iter().find(|earlier| hides(earlier, arm))?.span))
+        };
+        for (arm, earlier) in arms.iter().enumerate().filter_map(hidden).collect::<Vec<_>>() {
+            let report = self.report(arm, "an earlier arm hides this one", "never reached");
+            self.warn(self.library.label(report, earlier, "this matches whatever it would"));
+        }
+    }
+}
+
+fn hides(earlier: &Arm, later: &Arm) -> bool {
+    let mut bound = Vec::new();
+    earlier.guard.is_empty()
+        && !earlier.two_way
+        && earlier.roots.len() == later.roots.len()
+        && earlier.roots.iter().zip(&later.roots).all(|(general, special)| covers(general, special, &mut bound))
+}
+
+/// Whether `general` surely matches all that `special` does. `bound` pairs the slots of `general`
+/// with those of `special` that they stand for.
+fn covers(general: &Pattern, special: &Pattern, bound: &mut Vec<(Slot, Option<Slot>)>) -> bool {
+    use PatternKind::*;
+    let mut all = |general: Vec<&Pattern>, special: Vec<&Pattern>| {
+        general.len() == special.len()
+            && general.into_iter().zip(special).all(|(general, special)| covers(general, special, bound))
+    };
+    match (&general.kind, &special.kind) {
+        (Any, _) => true,
+        (Bind(slot), special) => {
+            let theirs = if let Bind(theirs) | Named(theirs, _) = special { Some(*theirs) } else { None };
+            let earlier = bound.iter().find(|(ours, _)| ours == slot).map(|(_, theirs)| *theirs);
+            bound.push((*slot, theirs));
+            earlier.is_none_or(|earlier| earlier.is_some() && earlier == theirs)
+        }
+        (Named(slot, inner), _) => {
+            covers(&Pattern { kind: Bind(*slot), span: general.span }, special, bound) && covers(inner, special, bound)
+        }
+        (_, Named(_, inner) | Guarded { pattern: inner, .. }) => covers(general, inner, bound),
+        (_, Either(alternatives)) => alternatives.iter().all(|special| covers(general, special, &mut bound.clone())),
+        (Either(alternatives), _) => alternatives.iter().any(|general| covers(general, special, &mut bound.clone())),
+        (Equal(ours), Equal(theirs)) => match (&ours.kind, &theirs.kind) {
+            (ExprKind::Literal(ours), ExprKind::Literal(theirs)) => format!("{ours:?}") == format!("{theirs:?}"),
+            _ => false,
+        },
+        (Splat(ours), Splat(theirs)) => covers(ours, theirs, bound),
+        (List(ours), List(theirs)) => is_fixed(ours) && is_fixed(theirs) && all(general.children(), special.children()),
+        (Op(ours), Op(theirs)) => {
+            let field = |name| theirs.fields.iter().find(|(other, _)| other == name).map(|(_, pattern)| pattern);
+            let fields: Option<Vec<&Pattern>> = ours.fields.iter().map(|(name, _)| field(name)).collect();
+            let same_fields = theirs.others == Others::MustBeDefault && ours.fields.len() == theirs.fields.len();
+            matches!((&ours.head, &theirs.head), (Head::Named(ours), Head::Named(theirs)) if ours == theirs)
+                && matches!((&ours.operands, &theirs.operands), (Operands::Grouped(_), Operands::Grouped(_)))
+                && ours.attrs.is_empty()
+                && theirs.attrs.is_empty()
+                && (ours.others != Others::MustBeDefault || same_fields)
+                && all(ours.operand_patterns(), theirs.operand_patterns())
+                && fields.is_some_and(|fields| all(ours.fields.iter().map(|(_, pattern)| pattern).collect(), fields))
+        }
+        _ => false,
+    }
+}
+
+fn is_fixed(items: &[Item<Pattern>]) -> bool {
+    items.iter().all(|item| matches!(item, Item::One(_)))
+}

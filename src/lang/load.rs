@@ -1,0 +1,237 @@
+//! Finds and parses rule files, and those that they import.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use dsl::ast::{self, ItemKind};
+use include_dir::{Dir, include_dir};
+use indexmap::IndexSet;
+use ir::diagnostic::{Diagnostic, Source};
+use ir::ops::Registry;
+use itertools::Itertools;
+
+use super::library::{FileId, Library};
+use crate::encoding::{self, is_rule_file};
+
+static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
+
+const MOST_IMPORT_DEPTH: usize = 100;
+
+/// The text of each bundled file, by its path under `rules/` with `/` between folders.
+static BUNDLED: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![&RULES]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        files.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents()))));
+    }
+    files
+});
+
+fn bundled(path: &Path) -> Option<&'static str> {
+    str::from_utf8(BUNDLED.get(path.to_str()?.replace('\\', "/").as_str())?).ok()
+}
+
+/// The names of all bundled files, sorted: their paths under `rules/` without the extension.
+pub fn bundled_names() -> Vec<&'static str> {
+    BUNDLED.keys().filter_map(|path| path.strip_suffix(".rw")).sorted().collect()
+}
+
+/// A mistake in the syntax of a rule file.
+pub fn syntax_error(source: &Arc<Source>, error: dsl::SyntaxError) -> Diagnostic {
+    let report = Diagnostic::error(error.message).label(source, error.span.start..error.span.end, "here");
+    Diagnostic { help: error.help, ..report }
+}
+
+/// Gives the text of a rule file, or says why it can't.
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> std::io::Result<String>;
+
+pub fn read_rules(path: &Path) -> std::io::Result<String> {
+    let source = encoding::decode(path.display().to_string(), std::fs::read(path)?);
+    source.map(|source| source.text.to_string()).map_err(|error| std::io::Error::other(error.message))
+}
+
+#[derive(Clone, PartialEq)]
+enum Place {
+    Bundled(PathBuf),
+    Disk(PathBuf),
+}
+
+pub(super) struct Parsed {
+    place: Place,
+    pub source: Arc<Source>,
+    pub tree: ast::File,
+    /// Directly or not, nearest first.
+    pub imports: Vec<FileId>,
+}
+
+impl Parsed {
+    pub fn bundled_name(&self) -> Option<String> {
+        let Place::Bundled(path) = &self.place else { return None };
+        Some(path.with_extension("").to_string_lossy().replace('\\', "/"))
+    }
+}
+
+/// Collects rule files, to be checked together into one [`Library`].
+pub struct Loader<'a> {
+    read: ReadFile<'a>,
+    pub registry: Arc<Registry>,
+    files: Vec<Parsed>,
+    /// The files whose imports are being loaded.
+    open: Vec<FileId>,
+    errors: Vec<Diagnostic>,
+    /// Functions in Rust that the files may call.
+    pub natives: Vec<super::Native>,
+    /// A run that only applies rules starts sooner without them.
+    pub skips_bundled_tests: bool,
+    /// Stands in for the file whose source has its name.
+    pub amended: Option<Arc<Source>>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(read: ReadFile<'a>) -> Loader<'a> {
+        Loader {
+            read,
+            registry: Arc::clone(dialects::bundled()),
+            files: Vec::new(),
+            open: Vec::new(),
+            errors: Vec::new(),
+            natives: Vec::new(),
+            skips_bundled_tests: false,
+            amended: None,
+        }
+    }
+
+    /// Loads a path ending in `.rw`, or a bundled name.
+    pub fn load(&mut self, name: &str) -> Result<FileId, Box<Diagnostic>> {
+        if is_rule_file(name) {
+            let loaded = self.load_place(Place::Disk(normalize(Path::new(name))));
+            return loaded.map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")).into());
+        }
+        self.load_place(Place::Bundled(format!("{}.rw", name.replace('_', "-")).into()))
+            .or_else(|_| self.load_place(Place::Bundled(format!("{name}.rw").into())))
+            .map_err(|_| {
+                let report = Diagnostic::error(format!("there are no bundled rules called `{name}`"));
+                let report = report.note("`rewright list` shows them, and the path of a rule file ends in .rw");
+                report.suggest(name, bundled_names()).into()
+            })
+    }
+
+    /// Loads text that stands for the file at `path`.
+    pub fn load_text(&mut self, path: &Path, text: String) -> FileId {
+        self.parse(Place::Disk(normalize(path)), Source::new(path.display().to_string(), text))
+    }
+
+    /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
+    /// whatever could be checked, and must not be run if there are errors.
+    pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
+        let (library, mut errors) = super::check::check(self.registry, &self.files, settings, self.natives);
+        errors.splice(0..0, self.errors);
+        errors.sort_by_cached_key(|error| {
+            error.labels.first().map(|label| (label.source.name.clone(), label.range.start))
+        });
+        errors.dedup_by(|a, b| {
+            a.message == b.message && a.labels.first().map(|l| &l.range) == b.labels.first().map(|l| &l.range)
+        });
+        (library, errors)
+    }
+
+    fn load_place(&mut self, place: Place) -> std::io::Result<FileId> {
+        if let Some(known) = self.files.iter().position(|file| file.place == place) {
+            return Ok(known);
+        }
+        let source = match &place {
+            Place::Disk(path) => Source::new(path.display().to_string(), (self.read)(path)?),
+            Place::Bundled(path) => {
+                let text = bundled(path).ok_or(std::io::ErrorKind::NotFound)?;
+                Source::new(format!("<bundled>/{}", path.display()), text)
+            }
+        };
+        let amended = self.amended.clone().filter(|amended| amended.name == source.name);
+        Ok(self.parse(place, amended.unwrap_or(source)))
+    }
+
+    fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
+        let (tree, errors) = match place {
+            Place::Bundled(_) if self.skips_bundled_tests => dsl::parse_without_tests(&source.text),
+            _ => dsl::parse(&source.text),
+        };
+        self.errors.extend(errors.into_iter().map(|error| syntax_error(&source, error)));
+        let is_use = |kind: &&ItemKind| matches!(kind, ItemKind::UseFile(_) | ItemKind::UseDialect(_));
+        let uses: Vec<ItemKind> = tree.items.iter().map(|item| &item.kind).filter(is_use).cloned().collect();
+        let file = self.files.len();
+        self.files.push(Parsed { place, source, tree, imports: Vec::new() });
+        self.open.push(file);
+        let mut imports: IndexSet<FileId> = uses.iter().filter_map(|item| self.import(file, item)).collect();
+        self.open.pop();
+        for direct in imports.clone() {
+            imports.extend(&self.files[direct].imports);
+        }
+        self.files[file].imports = imports.into_iter().collect();
+        file
+    }
+
+    /// Opening a dialect imports its declarations, if there are any: `use tf;` reads `tf/ops.rw`.
+    fn import(&mut self, importer: FileId, item: &ItemKind) -> Option<FileId> {
+        let name = match item {
+            ItemKind::UseFile(name) => name,
+            ItemKind::UseDialect(dialect) => {
+                // A file in the dialect's own folder means the declarations there, even if they are a copy.
+                let (Place::Bundled(own) | Place::Disk(own)) = &self.files[importer].place;
+                let is_inside = own.parent().is_some_and(|folder| folder.ends_with(&dialect.text));
+                let beside = is_inside.then(|| self.find(importer, Path::new("ops.rw")).ok()).flatten();
+                let path = Path::new(&dialect.text).join("ops.rw");
+                return beside.or_else(|| self.find(importer, &path).ok()).filter(|file| !self.open.contains(file));
+            }
+            _ => return None,
+        };
+        let problem = if self.open.len() > MOST_IMPORT_DEPTH {
+            Diagnostic::error(format!("imports nest more than {MOST_IMPORT_DEPTH} deep"))
+        } else {
+            match self.find(importer, Path::new(&name.text)) {
+                Ok(file) if !self.open.contains(&file) => return Some(file),
+                Ok(file) => {
+                    let cycle = self.open.iter().skip_while(|&&open| open != file).chain([&file]);
+                    let names: Vec<&str> = cycle.map(|&file| self.files[file].source.name.as_str()).collect();
+                    Diagnostic::error(format!("imports form a cycle: {}", names.join(" -> ")))
+                }
+                Err(error) => Diagnostic::error(format!("cannot import {}: {error}", name.text))
+                    .suggest(&name.text, bundled_names().iter().map(|name| format!("{name}.rw"))),
+            }
+        };
+        self.errors.push(problem.label(&self.files[importer].source, name.span.start..name.span.end, "imported here"));
+        None
+    }
+
+    /// Looks beside the importing file, and then among the bundled ones.
+    fn find(&mut self, importer: FileId, path: &Path) -> std::io::Result<FileId> {
+        let beside = |file: &Path| normalize(&file.parent().unwrap_or(file).join(path));
+        let own = self.files[importer].place.clone();
+        let near = match &own {
+            Place::Bundled(file) => Place::Bundled(beside(file)),
+            Place::Disk(file) => Place::Disk(beside(file)),
+        };
+        let standard = Place::Bundled(normalize(path));
+        // A file may build on the bundled one of its own name.
+        if near == own && bundled(path).is_some() {
+            return self.load_place(standard);
+        }
+        match self.load_place(near) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => self.load_place(standard).map_err(|_| error),
+            loaded => loaded,
+        }
+    }
+}
+
+/// Removes `.` and `..`, so that two spellings of a path load one file.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}

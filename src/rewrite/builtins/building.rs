@@ -1,0 +1,86 @@
+//! Building constants and functions, and changing ops other than the root.
+
+use ir::ops::Purpose;
+use ir::tensor::Tensor;
+use ir::{Attr, Point, Type, edit};
+
+use super::Run;
+use crate::lang::builtins::Building;
+use crate::rewrite::{Coerce, Eval, Evaluator, FaultKind, Stop, Val, number_as, splat_attr};
+
+pub(super) fn run(builtin: Building) -> Run {
+    match builtin {
+        Building::Full => |e, a| Ok(e.build_splat(e.ty(&a[0])?, &a[1])?.into()),
+        Building::Constant => |e, a| {
+            let ty = e.ty(&a[1])?;
+            let value = elements(e, &a[0], ty)?;
+            Ok(e.transaction()?.constant(ty, value)?.into())
+        },
+        Building::Folded => folded,
+        Building::Elements => |e, a| Ok(Val::Attr(elements(e, &a[0], e.ty(&a[1])?)?)),
+        Building::Cut => |e, a| Ok(e.cut(&e.values(&a[0])?, &e.values(&a[1])?)?.into()),
+        Building::Outline => |e, a| {
+            let (stem, body) = (e.name(&a[0])?, e.region(&a[1])?);
+            e.transaction()?.outline(stem, body)
+        },
+        Building::Region => {
+            |e, a| Ok(e.build_region(&a[1], &e.types(&a[0])?, Some(e.library.registry.op_for(Purpose::Return)))?.into())
+        }
+        Building::Replace => |e, a| {
+            let op = e.op(&a[0])?;
+            e.at(Point::Before(op), |e| e.call(&a[1], &[]).and_then(|with| e.replace(&[op], &with))).map(|()| Val::None)
+        },
+        Building::Keep => |e, a| keep(e, &a[0]).map(|()| Val::None),
+        Building::Taking => |e, a| {
+            let (region, values) = (e.region(&a[0])?, e.values(&a[1])?);
+            e.point()?;
+            e.module().only_block(region).ok_or(Stop::Undefined("a region does not have exactly one block"))?;
+            Ok(edit::closed_copy(e.transaction()?.module, region, &[], &values).into())
+        },
+        Building::ThisOp => |e, _| Ok(e.state.scope.into()),
+        Building::Unit => |_, _| Ok(Val::Attr(Attr::Unit)),
+        Building::Fail => |e, a| Err(Stop::fault(FaultKind::Refusal, e.text(&a[0])?)),
+    }
+}
+
+fn elements(evaluator: &Evaluator<'_>, elements: &Val, ty: Type) -> Eval<Attr> {
+    if ty.is_tensor() && ty.static_shape().is_none() {
+        return Err(Stop::Undefined("a size is not known"));
+    }
+    let is_single = elements.is_number() || matches!(elements, Val::Attr(Attr::Str(_)));
+    let items = if is_single { [elements.clone()].into() } else { evaluator.list(elements)? };
+    if !is_single && ty.element_count() != Some(items.len() as i64) {
+        return Err(Stop::mistake(format!("gives {} elements for a {ty}", items.len())));
+    }
+    let Some(elem) = ty.elem() else {
+        return Ok(Attr::DenseStrings(
+            ty,
+            items.iter().map(|item| Ok(evaluator.bytes(item)?.into())).collect::<Eval<_>>()?,
+        ));
+    };
+    let scalars: Option<Vec<_>> = items.iter().map(|item| number_as(item, elem)).collect();
+    match scalars.ok_or(Stop::Undefined("a number does not fit the element type"))? {
+        scalars if is_single => Ok(splat_attr(ty, elem, scalars[0])),
+        scalars => Ok(Attr::Dense(Tensor::from_scalars(elem, ty.shape().unwrap_or_default(), scalars).to_dense())),
+    }
+}
+
+fn folded(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    let (folder, value) = (evaluator.folder(), evaluator.value(&arguments[0])?);
+    if folder.is_folded(value) {
+        return Ok(value.into());
+    }
+    let dense =
+        folder.folded(value).ok_or(Stop::Undefined("a value does not fold, or leaves the range of its type"))?;
+    Ok(evaluator.transaction()?.constant(dense.ty(), Attr::Dense(dense))?.into())
+}
+
+fn keep(evaluator: &mut Evaluator<'_>, ops: &Val) -> Eval<()> {
+    let op = match ops {
+        Val::List(items) => return items.iter().try_for_each(|item| keep(evaluator, item)),
+        Val::Value(value) => evaluator.module().definition(*value),
+        op => Some(evaluator.op(op)?),
+    };
+    evaluator.changes()?.kept.extend(op);
+    Ok(())
+}

@@ -1,0 +1,278 @@
+//! Building ops. Types come from inference, so an op that is built is well typed.
+
+use ir::ops::{Invalid, OpDef, Purpose, RegionType, Site, Traits};
+use ir::{Attr, Block, Dict, Elem, Name, NewOp, Region, Type, Types, Value, name};
+use smallvec::SmallVec;
+
+use super::fields::Fields;
+use crate::lang::tree::Build;
+use crate::rewrite::coerce::Values;
+use crate::rewrite::fault::ill_typed;
+use crate::rewrite::numbers::{number_as, splat_attr};
+use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
+
+/// An op that is ready to be created.
+pub struct Parts {
+    pub fields: Dict,
+    pub regions: Vec<Region>,
+    pub results: Types,
+}
+
+/// Leaves out the fields that live in the result types.
+fn stored_fields(def: &OpDef, fields: &Dict) -> Dict {
+    fields.filter(|name, _| def.field(name).is_some_and(|field| !field.kind.is_in_results()))
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn eval_build(&mut self, build: &Build) -> Eval {
+        let op = self.eval(&build.op).and_then(|op| self.name(&op))?;
+        let arguments = self.eval_items(&build.operands)?;
+        let (mut fields, mut attrs, mut results) = (Fields::new(), Dict::EMPTY, None);
+        for (name, value) in &build.fields {
+            fields.push((*name, self.eval(value)?));
+        }
+        for rest in &build.rest {
+            let rest = match self.eval(rest)? {
+                Val::Rest(rest) => rest,
+                Val::Attr(Attr::Dict(dict)) => {
+                    attrs = attrs.merged(&dict);
+                    continue;
+                }
+                other => return Err(Stop::expected("the rest of an op's fields", &other)),
+            };
+            let (mut carried, carried_attrs) = self.rest_contents(&rest);
+            let is_same_op = op == self.module().name(rest.op);
+            if is_same_op {
+                carried.extend(self.spelled_fields(&rest));
+            }
+            let library = self.library;
+            let (from, to) = (self.library.def(self.module().name(rest.op)), self.library.def(op));
+            // Result types are no attribute, so an op that infers its own loses nothing without them.
+            let applies = |name| {
+                library.field(to, name).is_some()
+                    || library.field(from, name).is_none_or(|field| !field.is_in_results())
+            };
+            for (name, value) in carried.into_iter().filter(|(name, _)| applies(*name)) {
+                if fields.iter().all(|(given, _)| *given != name) {
+                    fields.push((name, value));
+                }
+            }
+            attrs = attrs.merged(&carried_attrs);
+            // A declared op may state more or less of its results than can be inferred, and so does a copy of it.
+            let is_copy = is_same_op
+                && to.is_declared()
+                && build.fields.is_empty()
+                && self
+                    .values(&Val::List(arguments.as_slice().into()))
+                    .is_ok_and(|new| new[..] == *self.module().operands(rest.op));
+            results = (is_copy || !to.is_known()).then(|| self.module().result_types(rest.op));
+        }
+        for (name, value) in &build.attrs {
+            attrs = match self.eval(value)? {
+                Val::None => attrs.without(*name),
+                value => attrs.with(*name, self.attr(&value)?),
+            };
+        }
+        if let Some(written) = &build.results {
+            results = Some(self.eval(written).and_then(|types| self.types(&types))?);
+        }
+        self.build(op, &arguments, fields, attrs, results)
+    }
+
+    /// Builds an op at the insertion point. `results` overrides what would be inferred. Gives the
+    /// one result of an op that always has one, the op itself if it has none, and otherwise a list.
+    pub fn build(
+        &mut self,
+        name: Name,
+        arguments: &[Val],
+        mut fields: Fields,
+        attrs: Dict,
+        results: Option<Types>,
+    ) -> Eval {
+        self.point()?;
+        let def = self.library.def(name);
+        let (operands, successors, segments) = self.operands(def, arguments)?;
+        if def.field(name!("operandSegmentSizes")).is_some() {
+            fields.push((
+                name!("operandSegmentSizes"),
+                Val::Attr(Attr::DenseArray(Elem::I32, segments.as_slice().into())),
+            ));
+        }
+        if def.is_known()
+            && let Some((stray, _)) = fields.iter().find(|(field, _)| self.library.field(def, *field).is_none())
+        {
+            return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
+        }
+        let parts = match self.library.declaration(def) {
+            Some(declaration) => self.declared_parts(declaration, &operands, &fields, results)?,
+            None if def.is_native() => self.native_parts(def, &operands, &fields, results)?,
+            None => self.unknown_parts(name, &fields, results)?,
+        };
+        let new = NewOp {
+            fields: parts.fields,
+            attrs,
+            regions: parts.regions.len(),
+            successors: &successors,
+            ..NewOp::new(name, &operands, &parts.results)
+        };
+        let op = self.transaction()?.create(new);
+        for (&from, to) in parts.regions.iter().zip(self.module().regions(op)) {
+            self.transaction()?.module.move_blocks(from, to);
+        }
+        Ok(match parts.results.len() {
+            0 => Val::Op(op),
+            1 if def.results == Some(1) => self.module().result(op, 0).into(),
+            _ => Val::list(self.module().results(op)),
+        })
+    }
+
+    /// Flattens arguments into operands, successors, and the number of operands that each argument gave.
+    fn operands(&mut self, def: &'a OpDef, arguments: &[Val]) -> Eval<(Values, Vec<Block>, SmallVec<[i64; 4]>)> {
+        let mut operands = Values::new();
+        operands.extend(
+            arguments.iter().map_while(|argument| if let Val::Value(value) = argument { Some(*value) } else { None }),
+        );
+        if operands.len() == arguments.len() {
+            return Ok((operands, Vec::new(), SmallVec::from_elem(1, arguments.len())));
+        }
+        operands.clear();
+        let (mut leaves, mut successors, mut segments) = (SmallVec::new(), Vec::new(), SmallVec::new());
+        for argument in arguments {
+            let before = leaves.len();
+            if let Val::Successor(block, passed) = argument {
+                successors.push(*block);
+                leaves.extend(passed.iter().copied().map(Val::Value));
+            } else {
+                self.flatten(argument, &mut leaves);
+            }
+            segments.push((leaves.len() - before) as i64);
+        }
+        for (index, leaf) in leaves.iter().enumerate() {
+            operands.push(if leaf.is_number() {
+                self.literal_operand(def, &leaves, index)?
+            } else {
+                self.value(leaf)?
+            });
+        }
+        Ok((operands, successors, segments))
+    }
+
+    /// A number among operands is a splat: like its neighbours in an elementwise op, and otherwise
+    /// a scalar with the elements of the first operand.
+    fn literal_operand(&mut self, def: &'a OpDef, leaves: &[Val], index: usize) -> Eval<Value> {
+        let mut types = leaves
+            .iter()
+            .filter_map(|leaf| if let Val::Value(value) = leaf { Some(self.module().ty(*value)) } else { None });
+        let elementwise = def.has(Traits::ELEMENTWISE) || matches!(def.purpose, Some(Purpose::Operator(_)));
+        let like = if elementwise { types.next_back() } else { types.next() };
+        let own = if let Val::Scalar(elem, _) = leaves[index] { Some(elem) } else { None };
+        let ty = match (like, own) {
+            // A choice between two numbers has only its condition to go by.
+            (Some(like), Some(own)) if elementwise && like.elem() == Some(Elem::Bool) => like.with_element(own),
+            (Some(like), _) if elementwise => like,
+            (Some(like), _) => like.with_shape(&[]),
+            (None, Some(own)) => Type::tensor(&[], own),
+            (None, None) => {
+                return Err(Stop::mistake(
+                    "has a number whose type nothing gives; write `x.full(n)` or `constant(n, type)`",
+                ));
+            }
+        };
+        self.build_splat(ty, &leaves[index])
+    }
+
+    pub fn build_splat(&mut self, ty: Type, number: &Val) -> Eval<Value> {
+        if !number.is_number() {
+            return Err(Stop::expected("a number", number));
+        }
+        let elem = self.elem(&ty.into())?;
+        let scalar = number_as(number, elem).ok_or(Stop::Undefined("a number does not fit the element type"))?;
+        self.transaction()?.constant(ty, splat_attr(ty, elem, scalar))
+    }
+
+    fn native_parts(
+        &mut self,
+        def: &'a OpDef,
+        operands: &[Value],
+        given: &Fields,
+        results: Option<Types>,
+    ) -> Eval<Parts> {
+        let mut entries = Vec::with_capacity(given.len());
+        for (name, value) in given {
+            if let Some(field) = def.field(*name)
+                && let Some(attr) = self.to_field(field.kind, value)?
+            {
+                entries.push((*name, attr));
+            }
+        }
+        let fields = Dict::from(entries);
+        if def.regions.is_empty() && def.callees.is_empty() && results.is_none() {
+            let infer = |fields: &Dict, operands: &Types| {
+                let site =
+                    Site { def, operands: operands.clone(), fields, regions: Vec::new(), declared: None, callee: None };
+                let results = site.infer().map_err(|reason| ill_typed(def.name, operands, reason))?;
+                Ok((stored_fields(def, fields), results))
+            };
+            let (fields, results) = self.remembered_build((def.name, fields, self.module().types(operands)), infer)?;
+            return Ok(Parts { fields, regions: Vec::new(), results });
+        }
+        let callee = def.callee_type(self.module(), self.state.scope, &fields);
+        let mut site = Site {
+            def,
+            operands: self.module().types(operands),
+            fields: &fields,
+            regions: Vec::new(),
+            declared: None,
+            callee,
+        };
+        let invalid = |site: &Site<'_>, reason| ill_typed(def.name, &site.operands, reason);
+        let mut regions = Vec::new();
+        for region in &def.regions {
+            site.check_operands_and_fields().map_err(|reason| invalid(&site, reason))?;
+            let Some((_, source)) = given.iter().find(|(name, _)| *name == region.name) else {
+                if region.variadic {
+                    continue;
+                }
+                return Err(invalid(&site, Invalid(format!("needs the region `{}`", region.name))));
+            };
+            let sources = if region.variadic { self.list(source)? } else { [source.clone()].into() };
+            for source in sources.iter() {
+                let arguments = (region.arguments)(&site).map_err(|reason| invalid(&site, reason))?;
+                let arguments = if region.may_promote { self.promoted(source, arguments) } else { arguments };
+                regions.push(self.build_region(source, &arguments, region.terminator.map(Name::new))?);
+                site.regions.push(RegionType::of(self.module(), regions[regions.len() - 1]));
+            }
+        }
+        let results = match results {
+            Some(results) => results,
+            None => site.infer().map_err(|reason| invalid(&site, reason))?,
+        };
+        Ok(Parts { fields: stored_fields(def, &fields), regions, results })
+    }
+
+    fn unknown_parts(&mut self, op: Name, given: &Fields, results: Option<Types>) -> Eval<Parts> {
+        let results = results
+            .ok_or_else(|| Stop::mistake(format!("builds `{op}`, which is not declared, without result types")))?;
+        let (mut fields, mut regions) = (Dict::EMPTY, Vec::new());
+        for (name, value) in given {
+            if *name == "regions" {
+                for source in self.list(value)?.iter() {
+                    regions.push(self.copy_region(self.region(source)?)?);
+                }
+            } else if let Some(attr) = self.to_field(ir::ops::FieldKind::Any, value)? {
+                fields = fields.with(*name, attr);
+            }
+        }
+        Ok(Parts { fields, regions, results })
+    }
+
+    /// Builds a call. An outlined function is also passed the values that it captured.
+    pub(super) fn build_call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
+        let mut arguments = arguments.to_vec();
+        if let Val::Outlined(_, captured) = callee {
+            arguments.extend(captured.iter().copied().map(Val::Value));
+        }
+        let fields = smallvec::smallvec![(name!("callee"), Val::Symbol(self.name(callee)?))];
+        self.build(self.library.registry.op_for(Purpose::Call), &arguments, fields, Dict::EMPTY, None)
+    }
+}

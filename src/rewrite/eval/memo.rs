@@ -1,0 +1,166 @@
+//! Results that the evaluator remembers. A model has few distinct shapes, and rules ask the same of each many times.
+
+use std::rc::Rc;
+
+use ir::{Dict, Module, Name, Type, Types};
+use rustc_hash::FxHashMap;
+
+use crate::lang::library::FunctionId;
+use crate::lang::ty::Kind;
+use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
+
+/// A table that has this many entries starts afresh, which bounds its memory.
+const MOST_ENTRIES: usize = 1 << 14;
+
+/// The longest list that is part of a key, and the most work that a result which is kept may have taken.
+const LONGEST_LIST: usize = 16;
+const MOST_STEPS: u64 = 4096;
+
+/// The least work for which a call that looks at ops is kept.
+const COSTLY_STEPS: u64 = 512;
+
+/// An error says why a call has no value.
+type Calls = FxHashMap<Box<[i64]>, Result<Val, &'static str>>;
+
+#[derive(Default)]
+pub struct Memo {
+    shapes: FxHashMap<Type, Rc<[Val]>>,
+    data_calls: Calls,
+    /// The costly calls in the guards of the arm at hand. It may make the same one for each of an op's operands.
+    guard_calls: Calls,
+    /// See [`Evaluator::spell_call`].
+    key: Vec<i64>,
+    /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
+    builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
+    /// Other modules, by their text or bytecode.
+    modules: FxHashMap<Box<[u8]>, Rc<Module>>,
+}
+
+/// How long the result of a call holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    /// It is of a function of data, to which a value stands for its type.
+    Always,
+    ForThisMatch,
+}
+
+impl Memo {
+    fn calls(&mut self, holds: Holds) -> (&mut Calls, &[i64]) {
+        (if holds == Holds::Always { &mut self.data_calls } else { &mut self.guard_calls }, &self.key)
+    }
+
+    fn remember_call(&mut self, holds: Holds, result: &Eval) {
+        let known = match result {
+            Ok(value) => Ok(value.clone()),
+            Err(Stop::Undefined(why)) => Err(*why),
+            Err(Stop::Fault(_)) => return,
+        };
+        let (calls, key) = self.calls(holds);
+        insert(calls, key.into(), known);
+    }
+
+    /// Forgets what held only while the module stood still.
+    #[inline]
+    pub fn forget_match(&mut self) {
+        if !self.guard_calls.is_empty() {
+            self.guard_calls = FxHashMap::default();
+        }
+    }
+}
+
+fn insert<K: Eq + std::hash::Hash, V>(table: &mut FxHashMap<K, V>, key: K, value: V) {
+    if table.len() == MOST_ENTRIES {
+        table.clear();
+    }
+    table.insert(key, value);
+}
+
+impl Evaluator<'_> {
+    /// The sizes of a ranked tensor.
+    pub fn shape_of(&mut self, ty: Type) -> Option<Val> {
+        let sizes = ty.shape()?.iter().copied().map(Val::size);
+        Some(Val::List(Rc::clone(self.state.memo.shapes.entry(ty).or_insert_with(|| sizes.collect()))))
+    }
+
+    /// What `run` gives for a function whose arguments are the slots from `base` on.
+    #[inline]
+    pub(super) fn remembered_call(&mut self, id: FunctionId, base: usize, run: impl FnOnce(&mut Self) -> Eval) -> Eval {
+        let holds = match self.library.functions[id].is_data {
+            true if !self.state.lenient => Holds::Always,
+            false if !self.state.lenient && self.state.arm.is_some() && !self.state.is_building => Holds::ForThisMatch,
+            _ => return run(self),
+        };
+        if !self.state.memo.calls(holds).0.is_empty()
+            && self.spell_call(id, base, holds)
+            && let (calls, key) = self.state.memo.calls(holds)
+            && let Some(known) = calls.get(key)
+        {
+            return known.clone().map_err(Stop::Undefined);
+        }
+        let before = self.state.steps;
+        let result = run(self);
+        let is_worth_keeping = match holds {
+            Holds::Always => self.state.steps <= before.saturating_add(MOST_STEPS),
+            Holds::ForThisMatch => self.state.steps >= before.saturating_add(COSTLY_STEPS),
+        };
+        if is_worth_keeping && self.spell_call(id, base, holds) {
+            self.state.memo.remember_call(holds, &result);
+        }
+        result
+    }
+
+    /// Spells a call as the memo's key, if its arguments are integers, short lists of them, and values.
+    fn spell_call(&mut self, id: FunctionId, base: usize, holds: Holds) -> bool {
+        const INTEGER: i64 = -1;
+        let mut key = std::mem::take(&mut self.state.memo.key);
+        key.clear();
+        key.push(id as i64);
+        let mut arguments = self.state.slots[base..].iter().zip(&self.library.functions[id].parameters);
+        let spelled = arguments.try_for_each(|(argument, declared)| {
+            match argument {
+                Val::Value(_) | Val::Op(_) if declared.is(Kind::Value) => {
+                    let value = self.value(argument).ok()?;
+                    let identity = 2 * value.index() + usize::from(matches!(argument, Val::Op(_)));
+                    key.push(if holds == Holds::Always { self.module().ty(value).identity() } else { identity } as i64);
+                }
+                _ if declared.is(Kind::Value) => return None,
+                Val::Int(value) => key.extend_from_slice(&[INTEGER, *value]),
+                Val::List(items) if items.len() <= LONGEST_LIST => {
+                    key.push(items.len() as i64);
+                    for item in items.iter() {
+                        key.push(if let Val::Int(value) = item { *value } else { return None });
+                    }
+                }
+                _ => return None,
+            }
+            Some(())
+        });
+        self.state.memo.key = key;
+        spelled.is_some()
+    }
+
+    /// What `read` gives for the module that `bytes` hold.
+    pub fn remembered_module(&mut self, bytes: &[u8], read: impl FnOnce() -> Eval<Module>) -> Eval<Rc<Module>> {
+        if !self.state.memo.modules.contains_key(bytes) {
+            insert(&mut self.state.memo.modules, bytes.into(), Rc::new(read()?));
+        }
+        Ok(Rc::clone(&self.state.memo.modules[bytes]))
+    }
+
+    /// What `infer` gives for an op without regions or a callee.
+    pub(super) fn remembered_build(
+        &mut self,
+        op: (Name, Dict, Types),
+        infer: impl FnOnce(&Dict, &Types) -> Eval<(Dict, Types)>,
+    ) -> Eval<(Dict, Types)> {
+        if !op.1.is_small() || op.2.spilled() {
+            return infer(&op.1, &op.2);
+        }
+        if let Some((fields, results)) = self.state.memo.builds.get(&op) {
+            return Ok((fields.clone(), Types::from_slice(results)));
+        }
+        let built = infer(&op.1, &op.2)?;
+        insert(&mut self.state.memo.builds, op, built.clone());
+        Ok(built)
+    }
+}

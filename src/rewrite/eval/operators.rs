@@ -1,0 +1,265 @@
+//! Arithmetic, comparison and equality.
+
+use std::cmp::Ordering;
+
+use ir::ops::{Operator, Purpose};
+use ir::tensor::{Binary, Scalar, Unary};
+use ir::{Attr, Dict, Elem, edit};
+
+use super::fields::Fields;
+use crate::lang::FileId;
+use crate::lang::tree::{self, BinaryOp, Expr};
+use crate::rewrite::numbers::{self, number_as, same_bits};
+use crate::rewrite::val::Rest;
+use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
+
+fn is_tensor(val: &Val) -> bool {
+    matches!(val, Val::Value(_) | Val::Op(_) | Val::List(_))
+}
+
+/// An integer of any type, exactly.
+fn whole(val: &Val) -> Option<i128> {
+    match *val {
+        Val::Bool(value) => Some(value.into()),
+        Val::Scalar(elem, Scalar::Int(value)) if elem.is_unsigned() => Some((value as u64).into()),
+        Val::Int(value) | Val::Scalar(_, Scalar::Int(value)) => Some(value.into()),
+        _ => None,
+    }
+}
+
+const NO_RESULT: Stop = Stop::Undefined("scalar arithmetic has no defined result");
+
+/// Computes as the interpreter does on elements of this type.
+fn on_scalars(operator: Operator, elem: Elem, operands: [&Val; 2]) -> Eval {
+    let [Some(lhs), Some(rhs)] = operands.map(|operand| number_as(operand, elem)) else {
+        return Err(Stop::Undefined("a number does not fit the element type"));
+    };
+    let op = match operator {
+        Operator::Add => Binary::Add,
+        Operator::Subtract | Operator::Negate => Binary::Subtract,
+        Operator::Multiply => Binary::Multiply,
+        Operator::Divide => Binary::Divide,
+        Operator::Remainder => Binary::Remainder,
+    };
+    numbers::binary(op, elem, [lhs, rhs]).ok_or(NO_RESULT)
+}
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn eval_binary(&mut self, operator: BinaryOp, lhs: &Expr, rhs: &Expr) -> Eval {
+        let left = self.eval(lhs)?;
+        if operator == BinaryOp::Or && self.bool(&left)? {
+            return Ok(left);
+        }
+        let right = self.eval(rhs)?;
+        let ordered =
+            |evaluator: &Self, test: fn(Ordering) -> bool| Ok(evaluator.order(&left, &right)?.is_some_and(test).into());
+        match operator {
+            BinaryOp::Or | BinaryOp::And => Ok(self.bool(&right)?.into()),
+            BinaryOp::Equal => Ok(self.equal(&left, &right).into()),
+            BinaryOp::NotEqual => Ok((!self.equal(&left, &right)).into()),
+            BinaryOp::Less => ordered(self, Ordering::is_lt),
+            BinaryOp::LessEqual => ordered(self, Ordering::is_le),
+            BinaryOp::Greater => ordered(self, Ordering::is_gt),
+            BinaryOp::GreaterEqual => ordered(self, Ordering::is_ge),
+            BinaryOp::Range => {
+                let (start, end) = (self.int(&left)?, self.int(&right)?);
+                self.reserve(end.saturating_sub(start).max(0))?;
+                Ok(Val::list(start..end))
+            }
+            BinaryOp::Concat => self.concat(&left, &right),
+            _ => self.arithmetic(lhs.span.file, operator, &left, &right),
+        }
+    }
+
+    fn concat(&mut self, left: &Val, right: &Val) -> Eval {
+        if [left, right].iter().any(|side| matches!(side, Val::Attr(Attr::Str(_)))) {
+            let bytes = |side| self.bytes(side).map_or_else(|_| side.to_string().into_bytes(), <[u8]>::to_vec);
+            let joined = [bytes(left), bytes(right)].concat();
+            self.spend(joined.len() / 8)?;
+            return Ok(Val::Attr(Attr::Str(joined.into())));
+        }
+        let (left, right) = (self.list(left)?, self.list(right)?);
+        self.reserve((left.len() + right.len()) as i64)?;
+        Ok(Val::list(left.iter().chain(right.iter()).cloned()))
+    }
+
+    /// Plain integers never wrap, scalars compute as their element type does, and tensors build an op of the
+    /// dialect that `file` opens.
+    pub fn arithmetic(&mut self, file: FileId, operator: BinaryOp, left: &Val, right: &Val) -> Eval {
+        let operator = tree::arithmetic(operator).expect("an arithmetic operator");
+        match (left, right) {
+            _ if is_tensor(left) || is_tensor(right) => {
+                self.build_operator(file, operator, &[left.clone(), right.clone()])
+            }
+            (Val::Scalar(elem, _), _) | (_, Val::Scalar(elem, _)) => on_scalars(operator, *elem, [left, right]),
+            (Val::Float(_), _) | (_, Val::Float(_)) => {
+                let (a, b) = (self.float(left)?, self.float(right)?);
+                Ok(Val::Float(match operator {
+                    Operator::Add => a + b,
+                    Operator::Subtract => a - b,
+                    Operator::Multiply => a * b,
+                    Operator::Divide => a / b,
+                    _ => a % b,
+                }))
+            }
+            _ => {
+                let (a, b) = (self.int(left)?, self.int(right)?);
+                let result = match operator {
+                    Operator::Add => a.checked_add(b),
+                    Operator::Subtract => a.checked_sub(b),
+                    Operator::Multiply => a.checked_mul(b),
+                    Operator::Divide => a.checked_div(b),
+                    _ => a.checked_rem(b),
+                };
+                result.map(Val::Int).ok_or(Stop::Undefined("an integer overflows or is divided by zero"))
+            }
+        }
+    }
+
+    pub(super) fn negate(&mut self, file: FileId, operand: &Val) -> Eval {
+        match *operand {
+            Val::Float(value) => Ok(Val::Float(-value)),
+            Val::Scalar(elem, scalar) => numbers::unary(Unary::Negate, elem, scalar).ok_or(NO_RESULT),
+            _ if is_tensor(operand) => {
+                let subtract = self.library.registry.subtraction_that_negates(self.library.files[file].operators);
+                match subtract.filter(|_| self.elem(operand).is_ok_and(|elem| elem.float_kind().is_none())) {
+                    Some(op) => self.build(op, &[Val::Int(0), operand.clone()], Fields::new(), Dict::EMPTY, None),
+                    None => self.build_operator(file, Operator::Negate, std::slice::from_ref(operand)),
+                }
+            }
+            _ => self.arithmetic(file, BinaryOp::Subtract, &Val::Int(0), operand),
+        }
+    }
+
+    /// Builds the first of the dialect's ops for an operator that takes these operands.
+    fn build_operator(&mut self, file: FileId, operator: Operator, operands: &[Val]) -> Eval {
+        let (library, dialect) = (self.library, self.library.files[file].operators);
+        let mut built = None;
+        for def in library.registry.serving(Purpose::Operator(operator), dialect) {
+            match self.build(def.name, operands, Fields::new(), Dict::EMPTY, None) {
+                Ok(value) => return Ok(value),
+                Err(stop) => built = built.or(Some(stop)),
+            }
+        }
+        Err(built.unwrap_or_else(|| Stop::mistake(format!("uses an operator for which `{dialect}` has no op"))))
+    }
+
+    fn as_scalar(&self, subject: &Val) -> Option<(Elem, Scalar)> {
+        match subject {
+            Val::Scalar(elem, scalar) => Some((*elem, *scalar)),
+            Val::Float(value) => Some((Elem::F64, Scalar::Float(*value))),
+            Val::Value(_) | Val::Op(_) => self.dataflow().splat(self.value(subject).ok()?),
+            Val::List(items)
+                if let [only] = &items[..]
+                    && !only.is_number() =>
+            {
+                self.as_scalar(only)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `subject` matches a literal. A number matches its rounding to the element type, bit for bit.
+    pub fn is_literal(&mut self, subject: &Val, literal: &Val) -> bool {
+        match self.as_scalar(subject).filter(|_| literal.is_number()) {
+            Some((elem, scalar)) => number_as(literal, elem).is_some_and(|wanted| same_bits(scalar, wanted)),
+            None => {
+                matches!((subject, literal), (Val::Dynamic, Val::Dynamic))
+                    || self.equal(subject, literal)
+                    || self.is_same_type(subject, literal)
+            }
+        }
+    }
+
+    fn is_same_type(&self, subject: &Val, literal: &Val) -> bool {
+        matches!((subject, literal), (Val::Type(a), Val::Type(b)) if a == b)
+    }
+
+    /// Whether `subject` is within two units in the last place of `wanted`.
+    pub fn is_near(&self, subject: &Val, wanted: f64) -> bool {
+        let Some((Elem::Float(kind), Scalar::Float(found))) = self.as_scalar(subject) else { return false };
+        found.is_finite() && kind.encode(found).abs_diff(kind.encode(wanted)) <= 2
+    }
+
+    /// Numbers by value, with a literal rounded to the other side's type; strings and lists in lexical order.
+    pub fn order(&self, left: &Val, right: &Val) -> Eval<Option<Ordering>> {
+        if let (Val::Int(a), Val::Int(b)) = (left, right) {
+            return Ok(Some(a.cmp(b)));
+        }
+        if let (Some(a), Some(b)) = (whole(left), whole(right)) {
+            return Ok(Some(a.cmp(&b)));
+        }
+        match (left, right) {
+            (Val::Attr(Attr::Str(a)), Val::Attr(Attr::Str(b))) => Ok(Some(a.cmp(b))),
+            (Val::List(a), Val::List(b)) => {
+                let mut orders = a.iter().zip(b.iter()).map(|(a, b)| self.order(a, b));
+                orders
+                    .find(|order| !matches!(order, Ok(Some(Ordering::Equal))))
+                    .unwrap_or(Ok(Some(a.len().cmp(&b.len()))))
+            }
+            (Val::Scalar(Elem::Float(kind), Scalar::Float(a)), Val::Float(b))
+                if kind.round(*b).is_finite() && b.is_finite() =>
+            {
+                Ok(a.partial_cmp(&kind.round(*b)))
+            }
+            (Val::Float(_), Val::Scalar(..)) if whole(right).is_none() => {
+                Ok(self.order(right, left)?.map(Ordering::reverse))
+            }
+            _ => Ok(self.float(left)?.partial_cmp(&self.float(right)?)),
+        }
+    }
+
+    /// Two scalars are equal by their bits, so that `-0` is never taken for `0`. Against a literal,
+    /// a scalar compares as a number. Sizes that are not known are never equal.
+    #[inline]
+    pub fn equal(&mut self, left: &Val, right: &Val) -> bool {
+        match (left, right) {
+            (Val::Int(a), Val::Int(b)) => a == b,
+            (Val::Value(a), Val::Value(b)) => self.dataflow().same_value(*a, *b),
+            (Val::Op(a), Val::Op(b)) => a == b,
+            _ => self.equal_compound(left, right),
+        }
+    }
+
+    fn equal_compound(&mut self, left: &Val, right: &Val) -> bool {
+        match (left, right) {
+            (Val::List(a), Val::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.equal(a, b)),
+            (Val::Dynamic, _) | (_, Val::Dynamic) => self.state.lenient,
+            (Val::Scalar(a, x), Val::Scalar(b, y)) if a == b => same_bits(*x, *y),
+            (Val::Scalar(_, Scalar::Complex(z)), real) | (real, Val::Scalar(_, Scalar::Complex(z))) => {
+                z.im == 0.0 && self.float(real).is_ok_and(|real| real == z.re)
+            }
+            _ if left.is_number() && right.is_number() => matches!(self.order(left, right), Ok(Some(Ordering::Equal))),
+            (Val::Type(a), Val::Type(b)) if self.state.lenient => ir::ops::constraints::compatible(*a, *b),
+            (Val::Type(a), Val::Type(b)) => a == b && (!a.is_tensor() || a.static_shape().is_some()),
+            (Val::Op(_), Val::Symbol(symbol)) | (Val::Symbol(symbol), Val::Op(_)) => {
+                [left, right].iter().all(|side| self.name(side).is_ok_and(|name| name == *symbol))
+            }
+            _ if is_tensor(left) && is_tensor(right) => match (self.values(left), self.values(right)) {
+                (Ok(a), Ok(b)) => a.len() == b.len() && a.iter().zip(b).all(|(&a, b)| self.dataflow().same_value(a, b)),
+                _ => false,
+            },
+            (Val::Region(a), Val::Region(b)) => edit::same_region(self.module(), *a, *b),
+            (Val::Rest(a), Val::Rest(b)) => self.same_rest(a, b),
+            (Val::Attr(a), Val::Attr(b)) => a == b,
+            (attr @ Val::Attr(_), list @ Val::List(_)) | (list @ Val::List(_), attr @ Val::Attr(_)) => {
+                self.list(attr).is_ok_and(|items| self.equal(&Val::List(items), list))
+            }
+            (Val::Attr(Attr::Enum { case, .. }), other) | (other, Val::Attr(Attr::Enum { case, .. })) => {
+                self.equal(&Val::Case(*case), other)
+            }
+            (Val::None, Val::None) => true,
+            _ => matches!((self.bytes(left), self.bytes(right)), (Ok(a), Ok(b)) if a == b),
+        }
+    }
+
+    fn same_rest(&mut self, a: &Rest, b: &Rest) -> bool {
+        let ((ours, our_attrs), (theirs, their_attrs)) = (self.rest_contents(a), self.rest_contents(b));
+        our_attrs == their_attrs
+            && ours.len() == theirs.len()
+            && ours
+                .iter()
+                .all(|(name, value)| theirs.iter().any(|(other, same)| name == other && self.equal(value, same)))
+    }
+}

@@ -1,0 +1,92 @@
+//! Replaces declared ops by their meanings, so that the interpreter can run them.
+
+use ir::ops::{Purpose, Traits};
+use ir::tensor::Tensor;
+use ir::verify::verify;
+use ir::{Attr, Mapping, Module, Name, NewOp, Op, Point, Value, edit, name};
+
+use super::fault::ill_typed;
+use super::{Coerce, Fault, Rewriter};
+use crate::lang::declaration::Declaration;
+use crate::lang::library::Library;
+
+/// Meanings may be written in other declared ops, but not without end.
+const MOST_EXPANSIONS: usize = 32;
+
+/// Replaces each declared op by its meaning, and with `composites` each composite whose name is
+/// declared too. Gives the names of the ops that are left without one.
+pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
+    let mut rewriter = Rewriter::new(library, module);
+    for _ in 0..MOST_EXPANSIONS {
+        let mut changed = false;
+        for op in rewriter.module.walk(rewriter.module.root()).collect::<Vec<_>>() {
+            changed |= !rewriter.module.is_erased(op) && rewriter.expand_meaning(op, composites)?;
+        }
+        if !changed {
+            break;
+        }
+    }
+    let lacks_meaning = |&op: &Op| !rewriter.module.def(op).is_native();
+    Ok(itertools::Itertools::unique(
+        rewriter.module.walk(rewriter.module.root()).filter(lacks_meaning).map(|op| rewriter.module.name(op)),
+    )
+    .collect())
+}
+
+/// As [`interp::fold`], for an op that is declared or holds one that is.
+pub(super) fn fold(
+    library: &Library,
+    source: &Module,
+    op: Op,
+    operands: &[Tensor],
+    most_elements: i64,
+) -> Option<Vec<Tensor>> {
+    let (mut module, mut mapping) = (Module::new(&library.registry), Mapping::default());
+    let (body, block) = (module.create_region(), module.create_block(&[]));
+    module.append_block(body, block);
+    // A meaning may read an operand's elements, so each is a constant and not an argument.
+    for (&operand, tensor) in source.operands(op).iter().zip(operands) {
+        let ty = source.ty(operand);
+        let (name, fields) = library.registry.constant([], ty, &Attr::Dense(tensor.to_dense()))?;
+        let constant = module.create_op(NewOp { fields, ..NewOp::new(name, &[], &[ty]) });
+        module.insert(Point::End(block), constant);
+        mapping.insert(operand, module.result(constant, 0));
+    }
+    let copy = module.import_op(source, op, &mut mapping);
+    module.insert(Point::End(block), copy);
+    let results: Vec<Value> = module.results(copy).collect();
+    let exit = module.create_op(NewOp::new(library.registry.op_for(Purpose::Return), &results, &[]));
+    module.insert(Point::End(block), exit);
+    let function = edit::private_function(&mut module, name!("fold"), body);
+    module.insert(Point::End(module.body()), function);
+    expand_meanings(library, &mut module, false).ok().filter(Vec::is_empty)?;
+    verify(&module).ok()?;
+    interp::fold_function(&module, function, operands, most_elements)
+}
+
+impl Rewriter<'_> {
+    fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
+        let is_composite = composites && self.module.def(op).has(Traits::COMPOSITE);
+        let name = match self.module.attr(op, "name").and_then(Attr::as_str).filter(|_| is_composite) {
+            Some(name) => Name::new(name),
+            None => self.module.name(op),
+        };
+        let Some(declaration @ Declaration { meaning: Some(meaning), .. }) = self.library.declarations.get(&name)
+        else {
+            return Ok(false);
+        };
+        let plan = self.plan_at(op, meaning.span, None, |evaluator| {
+            let slots = if is_composite {
+                evaluator.composite_slots(op, declaration)?
+            } else {
+                evaluator.declared_slots(op, declaration)?
+            };
+            evaluator
+                .check_declared(declaration, &slots)
+                .map_err(|reason| ill_typed(name, &evaluator.module().operand_types(op), reason))?;
+            let meant = evaluator.eval_verified(declaration, &slots, meaning)?;
+            evaluator.as_results_of(op, meant)
+        })?;
+        Ok(plan.map(|plan| self.commit(plan)).is_some())
+    }
+}
