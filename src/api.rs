@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use interp::Numerics;
+use ir::ops::Dialect;
+use itertools::Itertools;
 
 use crate::driver::egraph::Driver;
 use crate::driver::{Progress, Rules, Selection};
 use crate::error::Error;
-use crate::lang::{Argument, Native};
+use crate::fuzz::report::Finding;
+use crate::fuzz::run::{Fuzzer, Verdict};
+use crate::lang::{Argument, Native, RuleId};
 use crate::program::Program;
 use crate::test_items::canonical;
 
@@ -25,6 +29,16 @@ pub struct Rewritten {
     pub rewrites: Vec<(String, usize)>,
 }
 
+/// What the fuzzer made of one rule.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Fuzzed {
+    pub rule: String,
+    pub verdict: Verdict,
+    /// Each counterexample, and each arm that never fired, as `rewright fuzz` shows it.
+    pub findings: Vec<String>,
+}
+
 impl Rules {
     /// Compiles bundled rules such as `optimize` or a `.rw` file, with an optional `:ITEM`.
     pub fn load(name: &str) -> Result<Rules, Error> {
@@ -39,6 +53,24 @@ impl Rules {
     /// For several files, options, or functions written in Rust.
     pub fn builder() -> RulesBuilder {
         RulesBuilder::default()
+    }
+
+    /// As [`Program::from_bytes`], with the dialects and the declared ops that these rules know.
+    pub fn read(&self, name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
+        Program::read(&self.library.registry, name, bytes)
+    }
+
+    /// Fuzzes each rule that would run, as `rewright fuzz --only rules` does.
+    pub fn fuzz(&self, seed: u64) -> Vec<Fuzzed> {
+        let (library, rules) = (&*self.library, self.stages.iter().flat_map(|(stage, _)| stage.rules()).unique());
+        let fuzz = |&rule: &RuleId| {
+            let report = Fuzzer { seed, ..Fuzzer::new(library) }.rule(rule);
+            let show =
+                |finding: Finding<'_>| format!("{}{}", finding.headline(), finding.details().unwrap_or_default());
+            let findings = report.findings(library).map(show).collect();
+            Fuzzed { rule: library.rules[rule].name.clone(), verdict: report.verdict(), findings }
+        };
+        rules.map(fuzz).collect()
     }
 
     /// Rewrites a copy of `program`.
@@ -134,6 +166,12 @@ impl RulesBuilder {
         run: impl Fn(&[Argument]) -> Option<Argument> + Send + Sync + 'static,
     ) -> Self {
         self.0.natives.push(Native { name: name.into(), run: Arc::new(run) });
+        self
+    }
+
+    /// Adds a dialect that is written in Rust. [`Rules::read`] then reads programs that use it.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.0.dialects.push(dialect);
         self
     }
 

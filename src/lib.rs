@@ -15,27 +15,40 @@
 //! # Ok::<(), rewright::Error>(())
 //! ```
 
+// Much of the engine has no other user than the command line.
+#![cfg_attr(not(feature = "lsp"), allow(dead_code, unused_imports))]
+
 mod api;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod driver;
 mod encoding;
 mod error;
+#[cfg(feature = "cli")]
 mod explain;
 mod fuzz;
 #[doc(hidden)]
 pub mod fuzz_targets;
 mod lang;
+#[cfg(feature = "lsp")]
 mod lsp;
 mod program;
 mod rewrite;
 mod test_items;
+#[cfg(feature = "cli")]
 mod threads;
 
-pub use api::{Rewritten, RulesBuilder};
+pub use api::{Fuzzed, Rewritten, RulesBuilder};
 pub use dialects::stablehlo::Version;
 pub use driver::{Driver, Rules};
 pub use error::{Error, ErrorKind};
+pub use fuzz::run::Verdict;
 pub use interp::Numerics;
 pub use lang::Argument;
 pub use mlir::text::Form;
 pub use program::Program;
+
+/// What it takes to write a dialect in Rust, for [`RulesBuilder::dialect`].
+pub mod dialect {
+    pub use {draw, ir, mlir};
+}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use ir::diagnostic::Diagnostic;
-use ir::name;
+use ir::ops::Traits;
 
 use super::claims::{Claims, Product};
 use super::execution::{Execution, mention_opaque};
@@ -136,8 +136,8 @@ impl Args {
 
 /// Ops with results, and transposes.
 fn count(programs: &[Program]) -> (usize, usize) {
-    let names = programs.iter().flat_map(|Program { module, .. }| {
-        module.all_ops().filter(|&op| module.results(op).len() > 0).map(|op| module.name(op))
+    let defs = programs.iter().flat_map(|Program { module, .. }| {
+        module.all_ops().filter(|&op| module.results(op).len() > 0).map(|op| module.def(op))
     });
-    names.fold((0, 0), |(ops, transposes), op| (ops + 1, transposes + usize::from(op == name!("stablehlo.transpose"))))
+    defs.fold((0, 0), |(ops, transposes), def| (ops + 1, transposes + usize::from(def.has(Traits::TRANSPOSES))))
 }

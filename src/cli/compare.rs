@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use interp::{Comparer, Comparison, Numerics, Verdict};
+use interp::{Agreement, Comparer, Comparison, Numerics};
 use ir::Name;
 use ir::diagnostic::Diagnostic;
 use serde_json::{Value, json};
@@ -81,9 +81,9 @@ impl Args {
 
 fn to_json(name: Name, comparison: &Comparison) -> Value {
     let mut report = match &comparison.verdict {
-        Verdict::Same => json!({ "verdict": "same" }),
-        Verdict::Inconclusive(reason) => json!({ "verdict": "inconclusive", "reason": reason }),
-        Verdict::Different(at) => {
+        Agreement::Same => json!({ "verdict": "same" }),
+        Agreement::Inconclusive(reason) => json!({ "verdict": "inconclusive", "reason": reason }),
+        Agreement::Different(at) => {
             json!({ "verdict": "different", "place": at.place, "first": at.first, "second": at.second })
         }
     };

@@ -17,6 +17,7 @@ mod format;
 mod fuzz;
 mod input;
 mod list;
+#[cfg(feature = "lsp")]
 mod lsp;
 mod meanings;
 mod mutate;
@@ -63,6 +64,7 @@ enum Command {
     Compare(compare::Args),
     Fmt(fmt::Args),
     Reference(reference::Args),
+    #[cfg(feature = "lsp")]
     Lsp(lsp::Args),
     Completions(completions::Args),
 }
@@ -82,6 +84,7 @@ impl Command {
             Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),
             Command::Reference(args) => args.run(),
+            #[cfg(feature = "lsp")]
             Command::Lsp(args) => args.run(),
             Command::Completions(args) => args.run(),
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use interp::{Comparer, Numerics, Verdict};
+use interp::{Agreement, Comparer, Numerics};
 use ir::diagnostic::Diagnostic;
 use ir::ops::Datum;
 use ir::{Module, Name, NewOp, Op, Point};
@@ -51,7 +51,7 @@ impl Audit<'_> {
             let Some(objection) = running::objection(&comparison, programs, self.function, self.comparer.seed) else {
                 return Ok(comparison.opaque);
             };
-            if !matches!(comparison.verdict, Verdict::Different(_)) {
+            if !matches!(comparison.verdict, Agreement::Different(_)) {
                 // A module that no rule has changed agrees with itself, however little its results show.
                 return if self.rewrites == 0 { Ok(comparison.opaque) } else { Err(Error::failed_check([objection])) };
             }

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use draw::Recipe;
 use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Severity};
+use ir::ops::{Dialect, Registry};
 use itertools::Itertools;
 
 use super::Rules;
@@ -32,6 +34,8 @@ pub struct Selection {
     /// Paths, with the text that stands for each.
     pub texts: Vec<(String, String)>,
     pub natives: Vec<Native>,
+    /// Besides the bundled ones.
+    pub dialects: Vec<Dialect>,
     /// Modules that rules may import from.
     pub linked: Vec<PathBuf>,
     /// Whether the tests of bundled files are wanted too.
@@ -77,6 +81,9 @@ impl Selection {
         let names: Vec<String> = self.rules.iter().chain(&self.with).cloned().collect();
         let mut loader = Loader::new(&read_rules);
         (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !self.needs_tests);
+        for dialect in &self.dialects {
+            register(Arc::make_mut(&mut loader.registry), dialect)?;
+        }
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }
@@ -115,6 +122,14 @@ impl Selection {
         retain(&mut stages, |rule| !is_too_loose(rule));
         Ok(Rules { remarks, ..Rules::from_stages(link(library), stages) })
     }
+}
+
+fn register(registry: &mut Registry, dialect: &Dialect) -> Result<(), Error> {
+    if let Some(def) = dialect.ops().iter().find(|def| Recipe::is_missing(def)) {
+        let report = Diagnostic::error(format!("`{}` must say how the fuzzer draws it", def.name));
+        return Err(report.help("`.drawn(draw::guess)` will do for a start").into());
+    }
+    registry.register(dialect.clone()).map_err(|reason| Diagnostic::error(reason.to_string()).into())
 }
 
 /// Checked here, so that its errors point into it.

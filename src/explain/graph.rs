@@ -43,9 +43,8 @@ pub fn draw(module: &Module, ops: &[Op], results: &[Value], class: &'static str)
         let sources: Vec<usize> =
             module.operands(op).iter().take(MOST_OPERANDS).map(|&operand| node_of(&mut nodes, operand)).collect();
         let row = sources.iter().map(|&source| nodes[source].row + 1).max().unwrap_or(0);
-        let name = module.name(op).as_str();
-        let lines =
-            [name.strip_prefix("stablehlo.").unwrap_or(name).into(), itertools::join(module.result_types(op), ", ")];
+        let (name, usual) = (module.name(op).as_str(), format!("{}.", module.registry.default_dialect()));
+        let lines = [name.strip_prefix(&usual).unwrap_or(name).into(), itertools::join(module.result_types(op), ", ")];
         nodes.insert(Ok(op), Node { class, lines, tooltip: text::describe(module, &[op]), sources, row });
     }
     for &result in results.iter().take(MOST_OPERANDS) {

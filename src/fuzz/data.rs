@@ -1,12 +1,11 @@
 //! The elements of inputs and constants.
 
+use draw::scaled;
 use interp::{Numerics, Rng};
 use ir::ops::Datum;
 use ir::tensor::{Scalar, Tensor};
 use ir::{Elem, FloatKind, Module, Type, TypeKind, element_count, name};
 use num_complex::Complex64;
-
-use super::choices::scaled;
 
 /// What kind of numbers a tensor holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +45,7 @@ fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
 }
 
 fn below(rng: &mut Rng, count: u64) -> i64 {
-    scaled(rng.next(), count as usize) as i64
+    scaled(rng.bits(), count as usize) as i64
 }
 
 /// The float that lies `steps` representable values further from zero than `value`.
@@ -83,7 +82,7 @@ impl Numbers<'_> {
             Style::Signed => (1 + below(rng, 20)) * pick(rng, &[1, -1]),
             Style::Positive => 1 + below(rng, 6),
             Style::Negative => -1 - below(rng, 6),
-            Style::Spread | Style::Vast => rng.next() as i64 >> (64 - bits + (below(rng, bits) * below(rng, 2)) as u64),
+            Style::Spread | Style::Vast => rng.bits() as i64 >> (64 - bits + (below(rng, bits) * below(rng, 2)) as u64),
             Style::Edges => match below(rng, 6) {
                 0 | 1 => {
                     let (least, most) = (*elem.int_range().start() as i64, *elem.int_range().end() as i64);
@@ -105,7 +104,7 @@ impl Numbers<'_> {
             Style::Signed => rng.uniform(-3.0, 3.0),
             Style::Positive => rng.uniform(0.25, 2.0),
             Style::Negative => rng.uniform(-4.0, -0.25),
-            Style::Spread if is_exact => kind.decode(rng.next() >> (64 - kind.bits())),
+            Style::Spread if is_exact => kind.decode(rng.bits() >> (64 - kind.bits())),
             Style::Spread => sign * libm::exp2(rng.uniform(-8.0, 6.0)),
             // Loose rules are judged in `f64`, where there must be room for what they compute.
             Style::Vast if kind == FloatKind::F64 && !is_exact => self.float(kind, Style::Spread, turn, rng),

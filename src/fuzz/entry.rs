@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use interp::{Distribution, Limits, Numerics, Outcome};
-use ir::ops::Datum;
+use ir::ops::{Datum, Purpose};
 use ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, edit, name};
 
 use super::executable::{Executable, runnable};
@@ -30,7 +30,8 @@ pub fn run(library: &Library, module: &Module, distribution: Distribution, seed:
 
 /// Makes `block`, which is in no region and has no terminator, the body of a new `@main`.
 pub fn install(module: &mut Module, block: Block, results: &[Value]) {
-    let (body, terminator) = (module.create_region(), module.create_op(NewOp::new(name!("func.return"), results, &[])));
+    let (body, terminator) =
+        (module.create_region(), module.create_op(NewOp::new(module.registry.op_for(Purpose::Return), results, &[])));
     module.append_block(body, block);
     module.insert(Point::End(block), terminator);
     let main = edit::private_function(module, name!("main"), body);
@@ -44,9 +45,4 @@ pub fn resign(module: &mut Module) -> Option<()> {
     let ty = Type::function(&module.types(module.arguments(block)), &module.types(module.yields(block)));
     module.set_attributes(main, module.fields(main).with("function_type", Attr::Type(ty)), Dict::EMPTY);
     Some(())
-}
-
-/// The fields of a `custom_call` that has an effect.
-pub fn effect_fields(target: &str) -> Dict {
-    Dict::from_iter([("call_target_name", Attr::string(target)), ("has_side_effect", Attr::Bool(true))])
 }

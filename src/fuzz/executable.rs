@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use interp::{Failure, Limits, Numerics, Options, Outcome, Runner};
+use interp::{Failure, Limits, Numerics, Options, Outcome, Runner, Tap};
 use ir::ops::{Datum, EvalError};
 use ir::{Module, Name, Op, Type};
 
@@ -44,11 +44,15 @@ impl<'m> Executable<'m> {
 
     /// Runs `@main`, with `factor` times what an original may take.
     pub fn run(&self, inputs: &[Datum], factor: u64) -> Option<Result<Outcome, Failure>> {
+        self.run_tapped(inputs, factor, None)
+    }
+
+    pub fn run_tapped(&self, inputs: &[Datum], factor: u64, tap: Option<Tap<'_>>) -> Option<Result<Outcome, Failure>> {
         let elements: u64 = inputs.iter().filter_map(Datum::as_tensor).map(|tensor| tensor.len() as u64).sum();
         let (steps, turns) = (factor * (MOST_STEPS + 2000 * elements), factor * self.turns);
         let limits = Limits { steps, memory: 256 << 20, call_depth: 64, turns };
         let options = Options { limits, smooth_opaque: self.numerics != Numerics::Exact, is_folding: false };
-        Some(self.runner.run(main_of(self.runner.module)?, inputs.to_vec(), options))
+        Some(self.runner.run_tapped(main_of(self.runner.module)?, inputs.to_vec(), options, tap))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tries an elementwise rewrite on every value of its inputs, where they have at most 16 bits in all.
 
 use interp::Numerics;
-use ir::ops::{Datum, Traits};
+use ir::ops::{Datum, Purpose, Traits};
 use ir::tensor::{Scalar, Tensor};
 use ir::verify::verify;
 use ir::{Attr, Elem, Module, Type, name};
@@ -16,7 +16,7 @@ fn is_elementwise(module: &Module) -> bool {
     module.walk(module.root()).all(|op| match module.fields(op).get(name!("value")) {
         Some(value) => matches!(value, Attr::Dense(dense) if dense.is_splat()),
         None => {
-            let is_structure = ["builtin.module", "func.func", "func.return"].contains(&module.name(op).as_str());
+            let is_structure = op == module.root() || module.serves(op, Purpose::Function) || module.is_terminator(op);
             is_structure
                 || Some(module.def(op))
                     .filter(|def| def.is_native())

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use draw::STAND_IN;
 use interp::{Difference, Numerics, Outcome, Tolerance};
 use ir::ops::{Datum, EvalError, Traits};
 use ir::{Attr, Module, Name, Op, Type, name, verify};
 
 use super::data::{Numbers, splats_of};
 use super::executable::{Executable, hides_sizes, is_ever_defined, runnable};
-use super::generate::STAND_IN;
 use super::retype::with_sizes;
 use super::subject::Case;
 use super::{entry, rounding};
@@ -83,7 +83,7 @@ fn lost_symbol(before: &Module, after: &Module) -> Option<(Op, Name)> {
 }
 
 fn has_declared_composite(library: &Library, module: &Module) -> bool {
-    let composites = module.walk(module.root()).filter(|&op| module.name(op) == name!("stablehlo.composite"));
+    let composites = module.walk(module.root()).filter(|&op| module.def(op).has(Traits::COMPOSITE));
     composites
         .filter_map(|op| module.attr(op, "name").and_then(Attr::as_str))
         .any(|name| library.declarations.contains_key(&Name::new(name)))
@@ -256,7 +256,7 @@ impl<'c> Pair<'c> {
     /// An op that now runs on operands for which it is not defined, even if nothing shows in the results.
     fn new_trap(&self, found: &Outcome) -> Option<Difference> {
         let op = self.after.name(found.unspecified.filter(|_| !self.lost_dead_ops)?);
-        dialects::bundled().def(op).has(Traits::MAY_TRAP).then(|| Difference {
+        self.after.registry.def(op).has(Traits::MAY_TRAP).then(|| Difference {
             place: format!("a `{op}`"),
             first: "defined".into(),
             second: "run on operands for which it is not defined".into(),

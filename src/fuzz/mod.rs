@@ -1,9 +1,8 @@
 //! Fuzzing rules.
 //!
-//! [`generate`] decodes [`choices`] into a program for an arm, [`search`] varies them until the arm fires,
+//! [`generate`] decodes [choices](draw::Choices) into a program for an arm, [`search`] varies them until the arm fires,
 //! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
 
-mod choices;
 mod data;
 mod entry;
 mod executable;

@@ -1,6 +1,7 @@
 //! The bundled rules promise more than `#[rounding]` does: in a type with less range than `f32`, they turn no finite
 //! result into NaN, infinity or zero.
 
+use draw::Elems;
 use interp::{Numerics, Rng};
 use ir::ops::Datum;
 use ir::tensor::{Scalar, Tensor};
@@ -8,11 +9,10 @@ use ir::{Elem, FloatKind, Module};
 
 use super::data::{Numbers, Style};
 use super::executable::Executable;
-use super::generate::Elems;
 use super::run::examples;
 use super::search::Search;
 use super::subject::{Case, Subject};
-use super::vary::Lessons;
+use super::vary::Corpus;
 use crate::lang::{Library, Loader, bundled_names};
 
 fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f64>> {
@@ -27,7 +27,7 @@ fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f6
 fn leaves_range(case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64)> {
     let numbers = Numbers { numerics: Numerics::Exact, notable: &[] };
     let mut draw = |ty: &ir::Type| {
-        let style = [Style::Vast, Style::Spread, Style::Positive][rng.next() as usize % 3];
+        let style = [Style::Vast, Style::Spread, Style::Positive][rng.bits() as usize % 3];
         Some(numbers.tensor(ty.elem()?, ty.static_shape()?, style, rng))
     };
     let inputs: Vec<Tensor> = case.inputs.iter().map(&mut draw).collect::<Option<_>>()?;
@@ -58,7 +58,7 @@ fn offenders(library: &Library) -> Vec<String> {
         for subject in Subject::all_of(library, id, &examples) {
             // Constants are drawn from the whole range, as for an exact rule.
             let subject = subject.narrowed(Numerics::Exact, Elems::only(Elem::Float(kind)));
-            let mut search = Search::new(&subject, 0, Lessons::default());
+            let mut search = Search::new(&subject, 0, Corpus::default());
             let mut cases = std::iter::from_fn(|| search.next(200));
             let first = cases.find_map(|(_, case)| (0..8).find_map(|_| leaves_range(&case, kind, &mut rng)));
             found.extend(first.map(|(was, is)| format!("{}: {was} becomes {is}", rule.name)));

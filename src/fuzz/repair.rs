@@ -3,11 +3,11 @@
 //! When `axis == x.rank - 1` fails, the other side is evaluated as the matcher saw it, and the name is
 //! pinned to the result. The same choices then give a program that differs only in what follows from that.
 
-use ir::tensor::Scalar;
-use ir::{Attr, Elem, Name, Shape, Type};
+use draw::Plain;
+use ir::Shape;
 
-use super::generate::Bias;
-use super::subject::Recipe;
+use super::generate::{Bias, to_plain};
+use super::subject::Genome;
 use super::syntax::Part;
 use crate::lang::tree::{BinaryOp, Expr, ExprKind, Slot};
 use crate::rewrite::{Coerce, Frames, Miss, Rewriter, Val};
@@ -15,53 +15,8 @@ use crate::rewrite::{Coerce, Frames, Miss, Rewriter, Val};
 /// Names, each with what it is to stand for. That of a value is pinned to a type.
 pub type Pins = Vec<(Slot, Plain)>;
 
-/// A value that means the same in another module, and on another thread.
-#[derive(Clone, PartialEq)]
-pub enum Plain {
-    Bool(bool),
-    Int(i64),
-    Float(f64),
-    Scalar(Elem, Scalar),
-    Case(Name),
-    OpName(Name),
-    Type(Type),
-    Attr(Attr),
-    List(Vec<Plain>),
-}
-
-impl Plain {
-    fn of(value: &Val) -> Option<Plain> {
-        Some(match *value {
-            Val::Bool(truth) => Plain::Bool(truth),
-            Val::Int(number) => Plain::Int(number),
-            Val::Float(number) => Plain::Float(number),
-            Val::Scalar(elem, number) => Plain::Scalar(elem, number),
-            Val::Case(name) => Plain::Case(name),
-            Val::OpName(name) => Plain::OpName(name),
-            Val::Type(ty) if !ty.is_tensor() || ty.static_shape().is_some() => Plain::Type(ty),
-            Val::Attr(ref attr) => Plain::Attr(attr.clone()),
-            Val::List(ref items) => Plain::List(items.iter().map(Plain::of).collect::<Option<_>>()?),
-            _ => return None,
-        })
-    }
-
-    pub fn to_val(&self) -> Val {
-        match *self {
-            Plain::Bool(truth) => Val::Bool(truth),
-            Plain::Int(number) => Val::Int(number),
-            Plain::Float(number) => Val::Float(number),
-            Plain::Scalar(elem, number) => Val::Scalar(elem, number),
-            Plain::Case(name) => Val::Case(name),
-            Plain::OpName(name) => Val::OpName(name),
-            Plain::Type(ty) => Val::Type(ty),
-            Plain::Attr(ref attr) => Val::Attr(attr.clone()),
-            Plain::List(ref items) => Val::list(items.iter().map(Plain::to_val)),
-        }
-    }
-}
-
 /// Pins a name so that an equality in the clause that failed would hold. Gives whether there was one.
-pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, recipe: &mut Recipe) -> bool {
+pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, genome: &mut Genome) -> bool {
     let mut mends = Pins::new();
     rewriter.in_frame(miss.slots.len(), miss.slots.iter().cloned(), |rewriter| {
         for expr in bias.clauses_at(miss.span).flat_map(|clause| Part::Clause(clause).exprs()) {
@@ -74,13 +29,13 @@ pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, recipe: &m
             }
         }
     });
-    mends.retain(|mend| bias.is_drawn(mend.0) && !recipe.pins.contains(mend));
-    let choices = &mut recipe.choices;
+    mends.retain(|mend| bias.is_drawn(mend.0) && !genome.pins.contains(mend));
+    let choices = &mut genome.choices;
     choices.go_to(Default::default());
     choices.enter(Some(!(miss.span.start as u64)));
     let Some((slot, value)) = choices.pick(&mends) else { return false };
-    recipe.pins.retain(|(pinned, _)| *pinned != slot);
-    recipe.pins.push((slot, value));
+    genome.pins.retain(|(pinned, _)| *pinned != slot);
+    genome.pins.push((slot, value));
     true
 }
 
@@ -89,7 +44,7 @@ fn solve(rewriter: &mut Rewriter<'_>, expr: &Expr, wanted: Val) -> Option<(Slot,
     match &expr.kind {
         ExprKind::Slot(slot) => match (rewriter.slot(*slot), wanted) {
             (Val::Value(_) | Val::Op(_), wanted) if !matches!(wanted, Val::Type(_)) => None,
-            (_, wanted) => Some((*slot, Plain::of(&wanted)?)),
+            (_, wanted) => Some((*slot, to_plain(&wanted).filter(is_drawable)?)),
         },
         ExprKind::Index(list, index) => {
             let mut items = rewriter.evaluator().eval(list).and_then(|items| rewriter.list(&items)).ok()?.to_vec();
@@ -115,5 +70,15 @@ fn solve(rewriter: &mut Rewriter<'_>, expr: &Expr, wanted: Val) -> Option<(Slot,
             solve(rewriter, receiver, wanted)
         }
         _ => None,
+    }
+}
+
+/// Programs are generated with all their sizes known, and with their own functions.
+fn is_drawable(value: &Plain) -> bool {
+    match value {
+        Plain::None | Plain::Dynamic | Plain::Symbol(_) => false,
+        Plain::Type(ty) => !ty.is_tensor() || ty.static_shape().is_some(),
+        Plain::List(items) => items.iter().all(is_drawable),
+        _ => true,
     }
 }

@@ -5,13 +5,15 @@
 //! again in `f64`, where nothing narrow rounds or overflows, and then many more times with every float
 //! shaken by about the rounding error of its own type. What the shaking cannot explain is a difference.
 
-use interp::{Difference, Numerics, Outcome, Rng, Tolerance};
-use ir::ops::{Datum, Traits};
-use ir::tensor::{Scalar, Tensor};
-use ir::{Attr, Dict, Elem, FloatKind, Module, NewOp, Op, Point, Type, Value, name, verify};
+use std::cell::{Cell, RefCell};
 
-use super::entry;
-use super::executable::{Executable, hides_sizes};
+use interp::{Difference, Numerics, Outcome, Rng, Tap, Tolerance};
+use ir::ops::{Datum, Purpose, Traits};
+use ir::tensor::{Scalar, Tensor};
+use ir::{Elem, FloatKind, Module, Op, Type, verify};
+use num_complex::Complex64;
+
+use super::executable::Executable;
 use super::retype::retyped;
 
 /// How many times each program is shaken before a difference stands.
@@ -22,9 +24,6 @@ const MARGIN: f64 = 4.0;
 
 /// Anything smaller may be what is left of an underflow.
 const NEGLIGIBLE: f64 = 1e-30;
-
-/// The ops that round, beyond the elementwise ones.
-const SUMS: [&str; 6] = ["dot", "conv", "reduce", "batch_norm", "scatter", "fft"];
 
 /// Rules write their constants to about nine digits, so `f64` is held to no more than `f32` is.
 fn epsilon(kind: FloatKind) -> f64 {
@@ -43,7 +42,7 @@ fn tensors(outcome: &Outcome) -> Vec<&Tensor> {
 }
 
 /// The elements of a tensor of real or complex floats.
-fn floats(tensor: &Tensor) -> impl Iterator<Item = num_complex::Complex64> + '_ {
+fn floats(tensor: &Tensor) -> impl Iterator<Item = Complex64> + '_ {
     tensor.scalars().filter_map(|scalar| match scalar {
         Scalar::Int(_) => None,
         Scalar::Float(value) => Some(value.into()),
@@ -51,7 +50,7 @@ fn floats(tensor: &Tensor) -> impl Iterator<Item = num_complex::Complex64> + '_ 
     })
 }
 
-fn all_floats(outcome: &Outcome) -> Vec<num_complex::Complex64> {
+fn all_floats(outcome: &Outcome) -> Vec<Complex64> {
     tensors(outcome).into_iter().flat_map(floats).collect()
 }
 
@@ -100,17 +99,17 @@ fn compare(
         return None;
     }
     let (wide, wide_inputs) = (programs.map(widened), inputs.iter().map(widened_datum).collect::<Vec<_>>());
-    let results = |module: &Module, inputs: &[Datum]| {
-        let outcome = verify::verify(module)
-            .ok()
-            .and_then(|()| Executable::new(module, Numerics::Rounding).run(inputs, 100)?.ok())?;
+    wide.iter().try_for_each(verify::verify).ok()?;
+    let executables = wide.each_ref().map(|module| Executable::new(module, Numerics::Rounding));
+    let results = |side: usize, inputs: &[Datum], tap: Option<Tap<'_>>| {
+        let outcome = executables[side].run_tapped(inputs, 100, tap)?.ok()?;
         Some(all_floats(&outcome)).filter(|floats| floats.len() == suspects.len())
     };
-    let exact = [results(&wide[0], &wide_inputs)?, results(&wide[1], &wide_inputs)?];
+    let exact = [results(0, &wide_inputs, None)?, results(1, &wide_inputs, None)?];
     if assumes_finite && wide[..=usize::from(both)].iter().any(|program| !stays_finite(program, &wide_inputs)) {
         return None;
     }
-    let (mut spread, mut rng) = (vec![0.0f64; suspects.len()], Rng::new(0));
+    let (mut spread, rng) = (vec![0.0f64; suspects.len()], RefCell::new(Rng::new(0)));
     let stands = |at: usize, spread: f64| match (exact[0][at].is_finite(), exact[1][at].is_finite()) {
         (true, true) => (exact[0][at] - exact[1][at]).l1_norm() > MARGIN * spread + NEGLIGIBLE,
         (ours, theirs) => ours != theirs && spread.is_finite(),
@@ -118,10 +117,21 @@ fn compare(
     let mut left: Vec<usize> = (0..suspects.len()).filter(|&at| suspects[at] && stands(at, 0.0)).collect();
     for side in (0..2 * SHAKES as usize).map(|turn| turn % 2) {
         left.first()?;
-        let shaken_inputs = hides_sizes(programs[side])
-            .then(|| inputs.iter().map(|input| shaken_datum(input, &mut rng)).collect::<Vec<_>>());
-        let shaken =
-            results(&shaken(programs[side], &wide[side], &mut rng), shaken_inputs.as_ref().unwrap_or(&wide_inputs))?;
+        let (narrow, mut shaken_inputs) = (programs[side], wide_inputs.clone());
+        for (wide, input) in shaken_inputs.iter_mut().zip(inputs) {
+            shake(wide, input.ty(), false, &mut rng.borrow_mut());
+        }
+        let shake_results = |op: Op, results: &mut [Datum]| {
+            if rounds(narrow, op, results) {
+                // A constant that a rule computed may also have underflowed.
+                let underflows = narrow.operands(op).is_empty();
+                results
+                    .iter_mut()
+                    .zip(narrow.result_types(op))
+                    .for_each(|(wide, ty)| shake(wide, ty, underflows, &mut rng.borrow_mut()));
+            }
+        };
+        let shaken = results(side, &shaken_inputs, Some(&shake_results))?;
         for &at in &left {
             let moved = match (exact[side][at].is_finite(), shaken[at].is_finite()) {
                 (true, true) => (shaken[at] - exact[side][at]).l1_norm(),
@@ -137,7 +147,7 @@ fn compare(
 
 /// If so, an integer can differ from what their meanings give only since a rounding flipped a later comparison.
 fn has_only_float_composites(module: &Module) -> bool {
-    let composites = module.walk(module.root()).filter(|&op| module.name(op) == name!("stablehlo.composite"));
+    let composites = module.walk(module.root()).filter(|&op| module.def(op).has(Traits::COMPOSITE));
     composites.flat_map(|op| module.result_types(op)).all(|ty| ty.elem().and_then(kind_of).is_some())
 }
 
@@ -216,77 +226,42 @@ fn widened_datum(datum: &Datum) -> Datum {
 
 /// Whether every float that a function computes, outside its regions, is finite.
 fn stays_finite(module: &Module, inputs: &[Datum]) -> bool {
-    let mut watched = module.clone();
-    let functions = function_blocks(module);
-    for op in functions
-        .flat_map(|block| module.ops(block))
-        .filter(|&op| module.operands(op).len() + module.regions(op).len() > 0)
-    {
-        let results: Vec<Value> = module.results(op).collect();
-        let fields = entry::effect_fields("watch");
-        if !results.is_empty() && module.name(op) != "stablehlo.broadcast_in_dim" {
-            let watcher =
-                watched.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.custom_call"), &results, &[]) });
-            watched.insert(Point::After(op), watcher);
+    let is_finite = Cell::new(true);
+    let watch = |op: Op, results: &mut [Datum]| {
+        let is_outermost = module.parent(op).is_some_and(|parent| module.serves(parent, Purpose::Function));
+        let computes =
+            module.operands(op).len() + module.regions(op).len() > 0 && !module.def(op).has(Traits::REARRANGES);
+        if is_outermost
+            && computes
+            && results.iter().filter_map(Datum::as_tensor).flat_map(floats).any(|value| !value.is_finite())
+        {
+            is_finite.set(false);
         }
+    };
+    let outcome =
+        Executable::new(module, Numerics::Rounding).run_tapped(inputs, 100, Some(&watch)).and_then(Result::ok);
+    is_finite.get() && outcome.is_some_and(|outcome| all_floats(&outcome).iter().all(|value| value.is_finite()))
+}
+
+/// Whether the results of `op` may have been rounded. A whole number in a constant is taken as meant.
+fn rounds(module: &Module, op: Op, results: &[Datum]) -> bool {
+    match module.def(op) {
+        def if def.has(Traits::CONSTANT) => results
+            .iter()
+            .filter_map(Datum::as_tensor)
+            .flat_map(floats)
+            .any(|value| value.re.fract() != 0.0 || value.l1_norm() > 8.0),
+        def => def.is_native() && def.rounds(),
     }
-    let outcome = Executable::new(&watched, Numerics::Rounding).run(inputs, 100).and_then(Result::ok);
-    outcome.is_some_and(|outcome| all_floats(&outcome).iter().all(|value| value.is_finite()))
 }
 
-fn function_blocks(module: &Module) -> impl Iterator<Item = ir::Block> + '_ {
-    interp::functions(module).flat_map(|function| module.blocks(module.region(function, 0))).copied()
-}
-
-/// Whether the result of `op` may have been rounded. A whole number in a constant is taken as meant.
-fn rounds(module: &Module, op: Op) -> bool {
-    let Some(def) = Some(module.def(op)).filter(|def| def.is_native()) else { return false };
-    match module.fields(op).get("value").and_then(Attr::as_dense) {
-        Some(dense) => floats(&Tensor::from_dense(dense)).any(|value| value.re.fract() != 0.0 || value.l1_norm() > 8.0),
-        None => def.traits.contains(Traits::ELEMENTWISE) || SUMS.iter().any(|sum| def.name.as_str().contains(sum)),
-    }
-}
-
-/// A widened input with each element shaken on its own, which a program that hides its sizes cannot do for itself.
-fn shaken_datum(input: &Datum, rng: &mut Rng) -> Datum {
-    let wide = widened_datum(input);
-    let (Some(tensor), Some(kind)) = (wide.as_tensor(), input.ty().elem().and_then(kind_of)) else { return wide };
-    let shake = |value| Scalar::Complex(value * (1.0 + rng.uniform(-epsilon(kind), epsilon(kind))));
-    Tensor::from_scalars(tensor.elem(), tensor.shape(), floats(tensor).map(shake)).into()
-}
-
-/// `wide`, with each value that `narrow` takes or rounds multiplied by numbers close to one.
-fn shaken(narrow: &Module, wide: &Module, rng: &mut Rng) -> Module {
-    let mut module = wide.clone();
-    let inputs = function_blocks(narrow)
-        .flat_map(|block| narrow.arguments(block).iter().map(move |&input| (input, Point::Start(block))));
-    let rounding = narrow.walk(narrow.root()).filter(|&op| rounds(narrow, op));
-    for (value, point) in
-        inputs.chain(rounding.flat_map(|op| narrow.results(op).map(move |result| (result, Point::After(op)))))
-    {
-        let (ty, kind) = (wide.ty(value), narrow.ty(value).elem().and_then(kind_of));
-        let (Some(kind), Some(elem)) = (kind.filter(|_| ty.is_tensor()), ty.elem()) else { continue };
-        // Where sizes are hidden, all the elements move alike.
-        let (shape, [multiply, add]) = match ty.static_shape() {
-            Some(shape) => (shape, [name!("stablehlo.multiply"), name!("stablehlo.add")]),
-            None => (&[][..], [name!("chlo.broadcast_multiply"), name!("chlo.broadcast_add")]),
-        };
-        let noise_type = if ty.static_shape().is_some() { ty } else { Type::tensor(&[], elem) };
-        // A constant that a rule computed may also have underflowed.
-        let is_constant = narrow.definition(value).is_some_and(|op| narrow.operands(op).is_empty());
-        let mut steps = vec![(multiply, 1.0, epsilon(kind))];
-        steps.extend(is_constant.then(|| (add, 0.0, kind.decode(1))));
-        for (op, centre, radius) in steps {
-            let noise = (0..noise_type.element_count().unwrap_or(0))
-                .map(|_| Scalar::Float(centre + rng.uniform(-radius, radius)));
-            let fields = Dict::from_iter([("value", Attr::Dense(Tensor::from_scalars(elem, shape, noise).to_dense()))]);
-            let noise =
-                module.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.constant"), &[], &[noise_type]) });
-            let shake = module.create_op(NewOp::new(op, &[value, module.result(noise, 0)], &[ty]));
-            module.insert(point, shake);
-            module.insert(Point::Before(shake), noise);
-            module.replace_uses_if(value, module.result(shake, 0), |_, user| user != shake);
-        }
-    }
-    module
+/// Moves each float of a widened value by about the rounding error of its own type.
+fn shake(wide: &mut Datum, narrow: Type, underflows: bool, rng: &mut Rng) {
+    let (Datum::Tensor(tensor), Some(kind)) = (wide, narrow.elem().and_then(kind_of)) else { return };
+    let (relative, absolute) = (epsilon(kind), if underflows { kind.decode(1) } else { 0.0 });
+    let moved = |value: Complex64| {
+        let (factor, offset) = (1.0 + rng.uniform(-relative, relative), rng.uniform(-absolute, absolute));
+        Scalar::Complex(if underflows { value * factor + offset } else { value * factor })
+    };
+    *tensor = Tensor::from_scalars(tensor.elem(), tensor.shape(), floats(tensor).map(moved));
 }

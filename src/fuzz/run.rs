@@ -6,20 +6,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
+use draw::{Elems, mix, mix_text};
 use interp::Numerics;
 use ir::{Elem, FloatKind, Module, Type};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::choices::{mix, mix_text};
 use super::executable::hides_sizes;
 use super::exhaustive;
-use super::generate::Elems;
 use super::judge::{Evidence, Pair, Wrong};
 use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
-use super::subject::{Case, Obstacle, Recipe, Subject};
-use super::vary::Lessons;
+use super::subject::{Case, Genome, Obstacle, Subject};
+use super::vary::Corpus;
 use crate::lang::library::Test;
 use crate::lang::tree::Span;
 use crate::lang::{Library, RuleId};
@@ -178,13 +177,13 @@ impl<'a> Fuzzer<'a> {
 
     pub fn arm(&self, subject: &Subject<'_>) -> Tally {
         // Most wrong rules fail in the first batch, so that goes alone. The others all start from what it learnt.
-        let ((mut tally, lessons), mut next) = (self.batch(subject, 0, Lessons::default()), 1);
+        let ((mut tally, corpus), mut next) = (self.batch(subject, 0, Corpus::default()), 1);
         let batches = self.cases.div_ceil(BATCH);
         let is_open = |tally: &Tally| tally.refutation.is_none() && tally.fired > 0;
         while next < batches && is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
             let end = batches.min(next + rayon::current_num_threads() as u64);
             let found: Vec<Tally> =
-                (next..end).into_par_iter().map(|batch| self.batch(subject, batch, lessons.clone()).0).collect();
+                (next..end).into_par_iter().map(|batch| self.batch(subject, batch, corpus.clone()).0).collect();
             for later in found {
                 if tally.refutation.is_none() {
                     tally.add(later);
@@ -204,29 +203,29 @@ impl<'a> Fuzzer<'a> {
                 // An arm that leaves a format alone never fires in it, and that is no fault.
                 let fuzzer = Fuzzer { cases: u64::MAX, patience: SWEEP_PATIENCE, ..*self };
                 let subject = subject.narrowed(subject.numerics, Elems::only(Elem::Float(kind)));
-                tally.add(fuzzer.batch(&subject, batch, Lessons::default()).0);
+                tally.add(fuzzer.batch(&subject, batch, Corpus::default()).0);
             }
         }
         tally
     }
 
-    fn batch(&self, subject: &Subject<'_>, batch: u64, lessons: Lessons) -> (Tally, Lessons) {
+    fn batch(&self, subject: &Subject<'_>, batch: u64, corpus: Corpus) -> (Tally, Corpus) {
         let seed = mix(mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64), batch);
         let cases = BATCH.min(self.cases - batch * BATCH);
         let (mut search, mut tally, mut exhausted) =
-            (Search::new(subject, seed, lessons), Tally::default(), FxHashSet::default());
+            (Search::new(subject, seed, corpus), Tally::default(), FxHashSet::default());
         if batch == 0 {
             search.queue = subject.plain_examples();
         }
         let per_batch = cases * self.patience.div_ceil(PATIENCE_PER_CASE).max(4);
         let mut allowance = if batch == 0 { self.patience } else { per_batch };
-        while let Some((recipe, case)) = search.next(allowance) {
+        while let Some((genome, case)) = search.next(allowance) {
             if search.all.fired == 1 {
                 allowance = search.all.generated + per_batch;
             }
             // A case of a kind that takes long to find is worth more inputs.
             let rarity =
-                if recipe.example.is_some() { u64::MAX } else { search.fresh.generated / search.fresh.fired.max(1) };
+                if genome.example.is_some() { u64::MAX } else { search.fresh.generated / search.fresh.fired.max(1) };
             let rounds = rarity.clamp(2, 6);
             let seeds = (0..rounds).map(|round| mix(seed, search.all.fired) / 2 * 2 + round);
             let may_exhaust = exhausted.len() as u64 <= cases / 32;
@@ -235,7 +234,7 @@ impl<'a> Fuzzer<'a> {
             };
             let checked = tally.checked;
             if let Err(wrong) = judge(subject, &case, seeds, is_new, &mut tally) {
-                tally.refutation = Some(self.explain(subject, recipe, Refutation { case, wrong }));
+                tally.refutation = Some(self.explain(subject, genome, Refutation { case, wrong }));
                 break;
             }
             if tally.checked > checked || !tally.meaningless.is_empty() {
@@ -248,12 +247,12 @@ impl<'a> Fuzzer<'a> {
                 break;
             }
         }
-        let Search { all: Yield { generated, fired }, obstacles, lessons, .. } = search;
-        (Tally { generated, fired, obstacles, ..tally }, lessons)
+        let Search { all: Yield { generated, fired }, obstacles, corpus, .. } = search;
+        (Tally { generated, fired, obstacles, ..tally }, corpus)
     }
 
-    fn explain(&self, subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refutation {
-        if self.explains { shrink(subject, recipe, found) } else { found }
+    fn explain(&self, subject: &Subject<'_>, genome: Genome, found: Refutation) -> Refutation {
+        if self.explains { shrink(subject, genome, found) } else { found }
     }
 
     /// The strictest looser level, and the widest classes of element types, at which the arm passes.

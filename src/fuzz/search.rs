@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use draw::Choices;
 use interp::Rng;
 
-use super::choices::Choices;
-use super::subject::{Case, Failure, Obstacle, Recipe, Subject};
-use super::vary::{Lessons, Stock, Variation};
+use super::subject::{Case, Genome, Obstacle, Setback, Subject};
+use super::vary::{Category, Corpus, Variation};
 
 /// How many redraws that get no further a program is given.
 const PATIENCE: usize = 10;
@@ -30,48 +30,47 @@ pub struct Yield {
 
 /// A hit that has not been learnt from yet.
 enum Lead {
-    Fresh(Recipe),
+    Fresh(Genome),
     Varied(Variation),
 }
 
 pub struct Search<'s, 'a> {
     subject: &'s Subject<'a>,
     rng: Rng,
-    pub lessons: Lessons,
+    pub corpus: Corpus,
     pub all: Yield,
     /// Without variations.
     pub fresh: Yield,
     /// How many programs each obstacle stopped.
     pub obstacles: BTreeMap<Obstacle, u64>,
     /// These are tried before anything else.
-    pub queue: Vec<Recipe>,
-    latest: Option<(Lead, Stock)>,
+    pub queue: Vec<Genome>,
+    latest: Option<(Lead, Category)>,
     /// How many hits were [followed up](Search::follow_up).
     useful: u64,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    pub fn new(subject: &'s Subject<'a>, seed: u64, lessons: Lessons) -> Search<'s, 'a> {
+    pub fn new(subject: &'s Subject<'a>, seed: u64, corpus: Corpus) -> Search<'s, 'a> {
         let (all, fresh, obstacles, queue, latest, useful) = Default::default();
-        Search { subject, rng: Rng::new(seed), lessons, all, fresh, obstacles, queue, latest, useful }
+        Search { subject, rng: Rng::new(seed), corpus, all, fresh, obstacles, queue, latest, useful }
     }
 
     fn below(&mut self, count: usize) -> usize {
-        (self.rng.next() % count.max(1) as u64) as usize
+        (self.rng.bits() % count.max(1) as u64) as usize
     }
 
     /// The next hit, unless `most_generated` programs have been generated before it.
-    pub fn next(&mut self, most_generated: u64) -> Option<(Recipe, Case)> {
+    pub fn next(&mut self, most_generated: u64) -> Option<(Genome, Case)> {
         while self.all.generated < most_generated {
             if let Some((Lead::Varied(barren), _)) = self.latest.take() {
-                self.lessons.learn(&barren, None);
+                self.corpus.learn(&barren, None);
             }
             let is_rare = self.all.generated > RARE * self.useful;
-            let percent = if self.lessons.has_only_trivial_hits() { FRESH_PERCENT_IF_TRIVIAL } else { FRESH_PERCENT };
-            let varies =
-                is_rare && self.lessons.has_hits() && 100 * self.fresh.generated > percent * self.all.generated;
+            let percent = if self.corpus.has_only_trivial_hits() { FRESH_PERCENT_IF_TRIVIAL } else { FRESH_PERCENT };
+            let varies = is_rare && self.corpus.has_hits() && 100 * self.fresh.generated > percent * self.all.generated;
             let hit = match self.queue.pop() {
-                Some(recipe) => self.try_once(recipe),
+                Some(genome) => self.try_once(genome),
                 None if varies => self.vary(),
                 None => self.start_afresh(),
             };
@@ -87,65 +86,65 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn follow_up(&mut self) {
         self.useful += 1;
         match self.latest.take() {
-            Some((Lead::Fresh(recipe), stock)) => self.lessons.keep(stock, recipe),
-            Some((Lead::Varied(variation), stock)) => self.lessons.learn(&variation, Some(stock)),
+            Some((Lead::Fresh(genome), category)) => self.corpus.keep(category, genome),
+            Some((Lead::Varied(variation), category)) => self.corpus.learn(&variation, Some(category)),
             None => {}
         }
     }
 
-    fn try_once(&mut self, mut recipe: Recipe) -> Option<(Recipe, Case)> {
-        let case = self.subject.attempt(&mut recipe, &mut self.all.generated).ok()?;
-        self.latest = Some((Lead::Fresh(recipe.clone()), Stock::of(&case)));
-        Some((recipe, case))
+    fn try_once(&mut self, mut genome: Genome) -> Option<(Genome, Case)> {
+        let case = self.subject.attempt(&mut genome, &mut self.all.generated).ok()?;
+        self.latest = Some((Lead::Fresh(genome.clone()), Category::of(&case)));
+        Some((genome, case))
     }
 
-    fn vary(&mut self) -> Option<(Recipe, Case)> {
-        let mut variation = self.lessons.vary(&mut self.rng);
-        let Ok(case) = self.subject.attempt(&mut variation.recipe, &mut self.all.generated) else {
-            self.lessons.learn(&variation, None);
+    fn vary(&mut self) -> Option<(Genome, Case)> {
+        let mut variation = self.corpus.vary(&mut self.rng);
+        let Ok(case) = self.subject.attempt(&mut variation.genome, &mut self.all.generated) else {
+            self.corpus.learn(&variation, None);
             return None;
         };
-        let recipe = variation.recipe.clone();
-        self.latest = Some((Lead::Varied(variation), Stock::of(&case)));
-        Some((recipe, case))
+        let genome = variation.genome.clone();
+        self.latest = Some((Lead::Varied(variation), Category::of(&case)));
+        Some((genome, case))
     }
 
-    fn start_afresh(&mut self) -> Option<(Recipe, Case)> {
-        let (start, before) = (Choices::random(self.rng.next()), self.all.generated);
+    fn start_afresh(&mut self) -> Option<(Genome, Case)> {
+        let (start, before) = (Choices::random(self.rng.bits()), self.all.generated);
         let hit = self.climb(start.into());
         self.fresh.generated += self.all.generated - before;
-        let (recipe, case) = hit?;
+        let (genome, case) = hit?;
         self.fresh.fired += 1;
-        self.latest = Some((Lead::Fresh(recipe.clone()), Stock::of(&case)));
-        Some((recipe, case))
+        self.latest = Some((Lead::Fresh(genome.clone()), Category::of(&case)));
+        Some((genome, case))
     }
 
-    fn climb(&mut self, mut recipe: Recipe) -> Option<(Recipe, Case)> {
-        let (mut best, mut stale): (Option<(Recipe, Failure)>, usize) = (None, 0);
+    fn climb(&mut self, mut genome: Genome) -> Option<(Genome, Case)> {
+        let (mut best, mut stale): (Option<(Genome, Setback)>, usize) = (None, 0);
         // A simple guard is met sooner by starting over, and a long one only by holding on.
-        let is_patient = self.below(if self.lessons.has_hits() { 5 } else { 2 }) == 0;
+        let is_patient = self.below(if self.corpus.has_hits() { 5 } else { 2 }) == 0;
         loop {
-            let failure = match self.subject.attempt(&mut recipe, &mut self.all.generated) {
-                Ok(case) => return Some((recipe, case)),
+            let failure = match self.subject.attempt(&mut genome, &mut self.all.generated) {
+                Ok(case) => return Some((genome, case)),
                 Err(failure) => failure,
             };
             *self.obstacles.entry(failure.obstacle.clone()).or_default() += 1;
             let furthest = best.as_ref().map_or(1, |(_, best)| best.progress);
             stale = if failure.progress > furthest { 0 } else { stale + 1 };
             if failure.progress >= furthest {
-                best = Some((recipe, failure));
+                best = Some((genome, failure));
             }
             let (from, failure) = best
                 .as_ref()
                 .filter(|(_, best)| if is_patient { stale < PATIENCE + best.progress / 2 } else { stale < 2 })?;
             let changes = 1 + self.below(8);
-            recipe = self.redraw(from, &failure.suspects, changes);
+            genome = self.redraw(from, &failure.suspects, changes);
         }
     }
 
-    /// `recipe` with some of its choices forgotten: most often those of one suspect, or else any.
-    fn redraw(&mut self, recipe: &Recipe, suspects: &[std::ops::Range<usize>], changes: usize) -> Recipe {
-        let mut choices = recipe.choices.clone().reseeded(self.rng.next());
+    /// `genome` with some of its choices forgotten: most often those of one suspect, or else any.
+    fn redraw(&mut self, genome: &Genome, suspects: &[std::ops::Range<usize>], changes: usize) -> Genome {
+        let mut choices = genome.choices.clone().reseeded(self.rng.bits());
         let suspect = suspects.get(self.below(suspects.len())).filter(|_| self.below(3) > 0);
         let among = suspect.cloned().unwrap_or(0..choices.position());
         if suspect.is_some() && self.below(2) == 0 {
@@ -157,10 +156,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 choices.forget(first..among.end.min(first + 1 + self.below(4)));
             }
         }
-        Recipe {
+        Genome {
             choices,
-            pins: if self.below(3) == 0 { Vec::new() } else { recipe.pins.clone() },
-            example: recipe.example,
+            pins: if self.below(3) == 0 { Vec::new() } else { genome.pins.clone() },
+            example: genome.example,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use draw::{Choices, Key};
 use ir::Type;
 use ir::ops::Datum;
 use ir::tensor::{Scalar, Tensor};
@@ -9,10 +10,9 @@ use proptest::num::u32::BinarySearch;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::{Config, TestCaseError, TestRng, TestRunner};
 
-use super::choices::{Choices, Key};
 use super::data::refill;
 use super::judge::{Disagreement, Evidence, Pair, Wrong};
-use super::subject::{Case, Recipe, Subject};
+use super::subject::{Case, Genome, Subject};
 
 /// How many smaller programs are tried in all.
 const MOST_CANDIDATES: u32 = 1500;
@@ -41,7 +41,7 @@ impl Strategy for Made {
 
 struct Shrinker<'s, 'a> {
     subject: &'s Subject<'a>,
-    recipe: Recipe,
+    genome: Genome,
     best: Refutation,
     candidates: u32,
 }
@@ -54,13 +54,13 @@ fn size(case: &Case) -> (usize, i64, usize) {
     (module.walk(module.root()).count(), types().map(count).sum(), types().filter_map(Type::rank).sum())
 }
 
-pub fn shrink(subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refutation {
-    let shrinker = RefCell::new(Shrinker { subject, recipe, best: found, candidates: 0 });
+pub fn shrink(subject: &Subject<'_>, genome: Genome, found: Refutation) -> Refutation {
+    let shrinker = RefCell::new(Shrinker { subject, genome, best: found, candidates: 0 });
     loop {
-        let vector = shrinker.borrow().recipe.choices.vector();
+        let vector = shrinker.borrow().genome.choices.vector();
         shrinker.borrow_mut().zero_runs();
         let (keys, values): (Vec<Key>, Vec<Made>) =
-            shrinker.borrow().recipe.choices.vector().into_iter().map(|(key, value)| (key, Made(value))).unzip();
+            shrinker.borrow().genome.choices.vector().into_iter().map(|(key, value)| (key, Made(value))).unzip();
         let config = Config {
             max_shrink_iters: MOST_CANDIDATES,
             max_shrink_time: 0,
@@ -78,7 +78,7 @@ pub fn shrink(subject: &Subject<'_>, recipe: Recipe, found: Refutation) -> Refut
                 });
         }
         let shrinker = shrinker.borrow();
-        if shrinker.recipe.choices.vector() == vector || shrinker.candidates >= MOST_CANDIDATES {
+        if shrinker.genome.choices.vector() == vector || shrinker.candidates >= MOST_CANDIDATES {
             break;
         }
     }
@@ -97,13 +97,13 @@ impl Shrinker<'_, '_> {
         for length in [32, 8, 2] {
             let mut first = 0;
             loop {
-                let mut vector = self.recipe.choices.vector();
+                let mut vector = self.genome.choices.vector();
                 if first >= vector.len() {
                     break;
                 }
                 let count = vector.len();
                 vector.drain(first..count.min(first + length));
-                if !self.accepts(vector) || self.recipe.choices.vector().len() >= count {
+                if !self.accepts(vector) || self.genome.choices.vector().len() >= count {
                     first += length;
                 }
             }
@@ -116,16 +116,16 @@ impl Shrinker<'_, '_> {
             return false;
         }
         self.candidates += 1;
-        let free = Recipe { example: self.recipe.example, ..Choices::exactly(vector).into() };
-        let pinned = (!self.recipe.pins.is_empty()).then(|| Recipe { pins: self.recipe.pins.clone(), ..free.clone() });
-        for mut recipe in std::iter::once(free).chain(pinned) {
+        let free = Genome { example: self.genome.example, ..Choices::exactly(vector).into() };
+        let pinned = (!self.genome.pins.is_empty()).then(|| Genome { pins: self.genome.pins.clone(), ..free.clone() });
+        for mut genome in std::iter::once(free).chain(pinned) {
             let Some(case) =
-                self.subject.attempt(&mut recipe, &mut 0).ok().filter(|case| size(case) <= size(&self.best.case))
+                self.subject.attempt(&mut genome, &mut 0).ok().filter(|case| size(case) <= size(&self.best.case))
             else {
                 continue;
             };
             if let Some(wrong) = self.refute(&case) {
-                (self.recipe, self.best) = (recipe, Refutation { case, wrong });
+                (self.genome, self.best) = (genome, Refutation { case, wrong });
                 return true;
             }
         }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use draw::{Choices, Elems};
 use interp::Numerics;
 use ir::{Module, Op, Type, verify};
 
-use super::choices::Choices;
-use super::generate::{Bias, Elems, Generated, Generator, Setting, main_of, variation};
+use super::generate::{Bias, Generated, Generator, Setting, main_of, to_val, variation};
 use super::repair::{self, Pins};
 use crate::driver::{Halt, Progress, greedy};
 use crate::lang::builtins::Builtin;
@@ -34,16 +34,16 @@ pub struct Subject<'a> {
 
 /// All that decides a program.
 #[derive(Clone)]
-pub struct Recipe {
+pub struct Genome {
     pub choices: Choices,
     pub pins: Pins,
     /// The example to start from, where the choices do not say.
     pub example: Option<usize>,
 }
 
-impl From<Choices> for Recipe {
-    fn from(choices: Choices) -> Recipe {
-        Recipe { choices, pins: Pins::new(), example: None }
+impl From<Choices> for Genome {
+    fn from(choices: Choices) -> Genome {
+        Genome { choices, pins: Pins::new(), example: None }
     }
 }
 
@@ -83,7 +83,7 @@ pub struct Obstacle {
     pub why: &'static str,
 }
 
-pub struct Failure {
+pub struct Setback {
     pub obstacle: Obstacle,
     /// How much of the pattern and guard held. It is zero if there was no program.
     pub progress: usize,
@@ -125,9 +125,9 @@ impl<'a> Subject<'a> {
         self.arm().is_some_and(|arm| matches!(&arm.body.kind, ExprKind::Builtin(named, _) if named.iter().any(is_fail)))
     }
 
-    /// A recipe for each example as it is written.
-    pub fn plain_examples(&self) -> Vec<Recipe> {
-        let plain = |example| Recipe { example: Some(example), ..Choices::exactly([]).into() };
+    /// A genome for each example as it is written.
+    pub fn plain_examples(&self) -> Vec<Genome> {
+        let plain = |example| Genome { example: Some(example), ..Choices::exactly([]).into() };
         (0..self.examples.len()).map(plain).collect()
     }
 
@@ -135,9 +135,9 @@ impl<'a> Subject<'a> {
         self.arm().map(|arm| arm.span).or(self.rule().span).unwrap_or_default()
     }
 
-    fn generate(&self, recipe: &mut Recipe) -> Result<(Source, Module, Generated), Option<Span>> {
+    fn generate(&self, genome: &mut Genome) -> Result<(Source, Module, Generated), Option<Span>> {
         let setting = |bias| Setting { library: self.library, bias, numerics: self.numerics, elems: self.elems };
-        let draw = &mut recipe.choices;
+        let draw = &mut genome.choices;
         draw.rewind();
         let from_pattern = if self.arm().is_some() { 40 } else { 0 };
         // The other ops of a random program would turn a change in rounding into any change at all.
@@ -146,13 +146,13 @@ impl<'a> Subject<'a> {
         let source =
             draw.among([(Source::Pattern, from_pattern), (Source::Random, at_random), (Source::Example, from_example)]);
         let (count, example) = (draw.between(1, 6) as usize, draw.below(self.examples.len()));
-        let (source, example) = recipe.example.map_or((source, example), |example| (Source::Example, example));
+        let (source, example) = genome.example.map_or((source, example), |example| (Source::Example, example));
         draw.enter(Some(source as u64));
         let mut module = Module::new(&self.library.registry);
         let generated = match (source, self.arm()) {
             (Source::Pattern, Some(arm)) => {
                 let mut generator = Generator::new(setting(&self.bias), &mut module, draw);
-                recipe.pins.iter().for_each(|(slot, value)| generator.preset(*slot, value.to_val()));
+                genome.pins.iter().for_each(|(slot, value)| generator.preset(*slot, to_val(value)));
                 generator.program_for(arm).ok_or(generator.unfit)?
             }
             (Source::Example, _) => {
@@ -167,16 +167,16 @@ impl<'a> Subject<'a> {
 
     /// Generates a program and rewrites it. Where the guard wants a name to equal something, it is made
     /// so and the program is generated again. `generated` counts the programs.
-    pub fn attempt(&self, recipe: &mut Recipe, generated: &mut u64) -> Result<Case, Failure> {
+    pub fn attempt(&self, genome: &mut Genome, generated: &mut u64) -> Result<Case, Setback> {
         let mut repairs = 0..MOST_REPAIRS;
         loop {
             *generated += 1;
-            let unfit = |span: Option<Span>| Failure {
+            let unfit = |span: Option<Span>| Setback {
                 obstacle: Obstacle { span: span.unwrap_or(self.span()), why: "no well-typed ops were found for this" },
                 progress: 0,
                 suspects: Vec::new(),
             };
-            let (source, before, program) = self.generate(recipe).map_err(unfit)?;
+            let (source, before, program) = self.generate(genome).map_err(unfit)?;
             if verify::verify(&before).is_err() {
                 return Err(unfit(None));
             }
@@ -202,7 +202,7 @@ impl<'a> Subject<'a> {
                 }
             };
             let may_repair = program.root.is_some() && repairs.next().is_some();
-            if !(may_repair && repair::pin(&mut rewriter, &self.bias, &miss, recipe)) {
+            if !(may_repair && repair::pin(&mut rewriter, &self.bias, &miss, genome)) {
                 return Err(self.failure(&miss, &program));
             }
         }
@@ -239,7 +239,7 @@ impl<'a> Subject<'a> {
         Ok(Try::Missed(rewriter.state.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
     }
 
-    fn failure(&self, miss: &Miss, program: &Generated) -> Failure {
+    fn failure(&self, miss: &Miss, program: &Generated) -> Setback {
         let clause = self.bias.clauses_at(miss.span).next();
         let why = match (&miss.reason, clause) {
             (Reason::Undefined(why) | Reason::Refused(why), _) => why,
@@ -251,7 +251,7 @@ impl<'a> Subject<'a> {
         };
         let read = self.bias.read_at(miss.span);
         let suspects = program.origins.iter().filter(|(slot, made)| read.contains(slot) && !made.is_empty());
-        Failure {
+        Setback {
             obstacle: Obstacle { span: clause.map_or(miss.span, |clause| clause.span), why },
             progress: 1 + miss.progress,
             suspects: suspects.map(|(_, made)| made.clone()).collect(),

@@ -6,37 +6,38 @@
 
 use std::collections::VecDeque;
 
+use draw::{Choices, Key, scaled, weighted};
 use interp::Rng;
 use rustc_hash::FxHashMap;
 
-use super::choices::{Choices, Key, scaled, weighted};
-use super::subject::{Case, Recipe, Source};
+use super::subject::{Case, Genome, Source};
 
 /// The risks of the choices that one variation draws again add up to about this.
 const DARING: f32 = 0.45;
 
-/// How many lineages of one stock are kept.
+/// How many lineages of one category are kept.
 const MOST_LINEAGES: usize = 32;
 
 /// The kinds of hit, which are kept apart so that those that come easily do not crowd out the others.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stock {
+pub enum Category {
     Pattern,
     Random,
     Example,
     Trivial,
 }
 
-impl Stock {
+impl Category {
     /// Each with how much it is worth varying.
-    const ALL: [(Stock, u32); 4] = [(Stock::Pattern, 16), (Stock::Random, 2), (Stock::Example, 4), (Stock::Trivial, 1)];
+    const ALL: [(Category, u32); 4] =
+        [(Category::Pattern, 16), (Category::Random, 2), (Category::Example, 4), (Category::Trivial, 1)];
 
-    pub fn of(case: &Case) -> Stock {
+    pub fn of(case: &Case) -> Category {
         match case.source {
-            _ if case.is_trivial() => Stock::Trivial,
-            Source::Pattern => Stock::Pattern,
-            Source::Random => Stock::Random,
-            Source::Example => Stock::Example,
+            _ if case.is_trivial() => Category::Trivial,
+            Source::Pattern => Category::Pattern,
+            Source::Random => Category::Random,
+            Source::Example => Category::Example,
         }
     }
 }
@@ -59,34 +60,36 @@ impl Record {
 
 /// What a search has learnt of its arm, and can hand on to another.
 #[derive(Clone, Default)]
-pub struct Lessons {
+pub struct Corpus {
     records: FxHashMap<Key, Record>,
-    /// For each stock, the latest hit of each lineage. A hit takes the place of the one that it varies, so
+    /// For each category, the latest hit of each lineage. A hit takes the place of the one that it varies, so
     /// that a lineage wanders, and no kind of program breeds faster than another.
-    lineages: [VecDeque<Recipe>; Stock::ALL.len()],
+    lineages: [VecDeque<Genome>; Category::ALL.len()],
 }
 
 /// A hit with some of its choices left to be drawn again.
 pub struct Variation {
-    pub recipe: Recipe,
-    /// The stock, and the position among its lineages.
-    parent: (Stock, usize),
+    pub genome: Genome,
+    /// The category, and the position among its lineages.
+    parent: (Category, usize),
     /// Those choices, as the parent has them.
     forgotten: Vec<(Key, u32)>,
 }
 
-impl Lessons {
+impl Corpus {
     pub fn has_hits(&self) -> bool {
         self.lineages.iter().any(|lineages| !lineages.is_empty())
     }
 
     pub fn has_only_trivial_hits(&self) -> bool {
-        Stock::ALL.iter().all(|&(stock, _)| stock == Stock::Trivial || self.lineages[stock as usize].is_empty())
+        Category::ALL
+            .iter()
+            .all(|&(category, _)| category == Category::Trivial || self.lineages[category as usize].is_empty())
     }
 
     /// Starts a lineage.
-    pub fn keep(&mut self, stock: Stock, hit: Recipe) {
-        let lineages = &mut self.lineages[stock as usize];
+    pub fn keep(&mut self, category: Category, hit: Genome) {
+        let lineages = &mut self.lineages[category as usize];
         lineages.push_front(hit);
         lineages.truncate(MOST_LINEAGES);
     }
@@ -95,12 +98,13 @@ impl Lessons {
         self.records.get(&key).copied().unwrap_or(Record::UNTRIED)
     }
 
-    /// There must be [hits](Lessons::has_hits).
+    /// There must be [hits](Corpus::has_hits).
     pub fn vary(&self, rng: &mut Rng) -> Variation {
-        let weights = Stock::ALL.map(|(stock, worth)| worth * self.lineages[stock as usize].len().min(3) as u32);
-        let (stock, _) = Stock::ALL[weighted(&weights, rng.next())];
-        let lineages = &self.lineages[stock as usize];
-        let position = scaled(rng.next(), lineages.len());
+        let weights =
+            Category::ALL.map(|(category, worth)| worth * self.lineages[category as usize].len().min(3) as u32);
+        let (category, _) = Category::ALL[weighted(&weights, rng.bits())];
+        let lineages = &self.lineages[category as usize];
+        let position = scaled(rng.bits(), lineages.len());
         let parent = &lineages[position];
 
         let risks: Vec<f32> = parent.choices.read().map(|(key, _)| self.record(key).risk()).collect();
@@ -108,15 +112,15 @@ impl Lessons {
         let mut is_forgotten = risks.iter().map(|&risk| rng.uniform(0.0, risk.into()) < share.into());
         let (forgotten, kept): (Vec<_>, Vec<_>) =
             parent.choices.read().partition(|_| is_forgotten.next() == Some(true));
-        let pins = if rng.next().is_multiple_of(4) { Vec::new() } else { parent.pins.clone() };
-        let recipe = Recipe { choices: Choices::exactly(kept).reseeded(rng.next()), pins, example: parent.example };
-        Variation { recipe, parent: (stock, position), forgotten }
+        let pins = if rng.bits().is_multiple_of(4) { Vec::new() } else { parent.pins.clone() };
+        let genome = Genome { choices: Choices::exactly(kept).reseeded(rng.bits()), pins, example: parent.example };
+        Variation { genome, parent: (category, position), forgotten }
     }
 
-    /// Notes what became of a variation, once its recipe has been decoded. `hit` is its stock, if it fired.
-    pub fn learn(&mut self, variation: &Variation, hit: Option<Stock>) {
-        let Variation { recipe, parent: (stock, position), forgotten } = variation;
-        let is_suspect = |key, old| hit.is_none() && recipe.choices.get(key).is_some_and(|new| new != old);
+    /// Notes what became of a variation, once its genome has been decoded. `hit` is its category, if it fired.
+    pub fn learn(&mut self, variation: &Variation, hit: Option<Category>) {
+        let Variation { genome, parent: (category, position), forgotten } = variation;
+        let is_suspect = |key, old| hit.is_none() && genome.choices.get(key).is_some_and(|new| new != old);
         let suspicion = |&(key, old): &(Key, u32)| if is_suspect(key, old) { self.record(key).risk() } else { 0.0 };
         let suspicions: Vec<f32> = forgotten.iter().map(suspicion).collect();
         let total = suspicions.iter().sum::<f32>().max(f32::MIN_POSITIVE);
@@ -125,8 +129,8 @@ impl Lessons {
             *record = Record { blame: record.blame + suspicion / total, tries: record.tries + 1.0 };
         }
         match hit {
-            Some(own) if own == *stock => self.lineages[own as usize][*position] = recipe.clone(),
-            Some(other) => self.keep(other, recipe.clone()),
+            Some(own) if own == *category => self.lineages[own as usize][*position] = genome.clone(),
+            Some(other) => self.keep(other, genome.clone()),
             None => {}
         }
     }
@@ -148,23 +152,23 @@ mod tests {
     use super::*;
 
     /// Forty digits, of which the guard wants the first two to be 7.
-    fn decode(recipe: &mut Recipe) -> (Vec<usize>, bool) {
-        recipe.choices.rewind();
-        let digits: Vec<usize> = (0..40).map(|_| recipe.choices.below(10)).collect();
+    fn decode(genome: &mut Genome) -> (Vec<usize>, bool) {
+        genome.choices.rewind();
+        let digits: Vec<usize> = (0..40).map(|_| genome.choices.below(10)).collect();
         let fires = digits[..2] == [7, 7];
         (digits, fires)
     }
 
     #[test]
     fn variations_come_to_keep_what_the_guard_reads_and_change_the_rest() {
-        let fresh = (0..).map(|seed| Recipe::from(Choices::random(seed)));
-        let first = fresh.filter_map(|mut recipe| decode(&mut recipe).1.then_some(recipe)).next().unwrap();
-        let (mut lessons, mut rng, mut hits) = (Lessons::default(), Rng::new(0), Vec::new());
-        lessons.keep(Stock::Pattern, first);
+        let fresh = (0..).map(|seed| Genome::from(Choices::random(seed)));
+        let first = fresh.filter_map(|mut genome| decode(&mut genome).1.then_some(genome)).next().unwrap();
+        let (mut corpus, mut rng, mut hits) = (Corpus::default(), Rng::new(0), Vec::new());
+        corpus.keep(Category::Pattern, first);
         for _ in 0..300 {
-            let mut variation = lessons.vary(&mut rng);
-            let (digits, fires) = decode(&mut variation.recipe);
-            lessons.learn(&variation, fires.then_some(Stock::Pattern));
+            let mut variation = corpus.vary(&mut rng);
+            let (digits, fires) = decode(&mut variation.genome);
+            corpus.learn(&variation, fires.then_some(Category::Pattern));
             hits.extend(fires.then_some(digits));
         }
         assert!(hits.len() > 150, "{}", hits.len());

@@ -1,11 +1,9 @@
 //! Finds and parses rule files, and those that they import.
 
-use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use dsl::ast::{self, ItemKind};
-use include_dir::{Dir, include_dir};
 use indexmap::IndexSet;
 use ir::diagnostic::{Diagnostic, Source};
 use ir::ops::Registry;
@@ -14,27 +12,21 @@ use itertools::Itertools;
 use super::library::{FileId, Library};
 use crate::encoding::{self, is_rule_file};
 
-static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
-
 const MOST_IMPORT_DEPTH: usize = 100;
 
-/// The text of each bundled file, by its path under `rules/` with `/` between folders.
-static BUNDLED: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
-    let (mut files, mut folders) = (BTreeMap::new(), vec![&RULES]);
-    while let Some(folder) = folders.pop() {
-        folders.extend(folder.dirs());
-        files.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents()))));
-    }
-    files
-});
+/// A debug build reads the folder as it runs, so that a change to a rule needs no rebuild.
+#[derive(rust_embed::Embed)]
+#[folder = "rules"]
+struct Bundled;
 
-fn bundled(path: &Path) -> Option<&'static str> {
-    str::from_utf8(BUNDLED.get(path.to_str()?.replace('\\', "/").as_str())?).ok()
+fn bundled(path: &Path) -> Option<String> {
+    String::from_utf8(Bundled::get(path.to_str()?)?.data.into_owned()).ok()
 }
 
 /// The names of all bundled files, sorted: their paths under `rules/` without the extension.
 pub fn bundled_names() -> Vec<&'static str> {
-    BUNDLED.keys().filter_map(|path| path.strip_suffix(".rw")).sorted().collect()
+    static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| Bundled::iter().map_into().collect());
+    PATHS.iter().filter_map(|path| path.strip_suffix(".rw")).sorted().collect()
 }
 
 /// A mistake in the syntax of a rule file.

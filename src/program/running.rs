@@ -1,6 +1,6 @@
 //! What runs and comparisons have to say, as reports that point into their programs.
 
-use interp::{Comparer, Comparison, Failure, Limits, Verdict, functions, parameters};
+use interp::{Agreement, Comparer, Comparison, Failure, Limits, functions, parameters};
 use ir::diagnostic::Diagnostic;
 use ir::ops::EvalError;
 use ir::{Name, Op};
@@ -67,12 +67,12 @@ pub fn compare_programs(comparer: &Comparer, programs: [&Program; 2], function: 
 /// Why a comparison of the function `name` did not pass, if it did not.
 pub fn objection(comparison: &Comparison, programs: [&Program; 2], name: Name, seed: u64) -> Option<Diagnostic> {
     let difference = match &comparison.verdict {
-        Verdict::Same => return None,
-        Verdict::Inconclusive(reason) => {
+        Agreement::Same => return None,
+        Agreement::Inconclusive(reason) => {
             let inconclusive = Diagnostic::error(format!("the comparison of @{name} is inconclusive: {reason}"));
             return Some(inconclusive.help("pass arguments that suit the function with `--input`"));
         }
-        Verdict::Different(difference) => difference,
+        Agreement::Different(difference) => difference,
     };
     let mut report = Diagnostic::error(format!("@{name} differs in {difference}"));
     for ((program, op), which) in programs.into_iter().zip(difference.ops).zip(["first", "second"]) {

@@ -28,7 +28,7 @@ pub struct Comparer {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Agreement {
     Same,
     Different(Difference),
     /// No difference showed, but none could have. It says why.
@@ -37,7 +37,7 @@ pub enum Verdict {
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    pub verdict: Verdict,
+    pub verdict: Agreement,
     /// The last arguments tried, which show the difference if there is one.
     pub arguments: Vec<Datum>,
     /// What they were drawn from, unless all were given.
@@ -58,7 +58,7 @@ impl Comparer {
         let missing = parameters(first.0, first.1).get(self.given.len()..).unwrap_or_default();
         let tolerance = self.tolerance_for([first.0, second.0]);
         let mut comparison = Comparison {
-            verdict: Verdict::Inconclusive("few of the floats that come out are finite"),
+            verdict: Agreement::Inconclusive("few of the floats that come out are finite"),
             arguments: Vec::new(),
             distribution: None,
             runs: 0,
@@ -87,18 +87,18 @@ impl Comparer {
             (comparison.arguments, comparison.distribution) = (arguments, missing.first().map(|_| distribution));
             match difference {
                 Some(difference) if expected.unspecified.is_none() => {
-                    return Ok(Comparison { verdict: Verdict::Different(difference), ..comparison });
+                    return Ok(Comparison { verdict: Agreement::Different(difference), ..comparison });
                 }
-                Some(_) if comparison.verdict != Verdict::Same => {
+                Some(_) if comparison.verdict != Agreement::Same => {
                     comparison.verdict =
-                        Verdict::Inconclusive("results differ, but the specification leaves some open");
+                        Agreement::Inconclusive("results differ, but the specification leaves some open");
                 }
                 Some(_) => {}
                 None => {
                     // Whoever chose the arguments may have meant them to give NaN, and without any there is no more to try.
                     let finite = finite_share(&expected);
                     if finite >= FEW_FINITE || missing.is_empty() && (finite > 0.0 || self.given.is_empty()) {
-                        comparison.verdict = Verdict::Same;
+                        comparison.verdict = Agreement::Same;
                     }
                     is_settled |= finite >= AMPLE_FINITE;
                 }

@@ -19,7 +19,7 @@ impl Rng {
         Rng(seed)
     }
 
-    pub fn next(&mut self) -> u64 {
+    pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -27,7 +27,7 @@ impl Rng {
     }
 
     pub fn uniform(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * ((self.next() >> 11) as f64 / (1u64 << 53) as f64)
+        low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
     fn normal(&mut self) -> f64 {
@@ -36,11 +36,11 @@ impl Rng {
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[(self.next() % choices.len() as u64) as usize]
+        choices[(self.bits() % choices.len() as u64) as usize]
     }
 
     fn between(&mut self, low: i64, high: i64) -> i64 {
-        low + (self.next() % (high - low + 1) as u64) as i64
+        low + (self.bits() % (high - low + 1) as u64) as i64
     }
 }
 
@@ -106,7 +106,7 @@ pub fn draw(types: &[Type], distribution: Distribution, seed: u64, limits: Limit
 
 /// For a value of a foreign type: a number that tells it from any other.
 pub fn stand_in(rng: &mut Rng) -> Datum {
-    Tensor::scalar(Elem::I64, Scalar::Int((rng.next() >> 1) as i64)).into()
+    Tensor::scalar(Elem::I64, Scalar::Int((rng.bits() >> 1) as i64)).into()
 }
 
 /// Adds `shift` to every float, and takes the elements out of `room`.

@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 use crate::machine::{Interpreter, Meters};
 use crate::schedule::Schedule;
 
-pub use compare::{Comparer, Comparison, Verdict};
+pub use compare::{Agreement, Comparer, Comparison};
 pub use difference::{Difference, Tolerance};
 pub use inputs::{Distribution, Rng, draw, stand_in};
 pub use numerics::Numerics;
@@ -111,14 +111,29 @@ pub struct Runner<'m> {
     schedules: RefCell<FxHashMap<Op, Rc<Schedule<'m>>>>,
 }
 
+/// Sees the results of each op as they are computed, and may change their elements.
+pub type Tap<'o> = &'o dyn Fn(Op, &mut [Datum]);
+
 impl<'m> Runner<'m> {
     pub fn new(module: &'m Module) -> Runner<'m> {
         Runner { module, schedules: RefCell::default() }
     }
 
     pub fn run(&self, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
+        self.run_tapped(function, arguments, options, None)
+    }
+
+    pub fn run_tapped(
+        &self,
+        function: Op,
+        arguments: Vec<Datum>,
+        options: Options,
+        tap: Option<Tap<'_>>,
+    ) -> Result<Outcome, Failure> {
         let meters = Meters::new(options.limits.steps);
-        Interpreter::new(self, &meters, options, i64::MAX).finish(function, |run| run.call(function, arguments))
+        let mut interpreter = Interpreter::new(self, &meters, options, i64::MAX);
+        interpreter.tap = tap;
+        interpreter.finish(function, |run| run.call(function, arguments))
     }
 
     fn schedule(&self, function: Op) -> Rc<Schedule<'m>> {

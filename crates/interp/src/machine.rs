@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::memory::{Memory, element_bytes};
 use crate::schedule::{BlockSchedule, RegionSchedule, Schedule, Slot, Step, is_dynamic};
 use crate::variables::{READ_VARIABLE, Reading, Variables};
-use crate::{Effect, Failure, Options, Outcome, Runner, opaque};
+use crate::{Effect, Failure, Options, Outcome, Runner, Tap, opaque};
 
 /// What it costs to run an op, or to enter a block, whatever their work.
 const STEPS_PER_OP: u64 = 300;
@@ -45,9 +45,9 @@ enum Results {
 }
 
 impl Results {
-    fn as_slice(&self) -> &[Datum] {
+    fn as_mut_slice(&mut self) -> &mut [Datum] {
         match self {
-            Results::One(result) => std::slice::from_ref(result),
+            Results::One(result) => std::slice::from_mut(result),
             Results::Many(results) => results,
         }
     }
@@ -58,6 +58,7 @@ pub struct Interpreter<'r, 'm> {
     runner: &'r Runner<'m>,
     meters: &'r Meters,
     options: Options,
+    pub tap: Option<Tap<'r>>,
     most_elements: i64,
     turns: u64,
     memory: Memory,
@@ -76,6 +77,7 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             runner,
             meters,
             options,
+            tap: None,
             most_elements,
             turns,
             memory,
@@ -191,7 +193,7 @@ impl<'r, 'm> Interpreter<'r, 'm> {
     }
 
     fn run_step(&mut self, step: &Step<'m>, frame: &mut Frame, lanes: Option<i64>) -> Result<(), EvalError> {
-        let results = match step.constant.get() {
+        let mut results = match step.constant.get() {
             Some(constant) => Results::One(constant.clone()),
             None => {
                 let mut operands = Operands::new();
@@ -199,7 +201,10 @@ impl<'r, 'm> Interpreter<'r, 'm> {
                 self.evaluate(step, &operands, frame)?
             }
         };
-        check_types(results.as_slice(), &step.result_types, lanes, "result")?;
+        if let Some(tap) = self.tap {
+            tap(step.op, results.as_mut_slice());
+        }
+        check_types(results.as_mut_slice(), &step.result_types, lanes, "result")?;
         let new_elements = match results {
             Results::One(result) => self.store(frame, step.results[0], result),
             Results::Many(all) => step.results.iter().zip(all).map(|(&slot, one)| self.store(frame, slot, one)).sum(),
@@ -408,7 +413,7 @@ impl Machine for Running<'_, '_, '_> {
     }
 
     fn sole_op(&self, region: usize) -> Option<&OpDef> {
-        self.step.regions[region].sole_op()
+        self.step.regions[region].sole_op().filter(|_| self.interpreter.tap.is_none())
     }
 
     fn rounds(&self, region: usize) -> bool {

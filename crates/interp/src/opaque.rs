@@ -37,13 +37,13 @@ impl Function {
             let scale = (tensor.len() as f64).sqrt();
             for scalar in tensor.scalars() {
                 if let Scalar::Int(value) = scalar {
-                    hasher.write_u64(Rng::new(value as u64).next());
+                    hasher.write_u64(Rng::new(value as u64).bits());
                 }
                 for part in parts(scalar) {
                     if smooth {
                         shift += part * weights.uniform(-1.0, 1.0) / scale;
                     } else {
-                        hasher.write_u64(Rng::new(if part.is_nan() { u64::MAX } else { part.to_bits() }).next());
+                        hasher.write_u64(Rng::new(if part.is_nan() { u64::MAX } else { part.to_bits() }).bits());
                     }
                 }
             }

@@ -3,6 +3,8 @@
 //! Nothing here names an op of any dialect but `builtin`. A [`Module`] carries its registry, so whatever is handed
 //! a module can ask about its ops.
 
+#![allow(clippy::len_without_is_empty, reason = "`len` counts elements, and is compared with other counts")]
+
 mod data;
 pub mod diagnostic;
 pub mod edit;

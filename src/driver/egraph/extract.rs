@@ -33,7 +33,7 @@ pub fn extract(problem: &Problem) -> Extraction<'_> {
     }
     let extraction = Extraction::oldest(problem);
     let mut search =
-        Search { extraction, parents, best: Vec::new(), settled: Vec::new(), visits: vec![0; count], visit: 0 };
+        Extractor { extraction, parents, best: Vec::new(), settled: Vec::new(), visits: vec![0; count], visit: 0 };
     let mut jointly = false;
     for _ in 0..MOST_PASSES {
         let improved = search.pass(jointly);
@@ -45,7 +45,7 @@ pub fn extract(problem: &Problem) -> Extraction<'_> {
     search.extraction
 }
 
-struct Search<'p> {
+struct Extractor<'p> {
     extraction: Extraction<'p>,
     /// For each class, the classes and positions of the choices that use it.
     parents: Vec<Vec<(usize, usize)>>,
@@ -58,7 +58,7 @@ struct Search<'p> {
     visit: usize,
 }
 
-impl Search<'_> {
+impl Extractor<'_> {
     /// Tries every choice of every live class, from the inputs up, and says whether that helped.
     fn pass(&mut self, jointly: bool) -> bool {
         let (problem, before) = (self.extraction.problem, self.extraction.total());

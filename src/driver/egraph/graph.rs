@@ -113,10 +113,10 @@ pub struct Graph {
 
 /// Whether an op can be a node that rules match and that extraction may drop, move or repeat.
 fn is_transparent(rewriter: &mut Rewriter<'_>, op: Op) -> bool {
-    let (module, schema) = (&*rewriter.module, rewriter.library.def(rewriter.module.name(op)));
+    let (module, def) = (&*rewriter.module, rewriter.library.def(rewriter.module.name(op)));
     let is_plain = |op: Op| module.def(op).callees.is_empty();
     module.results(op).len() > 0
-        && !schema.traits.intersects(Traits::BARRIER | Traits::LOOP | Traits::BRANCH)
+        && !def.traits.intersects(Traits::BARRIER | Traits::LOOP | Traits::BRANCH)
         && module.walk(op).enumerate().all(|(count, op)| count <= MOST_NESTED_OPS && is_plain(op))
         && module.regions(op).all(|region| module.captures(region).is_empty())
         && rewriter.is_pure(op)

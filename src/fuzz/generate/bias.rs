@@ -1,6 +1,7 @@
 //! What the text of an arm gives away about the programs that it is after.
 
 use indexmap::IndexSet;
+use ir::ops::Purpose;
 use ir::{Attr, Elem, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -83,8 +84,8 @@ impl<'a> Bias<'a> {
                 let parts = retype.cases.iter().flat_map(|case| reach(library, Part::Pattern(&case.pattern)));
                 parts.for_each(|part| bias.note_words(part));
             }
-            RuleKind::EraseUnusedSymbols => bias.ops.push("func.func".into()),
-            _ => bias.ops.push("stablehlo.constant".into()),
+            RuleKind::EraseUnusedSymbols => bias.ops.push(library.registry.op_for(Purpose::Function)),
+            _ => bias.ops.push(library.registry.op_for(Purpose::Constant)),
         }
         bias
     }

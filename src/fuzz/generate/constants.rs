@@ -1,25 +1,15 @@
 //! Constants, with the numbers that rules tend to ask about and those next to them.
 
+use draw::{Generate, Plain, Want};
 use interp::{Numerics, Rng};
 use ir::tensor::{Scalar, Tensor};
 use ir::{Attr, Elem, Point, Type, Value};
 
-use super::{Generator, Want};
+use super::{Generator, to_val};
 use crate::fuzz::data::{Numbers, Style, nudge};
 use crate::rewrite::{Val, number_as, splat_attr};
 
 const PLAIN: [f64; 10] = [0.0, 1.0, 2.0, -1.0, 3.0, 4.0, -2.0, 0.5, -0.0, 6.0];
-
-/// The least or the greatest value of a type.
-pub(super) fn extreme(elem: Elem, greatest: bool) -> Val {
-    let range = elem.int_range();
-    match elem {
-        Elem::Float(kind) | Elem::Complex(kind) => {
-            Val::Float(if kind.has_infinity() { f64::INFINITY } else { kind.max() } * if greatest { 1.0 } else { -1.0 })
-        }
-        _ => Val::Scalar(elem, Scalar::Int(if greatest { *range.end() } else { *range.start() } as i64)),
-    }
-}
 
 impl<'a> Generator<'a> {
     fn numbers(&self) -> Numbers<'a> {
@@ -36,7 +26,7 @@ impl<'a> Generator<'a> {
                 2 => g.draw.pick(&g.setting.bias.numbers).map(|number| Val::Float(g.neighbour(elem, number))),
                 3 => Some(Val::Float(libm::exp2(g.draw.between(0, 7) as f64 * g.draw.among([(1.0, 3), (-1.0, 1)])))),
                 4 => g.size_in_sight().map(|size| Val::Float(if g.draw.chance(25) { 1.0 / size } else { size })),
-                5 if g.setting.numerics == Numerics::Exact => Some(extreme(elem, g.draw.chance(50))),
+                5 if g.setting.numerics == Numerics::Exact => Some(to_val(&Plain::extreme(elem, g.draw.chance(50)))),
                 6 => return g.any_scalar(elem, Style::Edges),
                 8 => return g.any_scalar(elem, Style::Vast),
                 _ => None,
@@ -81,9 +71,7 @@ impl<'a> Generator<'a> {
         if !is_spread {
             return Some(constant);
         }
-        let fields =
-            [("broadcast_dimensions", Val::list::<i64>([])), ("shape", Val::list(ty.static_shape()?.iter().copied()))];
-        self.apply("stablehlo.broadcast_in_dim", &[constant], fields)
+        self.add((self.filler().splat)(ty.static_shape()?), &[constant])
     }
 
     /// A constant with these elements, repeated as needed.
@@ -108,7 +96,8 @@ impl<'a> Generator<'a> {
     /// The elements of a constant of this type: those that `want` has in mind, or else any.
     pub(super) fn elements(&mut self, ty: Type, want: &Want) -> Option<Attr> {
         let elem = ty.elem()?;
-        if let Some(contents) = want.contents.as_ref().and_then(|contents| self.elements_holding(ty, contents)) {
+        let wanted = want.contents.as_ref().map(|contents| contents.iter().map(to_val).collect::<Vec<_>>());
+        if let Some(contents) = wanted.and_then(|contents| self.elements_holding(ty, &contents)) {
             return Some(contents);
         }
         let Some(shape) = ty.static_shape().filter(|shape| !shape.is_empty() && self.draw.chance(75)) else {

@@ -1,9 +1,10 @@
 //! From the patterns of fields to values that match them.
 
+use draw::{Elems, Want};
 use ir::ops::FieldKind;
 use ir::{Attr, Elem, Name, Type};
 
-use super::{Elems, Generator};
+use super::Generator;
 use crate::lang::tree::{Item, Pattern, PatternKind};
 use crate::rewrite::{Coerce, Val};
 
@@ -166,8 +167,8 @@ impl<'a> Generator<'a> {
             FieldKind::Enums(def) => Val::list([case(self, def.cases)?, case(self, def.cases)?]),
             FieldKind::ResultShape => Val::list(self.shape(rank)),
             FieldKind::Elements => {
-                let ty = self.type_for(&super::Want::default())?;
-                Val::Attr(self.elements(ty, &super::Want::default())?)
+                let ty = self.type_for(&Want::default())?;
+                Val::Attr(self.elements(ty, &Want::default())?)
             }
             FieldKind::Symbol => Val::Attr(Attr::Symbol("elsewhere".into())),
             FieldKind::Matrix | FieldKind::Any | FieldKind::ResultTypes => return None,

@@ -1,14 +1,11 @@
 //! Values and ops that no pattern dictates.
 
-use ir::{Dict, Location, Name, Op, Type, Value};
+use draw::{STAND_IN, Want};
+use ir::{Location, Name, NewOp, Op, Point, Value};
 
-use super::node::Node;
-use super::{Generator, Want, families};
+use super::node::Pending;
+use super::{Generator, MOST_NESTING};
 use crate::lang::tree::Pattern;
-use crate::rewrite::Val;
-
-/// The targets of the custom calls that stand for effects and for unknown functions start with this.
-pub const STAND_IN: &str = "fuzz.";
 
 impl<'a> Generator<'a> {
     /// Any value that `want` admits: most often a new input, or else a constant, a value that is
@@ -78,7 +75,7 @@ impl<'a> Generator<'a> {
         self.at_depth(self.depth.saturating_sub(1), |g| {
             g.retry(3, |g| {
                 let name = g.any_op_name();
-                let op = Node::new(g, name, want, true).generate()?;
+                let op = Pending::new(g, name, want, true).generate()?;
                 g.sole_result(op).filter(|&value| want.admits(g.ty(value)))
             })
         })
@@ -94,7 +91,7 @@ impl<'a> Generator<'a> {
 
     /// An op of this name, with operands and fields to suit it.
     pub fn op_named(&mut self, name: Name, want: &Want) -> Option<Op> {
-        self.at_depth(self.depth.saturating_sub(1), |g| g.retry(2, |g| Node::new(g, name, want, false).generate()))
+        self.at_depth(self.depth.saturating_sub(1), |g| g.retry(2, |g| Pending::new(g, name, want, false).generate()))
     }
 
     /// Some op whose first operand is `value`.
@@ -102,7 +99,7 @@ impl<'a> Generator<'a> {
         let want = Want::default();
         self.retry(3, |g| {
             let name = g.any_op_name();
-            let mut node = Node::new(g, name, &want, false);
+            let mut node = Pending::new(g, name, &want, false);
             node.start_with(value);
             node.generate()
         })
@@ -111,7 +108,7 @@ impl<'a> Generator<'a> {
     pub(super) fn any_op_name(&mut self) -> Name {
         self.scoped(None, |g| {
             let named = g.draw.pick(&g.setting.bias.ops).filter(|_| g.draw.chance(40));
-            named.unwrap_or_else(|| families::common_op(g.draw, g.nesting < 2))
+            named.unwrap_or_else(|| g.filler().common_op(g.draw, g.nesting < MOST_NESTING))
         })
     }
 
@@ -134,21 +131,20 @@ impl<'a> Generator<'a> {
         made
     }
 
-    /// An op with an effect, which records some values in sight. It may give a value of type `result`.
-    pub fn effect(&mut self, result: Option<Type>) -> Option<Op> {
+    /// An op with an effect, which records some values in sight.
+    pub fn effect(&mut self) -> Option<Op> {
         let seen = self.in_sight(&Want::default()).filter(|_| self.draw.chance(70));
         let target = format!("{STAND_IN}{}", self.draw.among([("effect", 1), ("other_effect", 1)]));
-        let fields = [
-            ("call_target_name", Val::string(&target)),
-            ("has_side_effect", true.into()),
-            ("types", Val::list(result)),
-        ];
-        let fields = fields.into_iter().map(|(name, value)| (Name::new(name), value)).collect();
-        self.build("stablehlo.custom_call".into(), seen.as_slice(), fields, Dict::EMPTY, None)
+        let (name, fields) = (self.filler().effect)(&target);
+        let module = &mut *self.rewriter.module;
+        let op = module.create_op(NewOp { fields, ..NewOp::new(name, seen.as_slice(), &[]) });
+        module.insert(Point::End(self.block), op);
+        self.built.push(op);
+        Some(op)
     }
 
     /// Adds an effect, this often.
     pub fn maybe_effect(&mut self, percent: u64) {
-        self.scoped(None, |g| g.draw.chance(percent).then(|| g.effect(None)));
+        self.scoped(None, |g| g.draw.chance(percent).then(|| g.effect()));
     }
 }

@@ -5,33 +5,36 @@
 //! then infers its type. What cannot be made to fit gives `None`, and is drawn again.
 
 mod bias;
+mod calls;
 mod constants;
 mod examples;
-mod families;
 mod fields;
 mod free;
+mod guess;
 mod node;
 mod pattern;
 mod program;
 mod regions;
+mod services;
 mod shapes;
-mod want;
 
 use std::ops::Range;
 
+use draw::{Choices, Elems, Filler, Generate};
 use interp::Numerics;
 use ir::{Block, Dict, Module, Name, Op, Point, Type, Types, Value};
 
-use super::choices::Choices;
 use crate::lang::Library;
 use crate::lang::tree::{Slot, Span};
 use crate::rewrite::{Fields, Rewriter, Val};
 
 pub use bias::Bias;
 pub use examples::variation;
-pub use free::STAND_IN;
 pub use program::{Generated, main_of};
-pub use want::{Elems, Want};
+pub use services::{fields_of, to_plain, to_val};
+
+/// Random ops have bodies of their own only in fewer regions than this.
+const MOST_NESTING: usize = 2;
 
 /// What all the programs of one search have in common.
 #[derive(Clone, Copy)]
@@ -101,6 +104,15 @@ impl<'a> Generator<'a> {
 
     pub fn ty(&self, value: Value) -> Type {
         self.rewriter.module.ty(value)
+    }
+
+    fn filler(&self) -> &'a Filler {
+        Filler::of(&self.setting.library.registry)
+    }
+
+    /// As recipes see it.
+    fn erased(&mut self) -> &mut (dyn Generate + 'a) {
+        self
     }
 
     fn shape_of(&self, value: Value) -> Option<&'static [i64]> {
@@ -180,19 +192,7 @@ impl<'a> Generator<'a> {
         Some(op)
     }
 
-    /// Adds an op with one result.
-    pub fn apply<const N: usize>(&mut self, name: &str, operands: &[Value], fields: [(&str, Val); N]) -> Option<Value> {
-        let fields = fields.into_iter().map(|(name, value)| (Name::new(name), value)).collect();
-        let op = self.build(Name::new(name), operands, fields, Dict::EMPTY, None)?;
-        self.sole_result(op)
-    }
-
     fn sole_result(&self, op: Op) -> Option<Value> {
         itertools::Itertools::exactly_one(self.rewriter.module.results(op)).ok()
-    }
-
-    /// The latest op of this name.
-    fn twin(&self, name: Name) -> Option<Op> {
-        self.built.iter().rev().copied().find(|&op| self.rewriter.module.name(op) == name)
     }
 }

@@ -1,14 +1,13 @@
-//! One op in the making. Its family asks for operands and proposes fields, and the node holds both to
-//! what the pattern says of them, so that a family need not know whether there is a pattern.
+//! One op in the making. Its recipe asks for operands and proposes fields, and both are held to what the pattern says.
 
 use std::ops::{Deref, DerefMut, Range};
 
-use ir::ops::{OpDef, Traits};
+use draw::{Recipe, Want, mix_text};
+use ir::ops::{OpDef, Purpose, Traits};
 use ir::{Dict, Name, Op, Region, Shape, Types, Value};
 use smallvec::SmallVec;
 
-use super::{Generator, Want, families};
-use crate::fuzz::choices::mix_text;
+use super::{Generator, calls, guess};
 use crate::lang::tree::{Each, Item, OpPattern, Operands, Others, Pattern, PatternKind, Slot};
 use crate::rewrite::{Coerce, Fields, Val};
 
@@ -110,10 +109,10 @@ pub(super) enum Demand<'a> {
     Free,
 }
 
-pub(super) struct Node<'n, 'a> {
+pub(super) struct Pending<'n, 'a> {
     generator: &'n mut Generator<'a>,
     pub name: Name,
-    pub schema: &'a OpDef,
+    pub def: &'a OpDef,
     /// Of the first result.
     pub want: &'n Want,
     /// Whether the op must have just one result.
@@ -130,7 +129,7 @@ pub(super) struct Node<'n, 'a> {
     since: usize,
 }
 
-impl<'a> Deref for Node<'_, 'a> {
+impl<'a> Deref for Pending<'_, 'a> {
     type Target = Generator<'a>;
 
     fn deref(&self) -> &Generator<'a> {
@@ -138,16 +137,16 @@ impl<'a> Deref for Node<'_, 'a> {
     }
 }
 
-impl DerefMut for Node<'_, '_> {
+impl DerefMut for Pending<'_, '_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         self.generator
     }
 }
 
-impl<'n, 'a> Node<'n, 'a> {
-    pub fn new(generator: &'n mut Generator<'a>, name: Name, want: &'n Want, single: bool) -> Node<'n, 'a> {
-        Node {
-            schema: generator.setting.library.def(name),
+impl<'n, 'a> Pending<'n, 'a> {
+    pub fn new(generator: &'n mut Generator<'a>, name: Name, want: &'n Want, single: bool) -> Pending<'n, 'a> {
+        Pending {
+            def: generator.setting.library.def(name),
             since: generator.draw.position(),
             generator,
             name,
@@ -187,7 +186,7 @@ impl<'n, 'a> Node<'n, 'a> {
 
     /// Proposes how long each run of operands is, and gives how long the pattern lets it be.
     pub fn runs_of(&mut self, proposed: usize) -> usize {
-        let groups = &self.schema.operands;
+        let groups = &self.def.operands;
         let variadic = groups.iter().filter(|group| group.variadic).count();
         let (fixed, pattern) = (groups.len() - variadic, self.pattern);
         let mut seats = Seats::default();
@@ -253,17 +252,7 @@ impl<'n, 'a> Node<'n, 'a> {
         order
     }
 
-    /// Generates an operand, which may turn out other than wanted.
-    pub fn operand(&mut self, index: usize, want: &Want) -> Option<Value> {
-        self.operand_if(index, want, |_| true)
-    }
-
-    /// Generates an operand that is as wanted.
-    pub fn exact_operand(&mut self, index: usize, want: &Want) -> Option<Value> {
-        self.operand_if(index, want, |ty| want.admits(ty))
-    }
-
-    pub fn operand_if(&mut self, index: usize, want: &Want, fits: impl Fn(ir::Type) -> bool) -> Option<Value> {
+    pub fn operand_if(&mut self, index: usize, want: &Want, fits: &dyn Fn(ir::Type) -> bool) -> Option<Value> {
         if let Some(value) = self.peek(index) {
             self.seat(index, value);
             return Some(value).filter(|&value| fits(self.ty(value)));
@@ -279,6 +268,11 @@ impl<'n, 'a> Node<'n, 'a> {
         let value = generator.scoped(Some(index as u64), |g| g.retry(4, attempt))?;
         self.seat(index, value);
         Some(value)
+    }
+
+    /// Generates an operand, which may turn out other than wanted.
+    pub fn operand(&mut self, index: usize, want: &Want) -> Option<Value> {
+        self.operand_if(index, want, &|_| true)
     }
 
     fn seat(&mut self, index: usize, value: Value) {
@@ -306,7 +300,7 @@ impl<'n, 'a> Node<'n, 'a> {
         }
         match self.pattern.map(|pattern| pattern.others) {
             Some(Others::MustBeDefault)
-                if self.setting.library.field(self.schema, name.into()).is_some_and(|field| field.optional) =>
+                if self.setting.library.field(self.def, name.into()).is_some_and(|field| field.optional) =>
             {
                 Demand::Default
             }
@@ -324,14 +318,6 @@ impl<'n, 'a> Node<'n, 'a> {
         if let Demand::Fixed(value) = self.demand(name) { Some(value) } else { None }
     }
 
-    pub fn known_ints(&mut self, name: &str) -> Option<Shape> {
-        self.known(name).and_then(|value| self.rewriter.shape(&value).or_else(|_| self.rewriter.ints(&value)).ok())
-    }
-
-    pub fn known_int(&mut self, name: &str) -> Option<i64> {
-        self.known(name).and_then(|value| self.rewriter.int(&value).ok())
-    }
-
     /// The length that the first of these list fields with a settled length must have.
     pub fn known_length(&mut self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| match self.demand(name) {
@@ -339,12 +325,6 @@ impl<'n, 'a> Node<'n, 'a> {
             Demand::Matching(pattern) => self.length(pattern),
             Demand::Default | Demand::Free => None,
         })
-    }
-
-    /// As [`Node::known_length`], for lists that are empty by default.
-    pub fn known_count(&mut self, names: &[&str]) -> Option<usize> {
-        let is_default = names.iter().any(|name| matches!(self.demand(name), Demand::Default));
-        if is_default { Some(0) } else { self.known_length(names) }
     }
 
     /// Settles a field: to what `draw` gives, as far as the pattern allows. `none` leaves it to its default.
@@ -362,41 +342,10 @@ impl<'n, 'a> Node<'n, 'a> {
         Some(value)
     }
 
-    /// Settles a list of integers. The default comes back empty.
-    pub fn ints(&mut self, name: &str, draw: impl FnOnce(&mut Generator<'a>) -> Option<Shape>) -> Option<Shape> {
-        let twin = self.twin(self.name);
-        let value = self.set(name, |g| {
-            let drawn = draw(g)?;
-            // Guards like to compare a field of one op with that of another.
-            let echo =
-                twin.filter(|_| g.draw.chance(12)).and_then(|twin| g.rewriter.evaluator().field(twin, name.into()));
-            let is_as_long = |echo: &Val| matches!(echo, Val::List(echo) if echo.len() == drawn.len());
-            Some(echo.filter(is_as_long).unwrap_or_else(|| Val::list(drawn)))
-        })?;
-        if let Val::None = value { Some(Shape::new()) } else { self.rewriter.ints(&value).ok() }
-    }
-
-    /// Settles an integer. The default comes back as zero.
-    pub fn int(&mut self, name: &str, draw: impl FnOnce(&mut Generator<'a>) -> Option<i64>) -> Option<i64> {
-        let value = self.set(name, |g| draw(g).map(Val::Int))?;
-        if let Val::None = value { Some(0) } else { self.rewriter.int(&value).ok() }
-    }
-
-    /// Settles a list of `count` strides or dilations, which are all ones by default.
-    pub fn steps(&mut self, name: &str, count: usize, percent_unusual: u64) -> Option<Shape> {
-        let steps = self.ints(name, |g| {
-            let (is_unusual, is_even) = (g.draw.chance(percent_unusual), g.draw.chance(25));
-            let options = [(1, if is_even { 0 } else { 3 }), (2, 3), (3, u32::from(!is_even))];
-            Some(g.draw.list(count, |draw, _| if is_unusual { draw.among(options) } else { 1 }))
-        })?;
-        let steps = if steps.is_empty() { Shape::from_elem(1, count) } else { steps };
-        (steps.len() == count && steps.iter().all(|step| (1..=64).contains(step))).then_some(steps)
-    }
-
-    /// Settles the fields that the family had nothing to say about.
+    /// Settles the fields that the recipe had nothing to say about.
     fn set_remaining(&mut self) -> Option<()> {
         let rank = self.operands.first().and_then(|&first| self.ty(first?).rank()).unwrap_or(1);
-        for field in self.setting.library.fields(self.schema) {
+        for field in self.setting.library.fields(self.def) {
             let Some(kind) = field.kind.filter(|_| self.fields.iter().all(|(set, _)| *set != field.name)) else {
                 continue;
             };
@@ -407,7 +356,7 @@ impl<'n, 'a> Node<'n, 'a> {
                 Some(if is_drawn { g.of_kind(kind, rank).unwrap_or(Val::None) } else { Val::None })
             })?;
         }
-        if !self.schema.is_known() {
+        if !self.def.is_known() {
             for (name, _) in self.named.clone() {
                 self.set(name.as_str(), |g| Some(g.any_attribute()))?;
             }
@@ -436,19 +385,20 @@ impl<'n, 'a> Node<'n, 'a> {
     }
 
     pub fn generate(mut self) -> Option<Op> {
-        if self.name == "func.func" {
-            return families::function(self);
-        }
-        families::draw(&mut self)?;
+        match Recipe::of(self.def) {
+            _ if self.def.purpose == Some(Purpose::Function) => return calls::function(self),
+            Some(recipe) => recipe.follow(&mut self),
+            None => guess::unfamiliar(&mut self),
+        }?;
         self.set_remaining()?;
         let (mut operands, attrs) = (self.operands(), self.attrs()?);
         let seats = self.seats.take().unwrap_or_default();
         (operands.len() == seats.seats.len()).then_some(())?;
         self.generator.name_runs(&seats, &operands, self.since);
-        if self.schema.has(Traits::COMMUTATIVE) && self.draw.chance(35) {
+        if self.def.has(Traits::COMMUTATIVE) && self.draw.chance(35) {
             operands.reverse();
         }
-        let Node { generator: g, name, fields, results, scaffolds, pattern, named, since, single, .. } = self;
+        let Pending { generator: g, name, fields, results, scaffolds, pattern, named, since, single, .. } = self;
         let op = g.build(name, &operands, fields, attrs, results)?;
         for region in scaffolds {
             let ops: Vec<Op> =

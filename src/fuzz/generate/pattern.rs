@@ -1,9 +1,11 @@
 //! From patterns to values that match them.
 
+use draw::{Elems, Filler, Pliancy, Want};
+use ir::ops::Traits;
 use ir::{Elem, Name, Op, Value};
 
-use super::node::{Node, Seats};
-use super::{Elems, Generator, Want, families};
+use super::node::{Pending, Seats};
+use super::{Generator, to_val};
 use crate::fuzz::data::nudge;
 use crate::lang::tree::{Head, OpPattern, Pattern, PatternKind, Slot};
 use crate::rewrite::{Coerce, Val};
@@ -47,9 +49,10 @@ impl<'a> Generator<'a> {
             PatternKind::Splat(number) => self.splat_matching(number, want),
             PatternKind::Values(list) => self.constant_matching(list, want),
             PatternKind::Expanded { source, axes } => self.retry(2, |g| {
-                let mut node = Node::new(g, "stablehlo.broadcast_in_dim".into(), want, true);
-                node.expect(Seats::of_one(source), "broadcast_dimensions", axes);
-                families::expansion(node)
+                let Filler { broadcast: [op, field], expansion, .. } = *g.filler();
+                let mut node = Pending::new(g, op.into(), want, true);
+                node.expect(Seats::of_one(source), field, axes);
+                expansion(&mut node)
             }),
             PatternKind::Result { op, index } => {
                 let (op, since) = (self.op(op, want)?, self.draw.position());
@@ -109,7 +112,7 @@ impl<'a> Generator<'a> {
     fn op_from(&mut self, op: &'a OpPattern, pattern: &Pattern, want: &Want, single: bool) -> Option<Op> {
         let made = self.retry(3, |g| {
             let name = g.head(&op.head)?;
-            let mut node = Node::new(g, name, want, single);
+            let mut node = Pending::new(g, name, want, single);
             node.follow(op);
             node.generate()
         });
@@ -151,7 +154,7 @@ impl<'a> Generator<'a> {
                 Val::Float(nudge(kind, *near, self.draw.among([(0, 6), (1, 1), (-1, 1), (2, 1), (-2, 1)])))
             }
             _ => {
-                let suggested = want.contents.as_ref().and_then(|contents| contents.first().cloned());
+                let suggested = want.contents.as_ref().and_then(|contents| contents.first().map(to_val));
                 self.fit(number, suggested.unwrap_or(drawn), since)?
             }
         };
@@ -179,12 +182,15 @@ impl<'a> Generator<'a> {
             PatternKind::Bind(slot) if self.setting.bias.is_shared(*slot) => 1,
             PatternKind::Named(_, inner) | PatternKind::Guarded { pattern: inner, .. } => self.pliancy(inner),
             PatternKind::Either(alternatives) => alternatives.iter().map(|one| self.pliancy(one)).min().unwrap_or(0),
-            PatternKind::Op(op) => match op.head {
-                Head::Named(name) if name == "stablehlo.broadcast_in_dim" || name == "stablehlo.iota" => 4,
-                Head::Named(name) if name == "stablehlo.transpose" || name == "stablehlo.reshape" => 3,
-                Head::Named(name) if !families::is_elementwise(self.setting.library, name) => 2,
-                _ => op.operand_patterns().iter().map(|operand| self.pliancy(operand)).min().unwrap_or(5).max(1),
-            },
+            PatternKind::Op(op) => {
+                let def = if let Head::Named(name) = op.head { Some(self.setting.library.def(name)) } else { None };
+                match def.filter(|def| !def.has(Traits::ELEMENTWISE)).map(|def| def.interfaces.get()) {
+                    Some(Some(Pliancy::Any)) => 4,
+                    Some(Some(Pliancy::Regrouping)) => 3,
+                    Some(None) => 2,
+                    None => op.operand_patterns().iter().map(|operand| self.pliancy(operand)).min().unwrap_or(5).max(1),
+                }
+            }
             PatternKind::Result { .. } => 2,
             PatternKind::Expanded { .. } => 4,
             PatternKind::Any | PatternKind::Bind(_) => 5,

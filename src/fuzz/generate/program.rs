@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use ir::ops::Traits;
+use draw::{Filler, Outline, Want};
+use ir::ops::{Operator, Purpose, Traits};
 use ir::{Attr, DYNAMIC, Dict, Elem, Mapping, Module, Name, NewOp, Op, Point, Shape, Type, Value, name};
 
-use super::regions::Signature;
-use super::{Generator, Want};
+use super::{Generator, MOST_NESTING};
 use crate::lang::library::Arm;
 use crate::lang::tree::{ExprKind, Literal, Slot};
 use crate::rewrite::{Coerce, Frames, Val};
@@ -56,7 +56,7 @@ impl<'a> Generator<'a> {
         if self.draw.chance(if self.setting.bias.uses(&["parent", "is_outside", "hoist"]) { 75 } else { 4 }) {
             results = self.scoped(None, |g| g.enclose(&results))?;
         }
-        Some(Generated { root: roots.first().copied(), ..self.finish(&results) })
+        Some(Generated { root: roots.first().copied(), ..self.close(&results, true) })
     }
 
     /// A program of about `count` random ops, and the instances of the bias' motifs that come among them.
@@ -69,7 +69,7 @@ impl<'a> Generator<'a> {
                 let kind = g.draw.weighted(&[4, 4, 1, 1, if motifs.is_empty() { 0 } else { 6 }]);
                 g.at_depth(1, |g| match (kind, seen) {
                     (1, Some(seen)) => g.user_of(seen),
-                    (2, _) => g.effect(None),
+                    (2, _) => g.effect(),
                     (3, _) => g.duplicate(),
                     (4, _) => g.draw.pick(motifs).and_then(|motif| g.retry(2, |g| g.instance(motif, &Want::default()))),
                     _ => g.any_op(&Want::default()),
@@ -77,7 +77,15 @@ impl<'a> Generator<'a> {
             });
         }
         let results = self.scoped(None, |g| g.surround(true));
-        self.finish(&results)
+        self.close(&results, true)
+    }
+
+    /// A program that gives a value of this type from its inputs, by one op that calls nothing.
+    pub fn one_op(&mut self, ty: Type) -> Option<()> {
+        self.nesting = MOST_NESTING;
+        let result = self.computed(&Want::of(ty))?;
+        self.close(&[result], false);
+        Some(())
     }
 
     /// Repeats an op. In a constant, a zero may change its sign, which makes it another constant.
@@ -145,16 +153,18 @@ impl<'a> Generator<'a> {
     fn enclose(&mut self, results: &[Value]) -> Option<Vec<Value>> {
         let (ops, types): (Vec<Op>, _) =
             (self.rewriter.module.ops(self.entry).collect(), self.rewriter.module.types(results));
+        let Filler { branch, repeat, .. } = *self.filler();
+        let ends = self.setting.library.def(repeat.into()).regions.first()?.terminator?.into();
         let inputs = self.rewriter.module.arguments(self.entry).to_vec();
         self.visible = inputs.clone();
         let move_in = |g: &mut Self| ops.iter().for_each(|&op| g.rewriter.module.insert(Point::End(g.block), op));
         let others: Vec<Value> = types.iter().map(|&ty| self.input(&Want::of(ty))).collect::<Option<_>>()?;
         if self.draw.chance(25) {
             let predicate = self.input(&Want::of(Type::tensor(&[], Elem::Bool)))?;
-            let signature = Signature::hlo(&[], &types);
-            let taken = self.region(None, signature, &mut |g, _| Some((move_in(g), results.to_vec()).1))?;
-            let other = self.region(None, signature, &mut |_, _| Some(others.clone()))?;
-            return Some(self.adopt("stablehlo.if", &[predicate], &types, [taken, other]));
+            let outline = Outline::new(&[], &types);
+            let taken = self.region(None, outline, ends, &mut |g, _| Some((move_in(g), results.to_vec()).1))?;
+            let other = self.region(None, outline, ends, &mut |_, _| Some(others.clone()))?;
+            return Some(self.adopt(branch, &[predicate], &types, [taken, other]));
         }
         let counter = Type::tensor(&[], Elem::I32);
         let trips = self.draw.among([(1, 2), (0, 2), (2, 3), (3, 1)]);
@@ -164,21 +174,20 @@ impl<'a> Generator<'a> {
         let first = counting.map(|[first, _]| first).or(varying);
         let operands = [&[start?], &others[..], first.as_slice()].concat();
         let carried = self.rewriter.module.types(&operands);
-        let cond = self.region(None, Signature::hlo(&carried, &[]), &mut |g, carries| {
-            g.apply("stablehlo.compare", &[carries[0], limit?], [("comparison_direction", Val::Case("LT".into()))])
-                .map(|go| vec![go])
+        let cond = self.region(None, Outline::new(&carried, &[]), ends, &mut |g, carries| {
+            g.erased().compare("LT", [carries[0], limit?]).map(|go| vec![go])
         })?;
-        let body = self.region(None, Signature::hlo(&carried, &carried), &mut |g, carries| {
+        let body = self.region(None, Outline::new(&carried, &carried), ends, &mut |g, carries| {
             move_in(g);
-            let mut next = [&[g.apply("stablehlo.add", &[carries[0], step?], [])?], results].concat();
+            let mut next = [&[g.erased().operate(Operator::Add, [carries[0], step?])?], results].concat();
             if let (Some(input), Some(&carry)) = (varying, carries.last()) {
                 g.rewriter.module.replace_all_uses(input, carry);
                 let step = counting.map_or(carry, |[_, step]| step);
-                next.push(g.apply("stablehlo.add", &[carry, step], []).unwrap_or(carry));
+                next.push(g.erased().operate(Operator::Add, [carry, step]).unwrap_or(carry));
             }
             Some(next)
         })?;
-        Some(self.adopt("stablehlo.while", &operands, &carried, [cond, body])[1..=results.len()].to_vec())
+        Some(self.adopt(repeat, &operands, &carried, [cond, body])[1..=results.len()].to_vec())
     }
 
     /// Most often, the start and the step of a carry that counts in place of an integer. It may wrap within a trip or two.
@@ -235,10 +244,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Makes `@main` of the ops so far, returning `results`. It loses the inputs that came to nothing.
-    pub fn finish(&mut self, results: &[Value]) -> Generated {
+    fn close(&mut self, results: &[Value], may_hide_sizes: bool) -> Generated {
         let module = &mut *self.rewriter.module;
-        let (region, terminator) =
-            (module.create_region(), module.create_op(NewOp::new(name!("func.return"), results, &[])));
+        let (region, terminator) = (
+            module.create_region(),
+            module.create_op(NewOp::new(module.registry.op_for(Purpose::Return), results, &[])),
+        );
         module.insert(Point::End(self.entry), terminator);
         module.append_block(region, self.entry);
         let is_used = module.arguments(self.entry).iter().map(|&input| module.use_count(input) > 0);
@@ -247,7 +258,7 @@ impl<'a> Generator<'a> {
             &itertools::Itertools::positions(is_used, |is_used| is_used).collect::<Vec<_>>(),
         );
         let inputs = module.types(module.arguments(self.entry)).to_vec();
-        let has_dynamic_op = self.built.iter().any(|&op| module.name(op).as_str().contains("dynamic_"));
+        let has_dynamic_op = self.built.iter().any(|&op| module.def(op).takes_size.is_some());
         let percent = if self.setting.bias.uses(&["is_dynamic", "is_static"]) {
             35
         } else if has_dynamic_op {
@@ -255,7 +266,7 @@ impl<'a> Generator<'a> {
         } else {
             7
         };
-        if self.draw.chance(percent) {
+        if may_hide_sizes && self.draw.chance(percent) {
             self.scoped(None, Generator::hide_size);
         }
         self.define("main", region, Dict::EMPTY);

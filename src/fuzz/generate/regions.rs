@@ -1,37 +1,25 @@
 //! Filling regions and functions, from a closure pattern or from a template.
 
+use draw::{Outline, Want, mix_text};
+use ir::ops::Purpose;
 use ir::{Attr, Dict, Name, NewOp, Op, Point, Region, Type, Value, name};
 
-use super::node::{Node, Seats};
-use super::{Generator, Want};
-use crate::fuzz::choices::mix_text;
+use super::Generator;
+use super::node::{Pending, Seats};
 use crate::lang::tree::{Item, Pattern, PatternKind};
 use crate::rewrite::{Coerce, Val};
 
 /// Gives what a region yields, from its arguments.
-pub(super) type Template<'t, 'a> = &'t mut dyn FnMut(&mut Generator<'a>, &[Value]) -> Option<Vec<Value>>;
-
-/// What a region takes and gives.
-#[derive(Clone, Copy)]
-pub(super) struct Signature<'s> {
-    pub arguments: &'s [Type],
-    pub yields: &'s [Type],
-    pub terminator: &'s str,
-}
-
-impl<'s> Signature<'s> {
-    pub fn hlo(arguments: &'s [Type], yields: &'s [Type]) -> Signature<'s> {
-        Signature { arguments, yields, terminator: "stablehlo.return" }
-    }
-}
+pub(super) type Filling<'t, 'a> = &'t mut dyn FnMut(&mut Generator<'a>, &[Value]) -> Option<Vec<Value>>;
 
 impl<'a> Generator<'a> {
     /// A region without an owner, which matches `pattern` or else is made from `template`.
     pub(super) fn region(
         &mut self,
         pattern: Option<&'a Pattern>,
-        signature: Signature<'_>,
-        template: Template<'_, 'a>,
+        outline: Outline<'_>,
+        terminator: Name,
+        template: Filling<'_, 'a>,
     ) -> Option<Region> {
         match pattern.map(|pattern| &pattern.kind) {
             Some(PatternKind::Bind(slot) | PatternKind::Named(slot, _)) if self.slot(*slot).is_some() => {
@@ -42,22 +30,23 @@ impl<'a> Generator<'a> {
                 let closure = self.setting.bias.definitions.get(slot).copied();
                 self.region(
                     closure.filter(|closure| !matches!(closure.kind, PatternKind::Bind(_))),
-                    signature,
+                    outline,
+                    terminator,
                     template,
                 )
             }
             Some(PatternKind::Named(_, inner) | PatternKind::Guarded { pattern: inner, .. }) => {
-                self.region(Some(inner), signature, template)
+                self.region(Some(inner), outline, terminator, template)
             }
             Some(PatternKind::Either(alternatives)) => {
-                self.either(alternatives, |g, one| g.region(Some(one), signature, template))
+                self.either(alternatives, |g, one| g.region(Some(one), outline, terminator, template))
             }
-            Some(PatternKind::Region { arguments, yields }) => self.filled(signature, &mut |g, given| {
+            Some(PatternKind::Region { arguments, yields }) => self.filled(outline, terminator, &mut |g, given| {
                 let since = g.draw.position();
                 g.fit(arguments, Val::list(given.iter().copied()), since)?;
-                g.yields_matching(yields, signature.yields)
+                g.yields_matching(yields, outline.yields)
             }),
-            _ => self.filled(signature, template),
+            _ => self.filled(outline, terminator, template),
         }
     }
 
@@ -74,9 +63,9 @@ impl<'a> Generator<'a> {
         Some(yields)
     }
 
-    fn filled(&mut self, signature: Signature<'_>, template: Template<'_, 'a>) -> Option<Region> {
+    fn filled(&mut self, outline: Outline<'_>, terminator: Name, template: Filling<'_, 'a>) -> Option<Region> {
         let (region, block) =
-            (self.rewriter.module.create_region(), self.rewriter.module.create_block(signature.arguments));
+            (self.rewriter.module.create_region(), self.rewriter.module.create_block(outline.arguments));
         self.rewriter.module.append_block(region, block);
         let arguments = self.rewriter.module.arguments(block).to_vec();
         let (outer, visible, built) = (std::mem::replace(&mut self.block, block), self.visible.len(), self.built.len());
@@ -87,15 +76,9 @@ impl<'a> Generator<'a> {
         self.block = outer;
         self.visible.truncate(visible);
         self.built.truncate(built);
-        let terminator = self.rewriter.module.create_op(NewOp::new(signature.terminator, &yields?, &[]));
+        let terminator = self.rewriter.module.create_op(NewOp::new(terminator, &yields?, &[]));
         self.rewriter.module.insert(Point::End(block), terminator);
         Some(region)
-    }
-
-    /// Values of these types, computed from what is in sight, perhaps with an effect on the way.
-    pub(super) fn body(&mut self, yields: &[Type]) -> Option<Vec<Value>> {
-        self.maybe_effect(15);
-        yields.iter().map(|&ty| self.scoped(None, |g| g.computation(ty))).collect()
     }
 
     /// A value of this type, up to two ops away from what is in sight.
@@ -110,10 +93,15 @@ impl<'a> Generator<'a> {
         pattern: Option<&'a Pattern>,
         arguments: &[Type],
         yields: &[Type],
-        template: Template<'_, 'a>,
+        template: Filling<'_, 'a>,
     ) -> Option<Op> {
         let outer = (std::mem::take(&mut self.visible), std::mem::replace(&mut self.is_isolated, true));
-        let body = self.region(pattern, Signature { arguments, yields, terminator: "func.return" }, template);
+        let body = self.region(
+            pattern,
+            Outline::new(arguments, yields),
+            self.setting.library.registry.op_for(Purpose::Return),
+            template,
+        );
         (self.visible, self.is_isolated) = outer;
         let name = format!("f{}", self.rewriter.module.ops(self.rewriter.module.body()).count());
         let private = Dict::EMPTY.with(name!("sym_visibility"), Attr::string("private"));
@@ -121,26 +109,36 @@ impl<'a> Generator<'a> {
         Some(self.define(&name, body?, fields))
     }
 
-    /// Makes a function of a region that ends in `func.return`.
+    /// Makes a function of a region that ends in a return.
     pub(super) fn define(&mut self, name: &str, body: Region, fields: Dict) -> Op {
         let module = &mut *self.rewriter.module;
         let signature = ir::ops::RegionType::of(module, body);
         let signature = Attr::Type(Type::function(&signature.arguments, &signature.yields));
         let fields = fields.with(name!("sym_name"), Attr::string(name)).with(name!("function_type"), signature);
-        let function = module.create_op(NewOp { fields, regions: 1, ..NewOp::new(name!("func.func"), &[], &[]) });
+        let function = module.create_op(NewOp {
+            fields,
+            regions: 1,
+            ..NewOp::new(module.registry.op_for(Purpose::Function), &[], &[])
+        });
         module.move_blocks(body, module.region(function, 0));
         module.insert(Point::End(module.body()), function);
         function
     }
 }
 
-impl<'a> Node<'_, 'a> {
+impl<'a> Pending<'_, 'a> {
+    fn terminator(&self, region: &str) -> Option<Name> {
+        let regions = &self.def.regions;
+        regions.iter().find(|def| def.name == region).or(regions.first())?.terminator.map(Name::new)
+    }
+
     /// Settles a region.
-    pub fn set_region(&mut self, name: &str, signature: Signature<'_>, template: Template<'_, 'a>) -> Option<()> {
+    pub fn set_region(&mut self, name: &str, outline: Outline<'_>, template: Filling<'_, 'a>) -> Option<()> {
+        let terminator = self.terminator(name)?;
         let (pattern, known) = (self.field_pattern(name), self.known(name));
         let region = self.scoped(Some(mix_text(0, name)), |g| match known {
             Some(Val::Region(known)) => Some(g.rewriter.module.copy_region(known)),
-            _ => g.region(pattern, signature, template),
+            _ => g.region(pattern, outline, terminator, template),
         })?;
         self.scaffolds.push(region);
         self.fields.push((Name::new(name), region.into()));
@@ -152,19 +150,20 @@ impl<'a> Node<'_, 'a> {
         &mut self,
         name: &str,
         count: usize,
-        signature: Signature<'_>,
-        template: Template<'_, 'a>,
+        outline: Outline<'_>,
+        template: Filling<'_, 'a>,
     ) -> Option<usize> {
         let items = match self.field_pattern(name).map(|pattern| &pattern.kind) {
             Some(PatternKind::List(items)) => items.as_slice(),
             _ => &[],
         };
+        let terminator = self.terminator(name)?;
         let widths = self.share_out(items, count);
         let seats = items.iter().zip(widths).flat_map(|(item, width)| {
             std::iter::repeat_n(if let Item::One(pattern) = item { Some(pattern) } else { None }, width)
         });
         let patterns: Vec<Option<&Pattern>> = if items.is_empty() { vec![None; count] } else { seats.collect() };
-        let regions = patterns.iter().map(|&pattern| self.region(pattern, signature, template));
+        let regions = patterns.iter().map(|&pattern| self.region(pattern, outline, terminator, template));
         let regions: Vec<Region> = regions.collect::<Option<_>>()?;
         self.scaffolds.extend(&regions);
         self.fields.push((Name::new(name), Val::list(regions)));

@@ -1,10 +1,10 @@
 //! Drawing sizes, shapes and types, and fitting one shape to another.
 
+use draw::{Choices, Elems, Want};
 use ir::{Elem, Shape, Type, element_count};
 use itertools::Itertools;
 
-use super::{Elems, Generator, Want};
-use crate::fuzz::choices::Choices;
+use super::Generator;
 
 /// No tensor of a generated program is larger.
 pub(super) const MOST_ELEMENTS: i64 = 1 << 13;
@@ -34,24 +34,6 @@ impl Sizes {
             (Equal(1), 2),
         ])
     }
-}
-
-/// `items[positions]`, unless a position is out of range.
-pub(super) fn select(items: &[i64], positions: &[i64]) -> Option<Shape> {
-    positions.iter().map(|&position| items.get(usize::try_from(position).ok()?).copied()).collect()
-}
-
-/// The axes below `rank` that are not among `axes`.
-pub(super) fn other_axes(rank: usize, axes: &[i64]) -> Shape {
-    (0..rank as i64).filter(|axis| !axes.contains(axis)).collect()
-}
-
-/// The shape that has `sizes` along `axes` and `others`, in order, along the rest.
-pub(super) fn interleave(axes: &[i64], sizes: &[i64], others: &[i64]) -> Option<Shape> {
-    let mut others_left = others.iter();
-    let size =
-        |axis| axes.iter().position(|&own| own == axis).map_or_else(|| others_left.next(), |at| sizes.get(at)).copied();
-    (0..(axes.len() + others.len()) as i64).map(size).collect()
 }
 
 impl Generator<'_> {
@@ -113,21 +95,6 @@ impl Generator<'_> {
         let is_small = element_count(&shape).is_some_and(|count| count <= MOST_ELEMENTS);
         let ty = want.other.or_else(|| is_small.then(|| Type::tensor(&shape, elem)));
         ty.filter(|ty| !ty.is_tensor() || ty.element_count().is_some())
-    }
-
-    /// For each axis of `from`, a different axis of `to` with the same size, or with any if it is a unit
-    /// axis and they may `stretch`. Most often they are in ascending order.
-    pub(super) fn placement(&mut self, from: &[i64], to: &[i64], stretch: bool, sorted: bool) -> Option<Shape> {
-        if from.len() > to.len() || to.len() > 6 {
-            return None;
-        }
-        let fits =
-            |axes: &Vec<usize>| from.iter().zip(axes).all(|(&size, &axis)| size == to[axis] || stretch && size == 1);
-        let mut ways: Vec<Vec<usize>> = (0..to.len()).combinations(from.len()).filter(fits).collect();
-        if self.draw.chance(25) | ways.is_empty() && !sorted {
-            ways = (0..to.len()).permutations(from.len()).filter(fits).collect();
-        }
-        Some(self.draw.pick(&ways)?.into_iter().map(|axis| axis as i64).collect())
     }
 
     /// Another shape with as many elements, and of `rank` if that is given.

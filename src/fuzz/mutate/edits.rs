@@ -1,9 +1,8 @@
 //! The small mistakes that can be made in a rule, as edits of its text.
 
-use dialects::bundled;
 use dsl::ast::{Arm, BinaryOp, Block, Expr, ExprKind, Field, Span};
 use ir::Name;
-use ir::ops::Traits;
+use ir::ops::{Registry, Traits};
 
 /// Each case of an enum, with the one that is most easily taken for it.
 const NEIGHBOURS: [[&str; 2]; 3] = [["LT", "LE"], ["GT", "GE"], ["EQ", "NE"]];
@@ -36,9 +35,9 @@ pub struct Edit {
 }
 
 /// Every edit of an arm of the file `source`.
-pub fn of_arm(source: &str, arm: &Arm) -> Vec<Edit> {
+pub fn of_arm(registry: &Registry, source: &str, arm: &Arm) -> Vec<Edit> {
     let permutations = walk(&arm.pattern).chain(arm.guard.iter().flat_map(walk)).filter_map(permutation_name).collect();
-    let mut edits = Edits { source, permutations, found: Vec::new() };
+    let mut edits = Edits { registry, source, permutations, found: Vec::new() };
     if let Some(guard) = &arm.guard {
         edits.drop_clauses(guard);
     }
@@ -63,6 +62,7 @@ fn permutation_name(expr: &Expr) -> Option<&str> {
 }
 
 struct Edits<'a> {
+    registry: &'a Registry,
     source: &'a str,
     permutations: Vec<&'a str>,
     found: Vec<Edit>,
@@ -119,9 +119,9 @@ impl<'a> Edits<'a> {
                 self.add(Kind::SwapOperands, expr.span, swapped);
             }
             ExprKind::Call(call) => {
-                let op = Some(bundled().def(Name::new(&format!(
+                let op = Some(self.registry.def(Name::new(&format!(
                     "{}.{}",
-                    bundled().default_dialect(),
+                    self.registry.default_dialect(),
                     self.text(call.callee.span)
                 ))))
                 .filter(|def| def.is_known());

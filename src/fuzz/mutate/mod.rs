@@ -7,12 +7,12 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
+use draw::mix_text;
 use dsl::ast::{self, ItemKind};
 use interp::Numerics;
 use ir::diagnostic::Source;
 use itertools::Itertools;
 
-use super::choices::mix_text;
 use super::run::nearest_tests;
 use crate::lang::tree::Span;
 use crate::lang::{FileId, Library, Loader, RuleId};
@@ -50,7 +50,8 @@ pub fn of_rule(library: &Library, id: RuleId) -> Vec<Mutant> {
     let mut mutants: Vec<Mutant> = Vec::new();
     for (arm, number) in arms.zip(1..) {
         let mut names = Vec::new();
-        for edits::Edit { kind, span: ast::Span { start, end }, text } in edits::of_arm(source, arm) {
+        for edits::Edit { kind, span: ast::Span { start, end }, text } in edits::of_arm(&library.registry, source, arm)
+        {
             let [old, new] = [&source[start..end], &text].map(|text| text.split_whitespace().join(" "));
             let mut name = format!("{}.{number} {}: {old} => {new}", rule.name, kind.name());
             names.push(name.clone());

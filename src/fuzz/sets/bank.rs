@@ -1,16 +1,16 @@
 //! Small programs in which the rules of a set fire, to weave larger ones from.
 
+use draw::mix;
 use interp::Distribution;
 use ir::{Block, Module, Name, Op, Type, edit};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::fuzz::choices::mix;
 use crate::fuzz::entry;
 use crate::fuzz::search::Search;
 use crate::fuzz::subject::Subject;
-use crate::fuzz::vary::Lessons;
+use crate::fuzz::vary::Corpus;
 use crate::lang::{Library, RuleId};
 use crate::test_items;
 
@@ -62,7 +62,7 @@ impl Bank {
 
 fn generated(library: &Library, rule: RuleId, seed: u64) -> Vec<Module> {
     let of_arm = |subject: Subject<'_>| {
-        let mut search = Search::new(&subject, mix(mix(seed, rule as u64), subject.id.arm as u64), Lessons::default());
+        let mut search = Search::new(&subject, mix(mix(seed, rule as u64), subject.id.arm as u64), Corpus::default());
         std::iter::from_fn(|| search.next(MOST_GENERATED).inspect(|_| search.follow_up()))
             .take(PER_ARM)
             .map(|(_, case)| case.before)

@@ -3,14 +3,14 @@
 use std::mem::discriminant;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use draw::mix;
 use interp::{Difference, Numerics};
 use ir::Module;
 use ir::ops::Datum;
 use itertools::Itertools;
 
-use super::probe::Probe;
+use super::probe::SideBySide;
 use crate::driver::{Halt, Progress, Rules};
-use crate::fuzz::choices::mix;
 use crate::fuzz::entry;
 use crate::fuzz::judge::{Evidence, Pair, Wrong};
 use crate::lang::{ArmId, Library, RuleId, Stage};
@@ -76,7 +76,7 @@ struct Step {
     /// The first of them.
     arm: Option<ArmId>,
     numerics: Numerics,
-    probe: Option<Probe>,
+    probe: Option<SideBySide>,
 }
 
 impl Judge<'_> {
@@ -163,7 +163,7 @@ impl Judge<'_> {
             if is_whole || continues && !singly || steps.len() == MOST_STEPS {
                 return;
             }
-            let probe = if numerics == Numerics::Exact { None } else { Probe::of(rewriter.module, plan) };
+            let probe = if numerics == Numerics::Exact { None } else { SideBySide::of(rewriter.module, plan) };
             let mut before = rewriter.module.clone();
             before.roll_back(plan.checkpoint);
             before.keep_journal(false);

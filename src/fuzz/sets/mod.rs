@@ -5,20 +5,19 @@ mod judge;
 mod probe;
 mod report;
 mod shrink;
-mod small_ops;
 mod weave;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
+use draw::mix;
 use interp::{Numerics, Rng};
 use ir::verify::verify;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::judge::{Finding, Judge, Passed};
-use super::choices::mix;
 use crate::driver::Rules;
 use crate::lang::{Library, RuleId, Stage};
 
@@ -80,8 +79,8 @@ impl Campaign {
             for batch in numbers.collect_vec().chunks(BATCH * rayon::current_num_threads()) {
                 let try_one = |&number: &usize| {
                     let mut rng = Rng::new(mix(extent.seed, number as u64));
-                    let groups = (0..=rng.next() % MOST_SEEDS as u64).map(|_| rng.next()).collect_vec();
-                    self.try_program(&bank, rng.next(), &groups)
+                    let groups = (0..=rng.bits() % MOST_SEEDS as u64).map(|_| rng.bits()).collect_vec();
+                    self.try_program(&bank, rng.bits(), &groups)
                 };
                 let outcomes: Vec<_> = batch.par_iter().map(try_one).collect();
                 for (&number, (judge, outcome)) in batch.iter().zip(outcomes).filter_map(|(n, tried)| Some((n, tried?)))

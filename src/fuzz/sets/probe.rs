@@ -7,14 +7,15 @@ use interp::{Difference, Distribution, Effect, Numerics, Outcome, Tolerance};
 use ir::ops::Datum;
 use ir::tensor::Scalar;
 use ir::verify::verify;
-use ir::{Elem, Module, NewOp, Op, Point, Value, name};
+use ir::{Elem, Module, NewOp, Op, Point, Value};
 use itertools::Itertools;
 
 use crate::fuzz::entry;
 use crate::lang::Library;
 use crate::rewrite::Plan;
 
-const TARGET: &str = "probe";
+/// No dialect has this op, so it has an effect.
+const PROBE: &str = "rewright.probe";
 
 /// Within this range of magnitudes, a few ops on floats of 32 bits or more neither overflow nor underflow.
 const MODERATE: std::ops::RangeInclusive<f64> = 1e-4..=16.0;
@@ -22,15 +23,15 @@ const MODERATE: std::ops::RangeInclusive<f64> = 1e-4..=16.0;
 /// Far above any rounding, since the per-rule check has the finer scale.
 const RELATIVE_ERROR: f64 = 0.05;
 
-pub struct Probe {
+pub struct SideBySide {
     module: Module,
     /// The effect's operands are this many old values, as many new ones, and then those on the way.
     replaced: usize,
 }
 
-impl Probe {
+impl SideBySide {
     /// Nothing if floats are so narrow that their rounding hides any fault.
-    pub fn of(module: &Module, plan: &Plan) -> Option<Probe> {
+    pub fn of(module: &Module, plan: &Plan) -> Option<SideBySide> {
         let pairs =
             plan.replacements.iter().flat_map(|it| module.results(it.op).zip(it.values.iter().flatten().copied()));
         let (old, new): (Vec<Value>, Vec<Value>) = pairs.unzip();
@@ -42,10 +43,9 @@ impl Probe {
         }
         let terminator: Op = module.last_op(module.block(plan.replacements.first()?.op)?)?;
         let mut module = module.clone();
-        let fields = entry::effect_fields(TARGET);
-        let probe = module.create_op(NewOp { fields, ..NewOp::new(name!("stablehlo.custom_call"), &operands, &[]) });
+        let probe = module.create_op(NewOp::new(PROBE, &operands, &[]));
         module.insert(Point::Before(terminator), probe);
-        Some(Probe { module, replaced: old.len() })
+        Some(SideBySide { module, replaced: old.len() })
     }
 
     /// A difference counts only if it shows on every draw, since one draw can be ill-conditioned.
@@ -57,8 +57,7 @@ impl Probe {
             [Distribution::UnitInterval, Distribution::AboveOne, Distribution::Weights].into_iter().zip(0..)
         {
             let (arguments, outcome) = entry::run(library, &self.module, distribution, seed ^ salt)?;
-            let is_probe =
-                |effect: &&Effect| effect.attributes.get("call_target_name").and_then(|it| it.as_str()) == Some(TARGET);
+            let is_probe = |effect: &&Effect| effect.name == PROBE;
             let seen = &outcome.effects.iter().find(is_probe).filter(|_| outcome.unspecified.is_none())?.operands;
             let (old, rest) = seen.split_at(self.replaced);
             let (new, inputs) = rest.split_at(self.replaced);

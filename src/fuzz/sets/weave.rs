@@ -4,12 +4,15 @@
 //! that gives it: a rule's own pattern, a small op, a loop, a branch, a call or an effect. Their operands are
 //! got in the same way, so patterns feed one another, overlap, and straddle regions.
 
-use interp::{Distribution, Limits, Rng};
+use draw::{Choices, Elems, Filler, Sketch};
+use interp::{Distribution, Limits, Numerics, Rng};
+use ir::ops::{Operator, Purpose};
 use ir::{Attr, Block, Dict, Elem, Location, Mapping, Module, Name, NewOp, Op, Point, Type, Value, edit, name};
 use itertools::Itertools;
 
 use super::bank::{Bank, Fragment};
 use crate::fuzz::entry;
+use crate::fuzz::generate::{Bias, Generator, Setting, fields_of};
 use crate::lang::Library;
 use crate::rewrite::{Coerce, Eval, Evaluator, Rewriter, Val};
 
@@ -47,8 +50,8 @@ impl Scope {
     }
 }
 
-pub(super) struct Weaver<'a> {
-    pub rewriter: Rewriter<'a>,
+struct Weaver<'a> {
+    rewriter: Rewriter<'a>,
     bank: &'a Bank,
     rng: Rng,
     fuel: usize,
@@ -57,16 +60,16 @@ pub(super) struct Weaver<'a> {
     functions: Vec<(Op, Type)>,
 }
 
-impl Weaver<'_> {
-    pub fn below(&mut self, bound: usize) -> usize {
-        (self.rng.next() % bound as u64) as usize
+impl<'a> Weaver<'a> {
+    fn below(&mut self, bound: usize) -> usize {
+        (self.rng.bits() % bound as u64) as usize
     }
 
-    pub fn one_in(&mut self, chances: usize) -> bool {
+    fn one_in(&mut self, chances: usize) -> bool {
         self.below(chances) == 0
     }
 
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
         (!choices.is_empty()).then(|| choices[self.below(choices.len())])
     }
 
@@ -85,7 +88,7 @@ impl Weaver<'_> {
     }
 
     /// Some value of type `ty`.
-    pub fn value(&mut self, ty: Type, depth: usize) -> Value {
+    fn value(&mut self, ty: Type, depth: usize) -> Value {
         if depth > 0 && self.fuel > 0 && !self.one_in(3) {
             return self.built(ty, depth - 1);
         }
@@ -121,29 +124,44 @@ impl Weaver<'_> {
         value
     }
 
-    pub fn constant(&mut self, ty: Type) -> Option<Value> {
+    fn constant(&mut self, ty: Type) -> Option<Value> {
         if self.one_in(2) {
             let number = self.pick(&[0, 0, 1, 1, -1, 2, 3, 6])?;
             return self.splat(ty, number);
         }
         let distribution = self.pick(&[Distribution::Normal, Distribution::Weights, Distribution::Edges])?;
-        let drawn = interp::draw(&[ty], distribution, self.rng.next(), Limits::DEFAULT).ok()?;
+        let drawn = interp::draw(&[ty], distribution, self.rng.bits(), Limits::DEFAULT).ok()?;
         let elements = Attr::Dense(drawn[0].as_tensor()?.to_dense());
         self.here(|rewriter| rewriter.transaction()?.constant(ty, elements))
     }
 
-    pub fn splat(&mut self, ty: Type, number: i64) -> Option<Value> {
+    fn splat(&mut self, ty: Type, number: i64) -> Option<Value> {
         self.here(|rewriter| rewriter.build_splat(ty, &Val::Int(number)))
     }
 
-    /// Builds a StableHLO op, unless these operands and fields don't suit it.
-    pub fn op(&mut self, op: &str, operands: &[Value], fields: &[(&str, Val)]) -> Option<Value> {
-        let operands = operands.iter().copied().map(Val::Value).collect_vec();
-        let fields = fields.iter().map(|(field, value)| (Name::new(field), value.clone())).collect();
-        let op = Name::new(&format!("stablehlo.{op}"));
+    fn op(&mut self, op: Sketch, operands: [Value; 2]) -> Option<Value> {
         self.here(|rewriter| {
-            rewriter.build(op, &operands, fields, Dict::EMPTY, None).and_then(|built| rewriter.value(&built))
+            let built = rewriter.build(op.name, &operands.map(Val::Value), fields_of(&op), Dict::EMPTY, None)?;
+            rewriter.value(&built)
         })
+    }
+
+    fn serving(&self, purpose: Purpose) -> Name {
+        self.rewriter.library.registry.op_for(purpose)
+    }
+
+    fn filler(&self) -> &'a Filler {
+        Filler::of(&self.rewriter.library.registry)
+    }
+
+    /// A common op. It stands between patterns, where rules must see through it.
+    fn small_op(&mut self, ty: Type, depth: usize) -> Option<Value> {
+        let (library, mut draw) = (self.rewriter.library, Choices::random(self.rng.bits()));
+        let setting = Setting { library, bias: &Bias::default(), numerics: Numerics::Exact, elems: Elems::ALL };
+        let mut module = Module::new(&library.registry);
+        Generator::new(setting, &mut module, &mut draw).one_op(ty)?;
+        let (_, body) = entry::find(&module)?;
+        self.splice(&Fragment { module, body, results: vec![ty], helpers: Vec::new() }, depth).pop()
     }
 
     fn here<T>(&mut self, build: impl FnOnce(&mut Evaluator<'_>) -> Eval<T>) -> Option<T> {
@@ -180,8 +198,8 @@ impl Weaver<'_> {
         source.yields(fragment.body).iter().map(|&result| mapping.get(result)).collect()
     }
 
-    /// A block that ends in `stablehlo.return` of what `fill` gives for its arguments.
-    pub fn block(
+    /// A block that yields what `fill` gives for its arguments.
+    fn block(
         &mut self,
         arguments: &[Type],
         fill: impl FnOnce(&mut Self, &[Value]) -> Option<Vec<Value>>,
@@ -190,15 +208,15 @@ impl Weaver<'_> {
         let arguments = self.rewriter.module.arguments(block).to_vec();
         let (outer, known) = (std::mem::replace(&mut self.scope.block, block), self.scope.values.len());
         self.scope.values.extend(arguments.iter().rev());
-        let filled =
-            fill(self, &arguments).map(|yields| self.append(NewOp::new(name!("stablehlo.return"), &yields, &[])));
+        let ends = self.rewriter.library.def(self.filler().repeat.into()).regions.first()?.terminator?;
+        let filled = fill(self, &arguments).map(|yields| self.append(NewOp::new(ends, &yields, &[])));
         self.scope.values.truncate(known);
         self.scope.block = outer;
         filled.map(|_| block)
     }
 
     /// Appends an op with a region for each of `blocks`, and gives its first result.
-    pub fn with_regions(&mut self, new: NewOp<'_>, blocks: &[Block]) -> Value {
+    fn with_regions(&mut self, new: NewOp<'_>, blocks: &[Block]) -> Value {
         let op = self.append(NewOp { regions: blocks.len(), ..new });
         let module = &mut *self.rewriter.module;
         module.regions(op).zip(blocks).for_each(|(region, &block)| module.append_block(region, block));
@@ -222,7 +240,7 @@ impl Weaver<'_> {
         starts.push(self.splat(counter, 0)?);
         let cond = self.block(&types, |weaver, carries| {
             let operands = [carries[carried], weaver.splat(counter, trips)?];
-            Some(vec![weaver.op("compare", &operands, &[("comparison_direction", Val::Case("LT".into()))])?])
+            Some(vec![weaver.op((weaver.filler().compare)("LT"), operands)?])
         })?;
         let body = self.block(&types, |weaver, carries| {
             let mut next = |position: usize| match weaver.below(6) {
@@ -232,16 +250,16 @@ impl Weaver<'_> {
             };
             let mut yields = (0..carried).map(&mut next).collect_vec();
             let step = [carries[carried], weaver.splat(counter, 1)?];
-            yields.push(weaver.op("add", &step, &[])?);
+            yields.push(weaver.op(Sketch::new(weaver.serving(Purpose::Operator(Operator::Add)).as_str(), []), step)?);
             Some(yields)
         })?;
-        Some(self.with_regions(NewOp::new(name!("stablehlo.while"), &starts, &types), &[cond, body]))
+        Some(self.with_regions(NewOp::new(self.filler().repeat, &starts, &types), &[cond, body]))
     }
 
     fn branch(&mut self, ty: Type, depth: usize) -> Option<Value> {
         let (op, elem, ways) = match self.below(4) {
-            0 | 1 => (name!("stablehlo.if"), Elem::Bool, 2),
-            _ => (name!("stablehlo.case"), Elem::I32, 1 + self.below(3)),
+            0 | 1 => (self.filler().branch, Elem::Bool, 2),
+            _ => (self.filler().switch, Elem::I32, 1 + self.below(3)),
         };
         let (types, selector) = (self.with_company(ty), self.value(Type::tensor(&[], elem), depth.min(1)));
         let way = |_| self.block(&[], |weaver, _| Some(types.iter().map(|&ty| weaver.value(ty, depth)).collect()));
@@ -261,7 +279,7 @@ impl Weaver<'_> {
             .map(|symbol| ("callee", Attr::Symbol(symbol)))
             .into_iter()
             .collect();
-        self.with_regions(NewOp { fields, ..NewOp::new(name!("func.call"), &operands, &[ty]) }, &[])
+        self.with_regions(NewOp { fields, ..NewOp::new(self.serving(Purpose::Call), &operands, &[ty]) }, &[])
     }
 
     fn function(&mut self, ty: Type, depth: usize) -> Op {
@@ -271,7 +289,7 @@ impl Weaver<'_> {
         if self.one_in(4) {
             self.parameter(ty);
         }
-        self.append(NewOp::new(name!("func.return"), &[result], &[]));
+        self.append(NewOp::new(self.serving(Purpose::Return), &[result], &[]));
         self.scope = caller;
         let module = &mut *self.rewriter.module;
         let body = module.create_region();
@@ -291,7 +309,7 @@ impl Weaver<'_> {
     }
 
     fn observe(&mut self, operands: &[Value], results: &[Type]) -> Op {
-        let fields = entry::effect_fields(if self.one_in(2) { "log" } else { "send" });
-        self.append(NewOp { fields, ..NewOp::new(name!("stablehlo.custom_call"), operands, results) })
+        let (name, fields) = (self.filler().effect)(if self.one_in(2) { "log" } else { "send" });
+        self.append(NewOp { fields, ..NewOp::new(name, operands, results) })
     }
 }

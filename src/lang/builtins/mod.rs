@@ -9,6 +9,7 @@ macro_rules! signatures {
         $($(#[doc = $doc:literal])+ $name:ident = $signature:literal $(=> $($flag:ident)|+)?,)*
     }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(clippy::enum_variant_names, reason = "each is named as its built-in is")]
         pub enum $topic {
             $($(#[doc = $doc])+ $name,)*
         }

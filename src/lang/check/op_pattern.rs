@@ -13,9 +13,9 @@ use crate::lang::ty::{Kind, Ty};
 const BUILT_IN_PATTERNS: [&str; 4] = ["splat", "values", "expanded", "tensor"];
 
 /// Whether there is one argument for each operand of the op's definition, as opposed to a flat list.
-pub(super) fn is_grouped(schema: &OpDef, arguments: &[ast::Expr]) -> bool {
-    schema.is_known()
-        && arguments.len() == schema.operands.len()
+pub(super) fn is_grouped(def: &OpDef, arguments: &[ast::Expr]) -> bool {
+    def.is_known()
+        && arguments.len() == def.operands.len()
         && !arguments.iter().any(|argument| matches!(argument.kind, Syntax::Spread(_)))
 }
 
@@ -166,18 +166,16 @@ impl Body<'_, '_> {
 
     /// The type of each argument, if they line up with the op's operands. Reports a count that can't fit.
     pub fn operand_types(&mut self, op: Name, arguments: &[ast::Expr], at: ast::Span) -> Option<Vec<Ty>> {
-        let schema = self.checker.library.def(op);
+        let def = self.checker.library.def(op);
         let value = Ty::from(Kind::Value);
-        if is_grouped(schema, arguments) {
-            return Some(
-                schema.operands.iter().map(|group| if group.variadic { value.list() } else { value }).collect(),
-            );
+        if is_grouped(def, arguments) {
+            return Some(def.operands.iter().map(|group| if group.variadic { value.list() } else { value }).collect());
         }
         let open = |argument: &ast::Expr| matches!(argument.kind, Syntax::Spread(_) | Syntax::Successor { .. });
-        let fixed = schema.operands.iter().filter(|group| !group.variadic).count();
-        let fits = arguments.len() >= fixed && fixed < schema.operands.len();
+        let fixed = def.operands.iter().filter(|group| !group.variadic).count();
+        let fits = arguments.len() >= fixed && fixed < def.operands.len();
         if !fits && !arguments.iter().any(open) {
-            let names = itertools::join(schema.operands.iter().map(|group| group.name), ", ");
+            let names = itertools::join(def.operands.iter().map(|group| group.name), ", ");
             self.error(at, format!("`{op}` takes the operands ({names})"), format!("{} given", arguments.len()));
         }
         None
@@ -186,7 +184,7 @@ impl Body<'_, '_> {
     /// The field of that name in one of `ops`. Reports one that none has, or a case that it lacks.
     pub fn field_of(&mut self, ops: &[Name], name: &ast::Ident, value: &ast::Expr) -> Option<FieldInfo> {
         let schemas = ops.iter().map(|&op| self.checker.library.def(op));
-        if ops.is_empty() || schemas.clone().any(|schema| !schema.is_known()) {
+        if ops.is_empty() || schemas.clone().any(|def| !def.is_known()) {
             return None;
         }
         let fields: Vec<FieldInfo> = schemas.flat_map(|def| self.checker.library.fields(def)).collect();

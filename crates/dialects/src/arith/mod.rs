@@ -4,6 +4,7 @@
 mod casts;
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::{
     Call, Cost, Dialect, EvalError, Field, FieldKind, Invalid, OpDef, Operator, Purpose, Site, Traits, ensure,
 };
@@ -163,7 +164,8 @@ fn ops() -> Vec<OpDef> {
             .exact(Cost::Arithmetic),
         elementwise("arith.select", &["condition", "true_value", "false_value"], infer_select, select)
             .syntax(syntax::read_select, syntax::write_select)
-            .exact(Cost::Arithmetic),
+            .exact(Cost::Arithmetic)
+            .drawn(draw::elementwise::select),
     ];
     let commutative = commutative.map(|def| def.traits(Traits::COMMUTATIVE));
     commutative

@@ -2,6 +2,7 @@
 
 mod syntax;
 
+use draw::Drawn;
 use ir::Types;
 use ir::ops::{
     Call, Cost, Datum, Dialect, DialectTraits, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site,
@@ -24,12 +25,14 @@ pub fn dialect() -> Dialect {
             .results(0)
             .traits(Traits::ISOLATED)
             .effectful()
-            .syntax(syntax::read_module, syntax::write_module),
+            .syntax(syntax::read_module, syntax::write_module)
+            .drawn(draw::guess),
         OpDef::new("builtin.unrealized_conversion_cast", &["..inputs"], |site| Ok(site.result_types()))
             .fields([Field::result_types()])
             .variadic_results()
             .syntax(syntax::read_cast, syntax::write_cast)
-            .eval_general(run_cast),
+            .eval_general(run_cast)
+            .drawn(draw::cast),
     ];
     Dialect::new("builtin", ops.map(|op| op.exact(Cost::Serial).with(ShortInside("builtin.module"))))
         .traits(DialectTraits::CLOSED | DialectTraits::NEUTRAL)

@@ -4,6 +4,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use draw::Drawn;
 use ir::ops::{Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Jump, OpDef, Purpose, ensure};
 use ir::{Attr, Elem, Module, Op, name};
 use mlir::bytecode::Encoding;
@@ -55,7 +56,8 @@ fn ops() -> Vec<OpDef> {
             0 => Err(EvalError::CheckFailed(format!("failed: {}", call.field("msg").unwrap_or(Attr::Unit)))),
             _ => Ok(Vec::new()),
         })
-        .exact(Cost::Serial),
+        .exact(Cost::Serial)
+        .drawn(draw::guess),
     ]
 }
 

@@ -4,6 +4,7 @@ mod syntax;
 
 use std::ops::RangeInclusive;
 
+use draw::Drawn;
 use interp::Effect;
 use ir::ops::constraints::compatible;
 use ir::ops::{Call, Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, ensure};
@@ -36,7 +37,9 @@ fn ops() -> Vec<OpDef> {
         Field::new("min_ulp_difference", FieldKind::Int(UI64)).default(|_| Attr::Int(0, UI64)),
         Field::new("max_ulp_difference", FieldKind::Int(UI64)).default(|_| Attr::Int(1, UI64)),
     ];
-    let check = |name, operands| OpDef::new(name, operands, infer).results(0).effectful().exact(Cost::Serial);
+    let check = |name, operands| {
+        OpDef::new(name, operands, infer).drawn(draw::guess).results(0).effectful().exact(Cost::Serial)
+    };
     vec![
         check("check.expect_eq", &["lhs", "rhs"]).eval_general(run_eq).syntax(syntax::read_check, syntax::write_check),
         check("check.expect_eq_const", &["lhs"])

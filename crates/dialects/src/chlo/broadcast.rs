@@ -1,5 +1,6 @@
 //! CHLO's ops that broadcast their operands to one shape, as NumPy does.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, check_axes, compatible_elements, compatible_size};
 use ir::ops::{Call, Cost, EnumDef, EvalError, Field, FieldKind, Infer, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Binary, Tensor};
@@ -31,6 +32,7 @@ macro_rules! binary {
 
 fn entry(name: &str, infer: Infer, evaluate: Evaluate) -> OpDef {
     OpDef::new(name, &["lhs", "rhs"], infer)
+        .drawn(super::recipes::broadcasting)
         .fields([Field::ints(AXES).optional()])
         .rounding(Cost::Serial)
         .template(TEMPLATE)
@@ -70,14 +72,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             Field::new("comparison_direction", FieldKind::Enum(&DIRECTION)),
             Field::new("compare_type", FieldKind::Enum(&COMPARE_TYPE))
                 .default(|site| COMPARE_TYPE.attr(natural_compare_type(site))),
-        ]),
+        ])
+        .drawn(crate::stablehlo::recipes::elementwise::compare),
         OpDef::new("chlo.broadcast_select", &["pred", "on_true", "on_false"], infer_select)
             .template(TEMPLATE)
             .eval(|call| {
                 let [pred, on_true, on_false] = spread(call)?;
                 computed(call, pred.select(&on_true, &on_false))
             })
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::elementwise::select),
     ]
 }
 

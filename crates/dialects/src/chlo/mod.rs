@@ -2,10 +2,12 @@
 
 mod broadcast;
 mod ragged;
+mod recipes;
 mod scan;
 mod special;
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::{Cost, Dialect, DialectTraits, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
 use ir::{Attr, Types};
 use mlir::bytecode::layout::Rows;
@@ -39,7 +41,8 @@ pub fn dialect() -> Dialect {
             .fields([Field::new("value", FieldKind::Any)])
             .traits(Traits::ELEMENTWISE)
             .exact(Cost::Indexing)
-            .eval(|call| Ok(constant::evaluate(call)?.splat(call.tensor(0)?.shape()))),
+            .eval(|call| Ok(constant::evaluate(call)?.splat(call.tensor(0)?.shape())))
+            .drawn(recipes::constant_like),
     ];
     let syntax = DialectSyntax {
         attr: |p, name| match name {

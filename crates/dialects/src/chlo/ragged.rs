@@ -1,5 +1,6 @@
 //! `chlo.ragged_dot`: a dot in which one axis of `lhs` is cut into groups of different sizes.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, check_axes, check_axis, compatible_size, compatible_sizes};
 use ir::ops::{Call, Cost, EvalError, Field, FieldKind, Invalid, OpDef, Site, StructField, ensure};
 use ir::tensor::{Tensor, View};
@@ -32,7 +33,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([axes("lhs_ragged_dimensions"), axes("rhs_group_dimensions")])
             .fields([product::chlo_precision_config(), product::elem()])
             .eval(evaluate)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(draw::guess),
     ]
 }
 

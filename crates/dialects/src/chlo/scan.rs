@@ -1,5 +1,6 @@
 //! Runs a region along an axis, with carries.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, check_axis, compatible_size, ranked};
 use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, ensure};
 use ir::tensor::{Scalar, Tensor};
@@ -21,7 +22,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .variadic_results()
             .syntax(syntax::read_scan, syntax::write_scan)
             .eval_general(run_scan)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bound, bounded_tensor, bounds, most_specific};
 use ir::ops::{Call, Cost, Datum, EvalError, Field, Invalid, Machine, OpDef, Site, Traits, ensure};
 use ir::tensor::{Binary, Data, Tensor, Unary};
@@ -61,7 +62,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .named_results(&["values", "indices"])
             .template("($operand, k = $k)%attrs : %types -> (%results)")
             .eval_general(top_k)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(super::recipes::top_k),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::{
     Cost, Dialect, DialectTraits, Field, FieldKind, Invalid, OpDef, Purpose, RegionDef, Site, Traits, ensure,
 };
@@ -63,20 +64,23 @@ fn ops() -> Vec<OpDef> {
             .eval_general(run_callee)
             .exact(Cost::Serial)
             .serves(Purpose::Call)
-            .with(ShortInside("func.func")),
+            .with(ShortInside("func.func"))
+            .drawn(draw::call),
         OpDef::new("func.constant", &[], |site| Ok([callee(site)?].into_iter().collect()))
             .fields([Field::new("value", FieldKind::Symbol)])
             .calls("value")
             .syntax(syntax::read_constant, syntax::write_constant)
             .exact(Cost::Serial)
-            .with(ShortInside("func.func")),
+            .with(ShortInside("func.func"))
+            .drawn(draw::guess),
         OpDef::new("func.call_indirect", &["callee", "..operands"], infer_indirect_call)
             .fields(interface)
             .variadic_results()
             .effectful()
             .syntax(syntax::read_indirect_call, syntax::write_indirect_call)
             .rounding(Cost::Serial)
-            .with(ShortInside("func.func")),
+            .with(ShortInside("func.func"))
+            .drawn(draw::guess),
     ]
 }
 

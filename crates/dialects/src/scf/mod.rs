@@ -1,7 +1,9 @@
 //! The structured control flow of MLIR's `scf` dialect.
 
+mod recipes;
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::{
     Call, Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
 };
@@ -39,29 +41,34 @@ fn ops() -> Vec<OpDef> {
             .region(region("after", forwarded))
             .traits(Traits::MAY_TRAP)
             .eval_general(run_while)
-            .syntax(syntax::read_while, syntax::write_while),
+            .syntax(syntax::read_while, syntax::write_while)
+            .drawn(recipes::while_loop),
         scf("scf.for", &["lower", "upper", "step", "..inits"], infer_for)
             .fields([Field::new("unsignedCmp", FieldKind::Unit).optional()])
             .region(region("body", for_arguments))
             .traits(Traits::MAY_TRAP)
             .eval_general(run_for)
-            .syntax(syntax::read_for, syntax::write_for),
+            .syntax(syntax::read_for, syntax::write_for)
+            .drawn(recipes::for_loop),
         scf("scf.if", &["condition"], |site| infer_choice(site, Elem::Bool))
             .region(region("then", no_types))
             .region(RegionDef { may_be_empty: true, ..region("else", no_types) })
             .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![]))
-            .syntax(syntax::read_if, syntax::write_if),
+            .syntax(syntax::read_if, syntax::write_if)
+            .drawn(recipes::two_way),
         scf("scf.index_switch", &["arg"], infer_switch)
             .fields([Field::ints("cases")])
             .region(region("default", no_types))
             .region(RegionDef { variadic: true, ..region("branches", no_types) })
             .eval_general(run_switch)
-            .syntax(syntax::read_switch, syntax::write_switch),
+            .syntax(syntax::read_switch, syntax::write_switch)
+            .drawn(recipes::index_switch),
         scf("scf.execute_region", &[], infer_execute_region)
             .fields([Field::new("no_inline", FieldKind::Unit).optional(), Field::result_types()])
             .region(RegionDef { many_blocks: true, ..region("body", no_types) })
             .eval_general(|_, machine| machine.run_region(0, vec![]))
-            .syntax(syntax::read_execute, syntax::write_execute),
+            .syntax(syntax::read_execute, syntax::write_execute)
+            .drawn(recipes::execute_region),
     ]
 }
 

@@ -3,6 +3,7 @@
 mod bytecode;
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::constraints::{all_compatible, compatible_elements, ranked};
 use ir::ops::{
     Call, Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
@@ -76,7 +77,7 @@ fn ops() -> Vec<OpDef> {
             .syntax(read_return, write_return),
     ];
     // On the one device that runs here, none of them computes anything.
-    ops.map(|op| op.exact(Cost::Serial)).into()
+    ops.map(|op| op.drawn(draw::guess).exact(Cost::Serial)).into()
 }
 
 fn infer_constant(site: &Site<'_>) -> Result<Types, Invalid> {

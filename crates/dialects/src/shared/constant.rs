@@ -1,5 +1,6 @@
 //! Constants, which every dialect holds in much the same way.
 
+use draw::Drawn;
 use ir::ops::constraints::Class;
 use ir::ops::{Call, Cost, EvalError, Field, FieldKind, Infer, Invalid, OpDef, Site, ensure};
 use ir::tensor::{Scalar, Tensor};
@@ -13,7 +14,7 @@ use super::syntax::{read_constant, write_constant};
 /// A constant whose field `value` is of this kind.
 pub fn op(name: &str, kind: FieldKind, infer: Infer) -> OpDef {
     let def = OpDef::new(name, &[], infer).fields([Field::new("value", kind)]).holds("value").exact(Cost::Serial);
-    def.syntax(read_constant, write_constant).eval(evaluate)
+    def.syntax(read_constant, write_constant).drawn(draw::constant).eval(evaluate)
 }
 
 fn value<'a>(site: &Site<'a>) -> &'a Attr {

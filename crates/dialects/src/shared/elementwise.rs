@@ -1,7 +1,7 @@
 //! Inference and evaluation for ops that compute each element on its own.
 
-use ir::ops::constraints::compatible_size;
-use ir::ops::constraints::{Class, most_specific};
+use draw::Drawn;
+use ir::ops::constraints::{Class, compatible_size, most_specific};
 use ir::ops::{Call, EvalError, Infer, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Binary, Tensor, Unary};
 use ir::{Elem, FloatKind, Shape, Type, Types};
@@ -10,7 +10,7 @@ use itertools::Itertools;
 pub type Evaluate = fn(&Call<'_>) -> Result<Tensor, EvalError>;
 
 pub fn elementwise(name: &str, operands: &[&'static str], infer: Infer, evaluate: Evaluate) -> OpDef {
-    OpDef::new(name, operands, infer).traits(Traits::ELEMENTWISE).eval(evaluate)
+    OpDef::new(name, operands, infer).traits(Traits::ELEMENTWISE).drawn(draw::elementwise::uniform()).eval(evaluate)
 }
 
 pub fn one(ty: Type) -> Result<Types, Invalid> {

@@ -9,6 +9,7 @@ pub(crate) mod elementwise;
 pub(crate) mod linear;
 mod movement;
 mod random;
+pub(crate) mod recipes;
 mod syntax;
 mod version;
 
@@ -25,5 +26,6 @@ pub(crate) fn dialect() -> Dialect {
         .directives(directives::recognize)
         .versioned(|module, op| module.target.is_some_and(|target| bytecode::is_too_new(module, op, target.into())))
         .with(attributes::SYNTAX)
+        .with(recipes::FILLER)
         .with(bytecode::encoding())
 }

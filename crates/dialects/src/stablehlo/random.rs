@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, compatible_elements, compatible_sizes, most_specific_shape};
 use ir::ops::{Call, Cost, Datum, EnumDef, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
 use ir::tensor::{Scalar, Tensor, philox, three_fry};
@@ -24,14 +25,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             .verify(verify_rng)
             .template(" %operands, distribution = $rng_distribution%attrs : %function")
             .eval_general(rng)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(draw::guess),
         OpDef::new("stablehlo.rng_bit_generator", &["initial_state"], infer_bits)
             .fields([Field::new("rng_algorithm", FieldKind::Enum(&ALGORITHM)), Field::result_types()])
             .named_results(&["output_state", "output"])
             .template(" $initial_state, algorithm = $rng_algorithm%attrs : %function")
             .traits(Traits::BACKEND_DEFINED)
             .eval_general(bits)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
     ]
 }
 

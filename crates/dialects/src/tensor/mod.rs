@@ -1,7 +1,9 @@
 //! MLIR's `tensor`, as far as it moves scalars in and out of tensors. Of its other ops, only the syntax is known.
 
+mod recipes;
 mod syntax;
 
+use draw::Drawn;
 use ir::ops::constraints::{compatible_sizes, ranked};
 use ir::ops::{
     Call, Cost, Datum, Dialect, DialectTraits, EvalError, Field, Invalid, OpDef, Purpose, Site, Traits, ensure,
@@ -34,23 +36,27 @@ fn ops() -> Vec<OpDef> {
             .named_results(&["extracted"])
             .traits(Traits::MAY_TRAP)
             .template(" $tensor[$indices]%attrs : %type(tensor)")
-            .eval(extract),
+            .eval(extract)
+            .drawn(recipes::extract),
         OpDef::new("tensor.from_elements", &["..elements"], infer_from_elements)
             .named_results(&["from_elements"])
             .fields([Field::result_shape()])
             .template("[? $elements?]%attrs : %results")
-            .eval(from_elements),
+            .eval(from_elements)
+            .drawn(recipes::from_elements),
         OpDef::new("tensor.cast", &["source"], infer_cast)
             .named_results(&["cast"])
             .fields([Field::result_types()])
             .template(" $source%attrs : %types to %results")
             .eval_general(|call, _| cast(call))
-            .serves(Purpose::Cast),
+            .serves(Purpose::Cast)
+            .drawn(draw::cast),
         OpDef::new("tensor.dim", &["source", "index"], infer_dim)
             .named_results(&["dim"])
             .traits(Traits::MAY_TRAP)
             .template("%attrs $source, $index : %type(source)")
-            .eval(dim),
+            .eval(dim)
+            .drawn(draw::guess),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! The `tensor` ops that the op table leaves out, so that programs which hold them can be read.
+//! The `tensor` ops of which only the syntax is known, so that programs which hold them can be read.
 
 use ir::spell::{Spell, SpellAttr};
 use ir::{Attr, DYNAMIC, Type, Value};

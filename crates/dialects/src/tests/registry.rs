@@ -18,3 +18,10 @@ fn an_op_that_does_not_state_its_work_is_refused() {
     assert_eq!(refusal.0, "`toy.same` must say whether it rounds, and its cost");
     assert_eq!(Registry::default().register(Dialect::new("toy", [op().exact(Cost::View)])), Ok(()));
 }
+
+#[test]
+fn every_op_says_how_it_is_drawn() {
+    let missing: Vec<_> =
+        crate::bundled().ops().filter(|def| draw::Recipe::is_missing(def)).map(|def| def.name).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}

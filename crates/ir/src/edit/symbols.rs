@@ -74,7 +74,7 @@ fn map_symbols(attr: &Attr, target: &mut dyn FnMut(Name) -> Name) -> Attr {
         ),
         Attr::Array(items) => Attr::Array(items.iter().map(|item| map_symbols(item, target)).collect()),
         Attr::Dict(dict) => Attr::Dict(map_entries(dict, target)),
-        Attr::Struct(kind, dict) => Attr::Struct(*kind, map_entries(dict, target)),
+        Attr::Struct(kind, dict) => Attr::Struct(kind, map_entries(dict, target)),
         other => other.clone(),
     }
 }

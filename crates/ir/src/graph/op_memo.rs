@@ -25,7 +25,7 @@ struct Entry<T> {
     _dictionaries: [Dict; 2],
 }
 
-/// What lookalikes have in common, as the identities of things that are interned or shared.
+/// The hash-consing key: what ops that differ only in their operands have in common, as the identities of things that are interned or shared.
 pub struct OpKey {
     name: usize,
     dictionaries: [usize; 2],

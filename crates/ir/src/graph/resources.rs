@@ -85,7 +85,7 @@ fn map_within(attr: &Attr, map: &mut dyn FnMut(&Attr) -> Attr) -> Attr {
         Attr::Dense(dense) if dense.resource().is_some() => map(attr),
         Attr::Array(items) => Attr::Array(items.iter().map(|item| map_within(item, map)).collect()),
         Attr::Dict(dict) => Attr::Dict(map_entries(dict, map)),
-        Attr::Struct(name, members) => Attr::Struct(*name, map_entries(members, map)),
+        Attr::Struct(name, members) => Attr::Struct(name, map_entries(members, map)),
         _ => attr.clone(),
     }
 }

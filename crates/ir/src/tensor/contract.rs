@@ -26,7 +26,7 @@ impl Tensor {
         let count = |shape: &[i64]| element_count(shape).unwrap_or_default() as usize;
         let positions =
             |axes: std::ops::Range<usize>| lhs.select(&axes.map(|axis| axis as i64).collect::<Shape>()).positions();
-        let plan = Plan {
+        let plan = Loops {
             rows: positions(0..outer),
             terms: positions(outer..rank).iter().map(|&position| position as isize - lhs.offset as isize).collect(),
             rows_per_batch: count(&lhs.shape[batching..outer]),
@@ -53,7 +53,7 @@ impl Tensor {
 }
 
 /// The index arithmetic of a contraction that is not empty.
-struct Plan {
+struct Loops {
     /// Where each row of each batch starts in `lhs`.
     rows: Vec<usize>,
     /// How far each term lies from the start of its row.
@@ -62,7 +62,7 @@ struct Plan {
     columns: usize,
 }
 
-impl Plan {
+impl Loops {
     /// `step(sum, a, b)` adds one product to a sum.
     fn run<T: Copy + Default>(&self, lhs: &[T], rhs: &[T], step: impl Fn(T, T, T) -> T) -> Vec<T> {
         let mut result = vec![T::default(); self.rows.len() * self.columns];

@@ -22,6 +22,8 @@ impl Encoding {
     }
 }
 
+type Upgrade = fn(Name, Option<Name>, &Dict) -> Result<(Name, Dict)>;
+
 /// For a dialect that exists only in files. Each of its ops is turned into another as it is read.
 pub struct Versioned {
     /// Refuses the name of a writer whose files can't be read.
@@ -29,7 +31,7 @@ pub struct Versioned {
     /// The one layout of an op.
     pub slots: fn(Name) -> Result<&'static Vec<Slot>>,
     /// From an op's name, that of its parent and all its attributes, to the name and attributes that it stands for.
-    pub upgrade: fn(Name, Option<Name>, &Dict) -> Result<(Name, Dict)>,
+    pub upgrade: Upgrade,
     /// Runs once the module is whole, on the ops that were upgraded.
     pub finish: fn(&mut Module, &[Op]),
 }

@@ -20,7 +20,7 @@ pub type WriteOp = fn(&mut Printer<'_>, &View<'_>) -> Option<()>;
 pub enum CustomForm {
     Code(ReadOp, WriteOp),
     /// Compiled on first use, since a program uses few of the registry's ops.
-    Template(&'static str, OnceLock<Template>),
+    Template(&'static str, OnceLock<Box<Template>>),
 }
 
 /// What MLIR calls an op's results, where [`OpDef::result_names`] can't say.
@@ -88,7 +88,7 @@ impl CustomForm {
     /// The compiled template, if the form is one. `def` is the op that it is of.
     pub fn template(&self, def: &OpDef) -> Option<&Template> {
         let CustomForm::Template(text, cell) = self else { return None };
-        Some(cell.get_or_init(|| Template::new(def, text)))
+        Some(cell.get_or_init(|| Template::new(def, text).into()))
     }
 
     pub(super) fn read(&self, def: &OpDef, parser: &mut Parser<'_>, op: &mut OpState) -> Read<()> {

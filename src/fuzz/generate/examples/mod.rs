@@ -2,13 +2,13 @@
 
 mod wiring;
 
+use draw::{Choices, Elems, Want};
 use ir::ops::FieldKind;
 use ir::{Attr, Elem, Module, Op, Shape, Type};
 use itertools::Itertools;
 
 use self::wiring::Wiring;
-use super::{Elems, Generated, Generator, Setting, Want, main_of};
-use crate::fuzz::choices::Choices;
+use super::{Generated, Generator, Setting, main_of};
 use crate::fuzz::retype::{retyped, with_sizes};
 use crate::lang::declaration::FieldInfo;
 
@@ -18,7 +18,7 @@ const SIZES: [&str; 3] = ["slice_sizes", "limit_indices", "broadcast_sizes"];
 /// `example` with other sizes, element types, constants, fields or connections. It may not verify.
 pub fn variation(setting: Setting<'_>, example: &Module, draw: &mut Choices) -> Option<(Module, Generated)> {
     let types: Vec<Type> = example.walk(example.root()).flat_map(|op| example.operand_types(op)).collect();
-    let mut scratch = Module::new(dialects::bundled());
+    let mut scratch = Module::new(&setting.library.registry);
     let mut g = Generator::new(setting, &mut scratch, draw);
     let mut module = example.clone();
     g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.start_elsewhere());
@@ -99,7 +99,7 @@ impl Generator<'_> {
         let kind = field.kind?;
         let changed = match module.fields(op).get(field.name)?.as_ints() {
             Some(items) if self.draw.chance(50) => {
-                Attr::ints(super::shapes::select(items, &self.draw.permutation(items.len()))?)
+                Attr::ints(draw::select(items, &self.draw.permutation(items.len()))?)
             }
             Some(items) => {
                 let (at, by) = (self.draw.below(items.len()), self.draw.among([(1, 1), (-1, 1)]));

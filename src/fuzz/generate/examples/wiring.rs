@@ -1,14 +1,13 @@
 //! Changes to how the ops of an example are connected. A test is written small, so it often uses one value for
 //! several operands, and has nothing around the ops that it is about.
 
+use draw::{Choices, Filler, STAND_IN};
 use ir::edit::{self, Port, Side};
-use ir::ops::{OpDef, Traits};
+use ir::ops::{OpDef, Purpose, Traits};
 use ir::{Attr, DYNAMIC, Dict, Location, Mapping, Module, NewOp, Op, Point, Shape, Value, name};
 use itertools::Itertools;
 
-use crate::fuzz::choices::Choices;
-use crate::fuzz::entry::effect_fields;
-use crate::fuzz::generate::{STAND_IN, main_of};
+use crate::fuzz::generate::main_of;
 
 pub struct Wiring<'w> {
     pub module: &'w mut Module,
@@ -144,10 +143,9 @@ impl Wiring<'_> {
     fn add_effect(&mut self) -> Option<()> {
         let next = self.pick_op(runs_in_order)?;
         let values = self.in_sight_of(next).filter(|&value| self.module.ty(value).elem().is_some()).collect_vec();
-        let fields = effect_fields(&format!("{STAND_IN}effect"));
+        let (name, fields) = (Filler::of(&self.module.registry).effect)(&format!("{STAND_IN}effect"));
         let seen = self.draw.pick(&values);
-        let effect =
-            self.module.create_op(NewOp { fields, ..NewOp::new("stablehlo.custom_call", seen.as_slice(), &[]) });
+        let effect = self.module.create_op(NewOp { fields, ..NewOp::new(name, seen.as_slice(), &[]) });
         self.module.insert(Point::Before(next), effect);
         Some(())
     }
@@ -159,7 +157,9 @@ impl Wiring<'_> {
         let ((takes, gives), entry) = (edit::signature(self.module, callee)?, edit::entry_block(self.module, main)?);
         let inputs = takes.iter().map(|&ty| self.module.add_argument(entry, ty, Location::UNKNOWN)).collect_vec();
         let fields = Dict::of(name!("callee"), Attr::Symbol(self.module.symbol_name(callee)?));
-        let call = self.module.create_op(NewOp { fields, ..NewOp::new("func.call", &inputs, gives) });
+        let call = self
+            .module
+            .create_op(NewOp { fields, ..NewOp::new(self.module.registry.op_for(Purpose::Call), &inputs, gives) });
         self.module.insert(Point::Before(next), call);
         if let Some(exit) = self.module.last_op(entry).filter(|_| self.module.block(call) == Some(entry)) {
             let operands = self.module.operands(exit).iter().copied().chain(self.module.results(call)).collect_vec();
@@ -176,9 +176,8 @@ impl Wiring<'_> {
         let (owner, name, value) = self.draw.pick(&all)?;
         let dialect = self.module.name(owner).dialect();
         // On a custom call an attribute counts, as part of what is called.
-        let is_kin = |module: &Module, op| {
-            module.name(op).dialect() == dialect && module.name(op) != name!("stablehlo.custom_call")
-        };
+        let is_kin =
+            |module: &Module, op| module.name(op).dialect() == dialect && !module.def(op).has(Traits::CALLS_OUT);
         match self.pick_op(is_kin).filter(|_| self.draw.chance(70)) {
             Some(other) => edit::set_attr(self.module, other, name, Some(value), false),
             None => edit::set_attr(self.module, owner, name, None, false),

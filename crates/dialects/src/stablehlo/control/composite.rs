@@ -1,5 +1,6 @@
 //! An op that stands for another, with a function that decomposes it.
 
+use draw::Drawn;
 use ir::ops::{Cost, Field, FieldKind, Invalid, OpDef, RegionDef, Site, Traits, ensure};
 use ir::{Attr, Dict, Elem, Types};
 use mlir::text::WithSyntax;
@@ -7,7 +8,7 @@ use mlir::text::WithSyntax;
 use super::hlo_region;
 use crate::shared::call::{callee, infer_application, run_callee};
 use crate::shared::control::no_types;
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -24,7 +25,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .calls("decomposition")
             .syntax(syntax::read_composite, syntax::write_composite)
             .eval_general(run_callee)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::control::composite),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! `custom_call`, whose meaning is its target's.
 
+use draw::Drawn;
 use interp::{AccessesVariable, READ_VARIABLE, WRITE_VARIABLE};
 use ir::ops::constraints::compatible;
 use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
@@ -10,7 +11,7 @@ use mlir::text::WithSyntax;
 
 use super::buffer_contents;
 use crate::check;
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 const ORIGINAL_API: i64 = 1;
 const TYPED_FFI_API: i64 = 4;
@@ -45,7 +46,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .syntax(syntax::read_custom_call, syntax::write_custom_call)
             .eval_general(run)
             .rounding(Cost::Serial)
-            .with(AccessesVariable(accesses_variable)),
+            .with(AccessesVariable(accesses_variable))
+            .drawn(recipes::control::custom_call),
     ]
 }
 

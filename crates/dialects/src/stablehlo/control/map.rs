@@ -1,11 +1,13 @@
 //! Applies a region to each element.
 
+use draw::Drawn;
 use ir::Types;
 use ir::ops::{Call, Cost, Datum, EvalError, Field, Invalid, Machine, OpDef, Site, ensure};
 
 use super::reduce::common_input;
 use super::{hlo_region, scalar_of};
 use crate::shared::control::{check_compatible, data, listed};
+use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -13,7 +15,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::ints("dimensions")])
             .region(hlo_region("computation", map_arguments))
             .eval_general(run_map)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::reduction::map),
     ]
 }
 

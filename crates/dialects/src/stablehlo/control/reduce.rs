@@ -1,5 +1,6 @@
 //! `reduce`, and the constraints that all reducer regions share.
 
+use draw::Drawn;
 use ir::ops::constraints::{
     Class, bound, bounded_tensor, check_axes, compatible, compatible_shapes, compatible_size, most_specific_shape,
 };
@@ -10,7 +11,7 @@ use mlir::text::{HidesArguments, WithSyntax};
 
 use super::{combine, hlo_region, scalar_of, schedule};
 use crate::shared::control::{data, listed};
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -21,7 +22,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .syntax(syntax::read_reduce, syntax::write_reduce)
             .eval_general(run)
             .rounding(Cost::Reduction)
-            .with(HidesArguments(|p, op| syntax::applied_op(p, op).is_some())),
+            .with(HidesArguments(|p, op| syntax::applied_op(p, op).is_some()))
+            .drawn(recipes::reduction::reduce),
     ]
 }
 

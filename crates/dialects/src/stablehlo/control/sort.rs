@@ -1,5 +1,6 @@
 //! `sort`, which is always stable here.
 
+use draw::Drawn;
 use ir::ops::{Call, Cost, Datum, EvalError, Field, Invalid, Machine, OpDef, Site, ensure};
 use ir::tensor::Tensor;
 use ir::{Attr, Types};
@@ -7,6 +8,7 @@ use ir::{Attr, Types};
 use super::reduce::common_input;
 use super::{check_predicate, hlo_region, scalar_of};
 use crate::shared::control::{check_compatible, data, operand_types};
+use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -15,7 +17,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .region(hlo_region("comparator", comparator_arguments))
             .variadic_results()
             .eval_general(run)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::reduction::sort),
     ]
 }
 

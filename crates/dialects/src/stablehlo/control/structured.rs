@@ -1,5 +1,6 @@
 //! StableHLO's loops and conditionals, and its barrier.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bound, bounded_tensor};
 use ir::ops::{Call, Cost, Datum, EvalError, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure};
 use ir::{DYNAMIC, Elem, Shape, Type, Types};
@@ -7,7 +8,7 @@ use mlir::text::{ArgumentStem, WithSyntax};
 
 use super::{buffer_contents, check_predicate, check_values, hlo_region};
 use crate::shared::control::{check_compatible, check_equal, int_of, no_types, operand_types, terminator};
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 pub(super) fn ops() -> Vec<OpDef> {
     let flow = Traits::CONTROL_FLOW | Traits::ADMITS_QUANTIZED;
@@ -21,26 +22,30 @@ pub(super) fn ops() -> Vec<OpDef> {
             .syntax(syntax::read_while, syntax::write_while)
             .eval_general(run_while)
             .exact(Cost::Serial)
-            .with(ArgumentStem("iterArg")),
+            .with(ArgumentStem("iterArg"))
+            .drawn(recipes::control::while_loop),
         OpDef::new("stablehlo.if", &["pred"], |site| infer_branches(site, Elem::Bool))
             .region(hlo_region("true_branch", no_types))
             .region(hlo_region("false_branch", no_types))
             .traits(Traits::BRANCH | flow)
             .variadic_results()
             .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![]))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::control::two_way),
         OpDef::new("stablehlo.case", &["index"], |site| infer_branches(site, Elem::I32))
             .region(RegionDef { variadic: true, ..hlo_region("branches", no_types) })
             .traits(Traits::BRANCH | flow)
             .variadic_results()
             .eval_general(run_case)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::control::case),
         OpDef::new("stablehlo.optimization_barrier", &["..operand"], infer_barrier)
             .variadic_results()
             .traits(Traits::BARRIER)
             .syntax(syntax::read_barrier, syntax::write_barrier)
             .eval_general(|call, _| Ok(call.operands.to_vec()))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::tuples::passing),
     ]
 }
 

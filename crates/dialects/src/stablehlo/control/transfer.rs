@@ -1,5 +1,6 @@
 //! Tokens, and the ops that move data to and from other processes or the host.
 
+use draw::Drawn;
 use ir::ops::constraints::Class;
 use ir::ops::{Cost, Datum, Field, FieldKind, Invalid, OpDef, Site, ensure};
 use ir::{Attr, Type, Types};
@@ -7,6 +8,7 @@ use mlir::text::WithSyntax;
 
 use super::custom_call::member_ints;
 use crate::shared::control::check_equal;
+use crate::stablehlo::recipes;
 
 const DEVICE_TO_DEVICE: i64 = 1;
 const DEVICE_TO_HOST: i64 = 2;
@@ -22,12 +24,18 @@ pub(super) fn ops() -> Vec<OpDef> {
     let token = |name, operands| {
         OpDef::new(name, operands, infer_token).exact(Cost::Serial).eval_general(|_, _| Ok(vec![Datum::Token]))
     };
-    let transfer =
-        |def: OpDef| def.effectful().exact(Cost::Serial).eval_general(|call, machine| machine.opaque(call.operands));
+    let transfer = |def: OpDef| {
+        def.drawn(draw::guess)
+            .effectful()
+            .exact(Cost::Serial)
+            .eval_general(|call, machine| machine.opaque(call.operands))
+    };
     let inward = |def: OpDef| transfer(def).fields([Field::result_types()]).variadic_results();
     vec![
-        token("stablehlo.after_all", &["..inputs"]).template(" %operands%attrs : %same"),
-        token("stablehlo.create_token", &[]).template("%attrs : %results"),
+        token("stablehlo.after_all", &["..inputs"])
+            .template(" %operands%attrs : %same")
+            .drawn(recipes::control::after_all),
+        token("stablehlo.create_token", &[]).template("%attrs : %results").drawn(draw::guess),
         transfer(OpDef::new("stablehlo.send", &["..inputs", "token"], infer_send)).fields(channel),
         inward(OpDef::new("stablehlo.recv", &["token"], infer_recv)).fields(channel),
         transfer(OpDef::new("stablehlo.outfeed", &["..inputs", "token"], infer_outward))

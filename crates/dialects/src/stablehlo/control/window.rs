@@ -1,5 +1,6 @@
 //! Ops that slide a window over a tensor: `reduce_window` and `select_and_scatter`.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bound, bounded_tensor, compatible};
 use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
 use ir::tensor::{Tensor, View, next_index};
@@ -8,6 +9,7 @@ use ir::{Attr, DYNAMIC, Dense, Shape, Type, Types};
 use super::reduce::{body, check_reducer, common_input, promoted_operands, reducer_arguments};
 use super::{check_predicate, combine, hlo_region, schedule};
 use crate::shared::control::{check_compatible, data};
+use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
     fn rank(site: &Site<'_>) -> usize {
@@ -23,7 +25,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .region(body())
             .variadic_results()
             .eval_general(run_reduce_window)
-            .rounding(Cost::Window(|site| site.ints("window_dimensions").iter().map(|&size| size as f64).product())),
+            .rounding(Cost::Window(|site| site.ints("window_dimensions").iter().map(|&size| size as f64).product()))
+            .drawn(recipes::reduction::reduce_window),
         OpDef::new("stablehlo.select_and_scatter", &["operand", "source", "init_value"], infer_select_and_scatter)
             .fields([Field::ints("window_dimensions").default(|_| Attr::ints([])), ones("window_strides"), padding])
             .region(hlo_region("select", |site| Ok(reducer_arguments(site.group(0)))))
@@ -31,7 +34,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             // Which of equal elements is selected, and whether padding can be, differs.
             .traits(Traits::BACKEND_DEFINED)
             .eval_general(run_select_and_scatter)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::reduction::select_and_scatter),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! StableHLO's collectives, and the ids of a process.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, bounds, check_axis, compatible, compatible_shapes, ranked};
 use ir::ops::{
     Call, Cost, Datum, EvalError, Field, FieldKind, Infer, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
@@ -24,13 +25,16 @@ pub(super) fn ops() -> Vec<OpDef> {
     })
     .promoting();
     let grouped = |name: &str, operand: &'static str, infer: Infer| {
-        let def = OpDef::new(name, &[operand], infer).fields([Field::new("replica_groups", FieldKind::Any)]);
+        let def = OpDef::new(name, &[operand], infer)
+            .drawn(draw::guess)
+            .fields([Field::new("replica_groups", FieldKind::Any)]);
         let def = def.effectful().verify(verify_mesh).eval_general(exchange_in_groups);
         if def.operands[0].variadic { def.variadic_results() } else { def }
     };
     // The value depends on the process, so it must not be folded.
     let id = |name| {
         OpDef::new(name, &[], |_| Ok(smallvec![Type::tensor(&[], ID)]))
+            .drawn(draw::guess)
             .traits(Traits::BARRIER)
             .exact(Cost::Serial)
             .template("%attrs : %results")
@@ -64,7 +68,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::new("source_target_pairs", FieldKind::Matrix), channel_handle])
             .effectful()
             .eval_general(permute)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
         id("stablehlo.replica_id"),
         id("stablehlo.partition_id"),
     ]

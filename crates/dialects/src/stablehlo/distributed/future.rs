@@ -1,5 +1,6 @@
 //! `async_start` and `async_done`. The interpreter runs the op at once, and holds a future as a tuple.
 
+use draw::Drawn;
 use ir::ops::{Cost, Datum, EvalError, Field, Invalid, OpDef, RegionDef, Site, Traits, ensure};
 use ir::{Module, Op, Type, TypeKind, Types};
 use itertools::Itertools;
@@ -28,7 +29,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::SEALED)
             .verify(verify_body)
             .eval_general(|call, machine| Ok(vec![Datum::Tuple(machine.run_region(0, call.operands.to_vec())?)]))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
         OpDef::new("stablehlo.async_done", &["operand"], infer_done)
             .fields([Field::result_types()])
             .variadic_results()
@@ -37,7 +39,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                 [Datum::Tuple(values)] => Ok(values.clone()),
                 _ => Err(EvalError::Unsupported("the future does not come from `async_start`".into())),
             })
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
     ]
 }
 

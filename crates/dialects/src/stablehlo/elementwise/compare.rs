@@ -1,5 +1,6 @@
 //! StableHLO's `compare`, `select` and `clamp`.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, compatible_elements, compatible_shapes, most_specific};
 use ir::ops::{Call, Cost, EnumDef, EvalError, Field, FieldKind, Invalid, OpDef, Site, ensure};
 use ir::tensor::{Binary, Direction, Order, Tensor};
@@ -7,6 +8,7 @@ use ir::{Elem, Type, Types};
 use mlir::text::WithSyntax;
 
 use crate::shared::elementwise::{binary_on, common_type, computed, elementwise, named_operands, one, select};
+use crate::stablehlo::recipes;
 
 static DIRECTION: EnumDef = direction("stablehlo.comparison_direction");
 static COMPARE_TYPE: EnumDef = compare_type("stablehlo.comparison_type");
@@ -33,13 +35,16 @@ pub(super) fn ops() -> Vec<OpDef> {
                 .default(|site| COMPARE_TYPE.attr(natural_compare_type(site))),
         ])
         .template(" $comparison_direction, $lhs, $rhs[?, $compare_type?]%attrs : %function")
-        .exact(Cost::Arithmetic),
+        .exact(Cost::Arithmetic)
+        .drawn(recipes::elementwise::compare),
         elementwise("stablehlo.select", &["pred", "on_true", "on_false"], infer_select, select)
             .template(" $pred, $on_true, $on_false%attrs : %select")
-            .exact(Cost::Arithmetic),
+            .exact(Cost::Arithmetic)
+            .drawn(draw::elementwise::select),
         elementwise("stablehlo.clamp", &["min", "operand", "max"], infer_clamp, clamp)
             .template(" $min, $operand, $max%attrs : %same")
-            .exact(Cost::Arithmetic),
+            .exact(Cost::Arithmetic)
+            .drawn(recipes::elementwise::clamp),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! StableHLO's ops that change the type or the precision of elements.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, bounds};
 use ir::ops::{Cost, Field, FieldKind, Invalid, OpDef, Purpose, Site, Traits, ensure};
 use ir::{Elem, Type, Types};
@@ -8,7 +9,7 @@ use mlir::text::WithSyntax;
 use crate::shared::elementwise::{
     bitcast, bitcast_shape, common_type, computed, convert, elementwise, one, result_elem,
 };
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 const QUANTIZED: Class = Class::QUANTIZED.union(Class::PER_AXIS);
 
@@ -30,23 +31,27 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %function")
             .eval(bitcast)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::elementwise::bitcast),
         OpDef::new("stablehlo.uniform_quantize", &["operand"], infer_quantize)
             .traits(Traits::ADMITS_QUANTIZED)
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %same")
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(draw::guess),
         OpDef::new("stablehlo.uniform_dequantize", &["operand"], |site| one(expressed(common_type(site, QUANTIZED)?)))
             .traits(Traits::ADMITS_QUANTIZED)
             .template(" $operand%attrs : %same")
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(draw::guess),
         elementwise("stablehlo.reduce_precision", &["operand"], infer_reduce_precision, |call| {
             let (exponent, mantissa) = (call.int("exponent_bits") as u32, call.int("mantissa_bits") as u32);
             computed(call, call.tensor(0)?.reduce_precision(exponent, mantissa))
         })
         .fields([width("exponent_bits"), width("mantissa_bits")])
         .syntax(syntax::read_reduce_precision, syntax::write_reduce_precision)
-        .rounding(Cost::Arithmetic),
+        .rounding(Cost::Arithmetic)
+        .drawn(recipes::elementwise::reduce_precision),
     ]
 }
 

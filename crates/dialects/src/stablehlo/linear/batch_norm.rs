@@ -2,15 +2,19 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bound, bounded_tensor, check_axis, compatible_elements, most_specific_shape};
 use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Site, Traits, ensure};
 use ir::tensor::{Binary, Scalar, Tensor, Unary};
 use ir::{FloatKind, Shape, Type, Types};
 use smallvec::smallvec;
 
+use crate::stablehlo::recipes;
+
 pub(super) fn ops() -> Vec<OpDef> {
     let op = |name, operands| {
         OpDef::new(name, operands, |site| infer(site, &site.operands))
+            .drawn(recipes::linear::batch_norm)
             .fields([Field::new("epsilon", FieldKind::Float(FloatKind::F32)), Field::int("feature_index")])
             .traits(Traits::BACKEND_DEFINED)
             .rounding(Cost::Serial)

@@ -2,6 +2,7 @@
 
 use std::iter::repeat_n;
 
+use draw::Drawn;
 use ir::ops::constraints::{
     Class, bounded_tensor, check_axes, compatible_elements, compatible_size, most_specific_shape,
 };
@@ -15,7 +16,7 @@ use mlir::text::WithSyntax;
 use smallvec::{SmallVec, smallvec};
 
 use super::product;
-use crate::stablehlo::{attributes, syntax};
+use crate::stablehlo::{attributes, recipes, syntax};
 
 static NUMBERS: StructField = StructField { attribute: "dimension_numbers", def: &attributes::CONV };
 
@@ -36,13 +37,15 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::new("padding", FieldKind::Matrix).default(no_padding)])
             .syntax(syntax::read_convolution, syntax::write_convolution)
             .eval(|call| Convolution::of(call)?.evaluate(call, &static_padding(call)))
-            .rounding(Cost::Product(terms)),
+            .rounding(Cost::Product(terms))
+            .drawn(recipes::linear::convolution),
         OpDef::new("stablehlo.dynamic_conv", &["lhs", "rhs", "padding"], infer_dynamic)
             .takes_sizes(|_, _, operand| operand >= 2)
             .fields(fields())
             .fields([Field::result_shape().optional()])
             .eval(|call| Convolution::of(call)?.evaluate(call, call.tensor(2)?.ints().unwrap_or_default()))
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_conv),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, check_axes, compatible_size};
 use ir::ops::{Call, Cost, EvalError, Field, FieldKind, Invalid, OpDef, Site, StructField, ensure, estimated_size};
 use ir::tensor::Tensor;
@@ -10,7 +11,7 @@ use mlir::text::WithSyntax;
 use smallvec::smallvec;
 
 use super::{algorithm, product};
-use crate::stablehlo::{attributes, syntax};
+use crate::stablehlo::{attributes, recipes, syntax};
 
 static NUMBERS: StructField = StructField { attribute: "dot_dimension_numbers", def: &attributes::DOT };
 
@@ -26,12 +27,14 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([product::precision_config(), Field::new("algorithm", FieldKind::Any).optional(), product::elem()])
             .syntax(syntax::read_dot_general, syntax::write_dot_general)
             .eval(|call| Dot::of(call).evaluate(call, call.tensor(0)?, call.tensor(1)?))
-            .rounding(Cost::Product(terms)),
+            .rounding(Cost::Product(terms))
+            .drawn(recipes::linear::dot_general),
         OpDef::new("stablehlo.dot", &["lhs", "rhs"], |site| Dot::plain(site)?.infer(site))
             .fields([product::precision_config(), product::elem()])
             .syntax(syntax::read_dot, syntax::write_dot)
             .eval(|call| Dot::plain(call)?.evaluate(call, call.tensor(0)?, call.tensor(1)?))
-            .rounding(Cost::Product(|site| estimated_size(site.operands[1], 0))),
+            .rounding(Cost::Product(|site| estimated_size(site.operands[1], 0)))
+            .drawn(recipes::linear::dot),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use draw::Drawn;
 use ir::ops::constraints::Class;
 use ir::ops::{Call, Cost, EvalError, Field, FieldKind, Invalid, OpDef, Site, ensure};
 use ir::tensor::{Scalar, Tensor, View};
@@ -15,6 +16,7 @@ use super::product;
 pub(super) fn ops() -> Vec<OpDef> {
     let op = |name, operands| {
         OpDef::new(name, operands, infer)
+            .drawn(draw::guess)
             .fields([Field::new("einsum_config", FieldKind::Str), product::elem()])
             .template(" %operands, config = $einsum_config%attrs : %function")
             .rounding(Cost::Serial)

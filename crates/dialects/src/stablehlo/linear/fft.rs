@@ -1,5 +1,6 @@
 //! `fft`, over the last one to three axes. It computes in double precision and rounds once.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, bounds, compatible_sizes};
 use ir::ops::{Call, Cost, EnumDef, EvalError, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Data, Fourier, Tensor};
@@ -7,6 +8,8 @@ use ir::{Elem, FloatKind, Shape, Types};
 use mlir::text::WithSyntax;
 use num_complex::Complex64;
 use smallvec::smallvec;
+
+use crate::stablehlo::recipes;
 
 static FFT_TYPE: EnumDef = EnumDef::new("stablehlo.fft_type", &["FFT", "IFFT", "RFFT", "IRFFT"]);
 
@@ -19,7 +22,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" $operand, type = $fft_type, length = $fft_length%attrs : %function")
             .traits(Traits::BACKEND_DEFINED)
             .eval(evaluate)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::linear::fft),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! `cholesky` and `triangular_solve`. Both compute in double precision and round once.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, compatible_elements, compatible_size, compatible_sizes};
 use ir::ops::{Call, Cost, EnumDef, EvalError, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Data, Tensor};
@@ -7,6 +8,8 @@ use ir::{Elem, FloatKind, Shape, Types};
 use mlir::text::WithSyntax;
 use num_complex::ComplexFloat;
 use smallvec::smallvec;
+
+use crate::stablehlo::recipes;
 
 static TRANSPOSE: EnumDef = EnumDef::new("stablehlo.transpose", &["NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"]);
 
@@ -19,13 +22,15 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" $a[?, lower = $lower?]%attrs : %same")
             .traits(Traits::BACKEND_DEFINED)
             .eval(cholesky)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::linear::solve),
         OpDef::new("stablehlo.triangular_solve", &["a", "b"], infer_solve)
             .fields(["left_side", "lower", "unit_diagonal"].map(|name| Field::new(name, FieldKind::Bool)))
             .fields([Field::new("transpose_a", FieldKind::Enum(&TRANSPOSE))])
             .traits(Traits::BACKEND_DEFINED)
             .eval(triangular_solve)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::linear::solve),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! Ops that repeat elements: the broadcasts, and the iotas, which repeat a count.
 
+use draw::{Drawn, Pliancy};
 use ir::ops::constraints::{Class, bounded_tensor, check_axes, check_axis, compatible_size};
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Scalar, Tensor};
@@ -9,6 +10,7 @@ use smallvec::smallvec;
 
 use super::elements::{check_result_elements, quantized_axis, requantized, shaped_result};
 use super::sizes::{self, Sizes};
+use crate::stablehlo::recipes;
 
 const AXES: &str = "broadcast_dimensions";
 const HINTS: [&str; 2] = ["known_expanding_dimensions", "known_nonexpanding_dimensions"];
@@ -21,7 +23,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::REARRANGES)
             .template(" $operand, sizes = $broadcast_sizes%attrs : %function")
             .eval(broadcast)
-            .exact(Cost::Indexing),
+            .exact(Cost::Indexing)
+            .drawn(recipes::movement::broadcast),
         OpDef::new("stablehlo.broadcast_in_dim", &["operand"], infer_broadcast_in_dim)
             .fields([Field::ints(AXES), Field::result_shape()])
             .traits(Traits::REARRANGES)
@@ -33,7 +36,9 @@ pub(super) fn ops() -> Vec<OpDef> {
             ))
             .places_axes(|module, op| {
                 module.fields(op).get(AXES).and_then(Attr::as_ints).map(Shape::from).into_iter().collect()
-            }),
+            })
+            .drawn(recipes::movement::broadcast_in_dim)
+            .with(Pliancy::Any),
         OpDef::new("stablehlo.dynamic_broadcast_in_dim", &["operand", "output_dimensions"], infer_dynamic_broadcast)
             .takes_sizes(|_, _, operand| operand >= 1)
             .fields([Field::ints(AXES), Field::result_shape()])
@@ -46,12 +51,15 @@ pub(super) fn ops() -> Vec<OpDef> {
                 })
             })
             .eval(dynamic_broadcast)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_broadcast_in_dim),
         OpDef::new("stablehlo.iota", &[], infer_iota)
             .fields(iota_fields())
             .template(" dim = $iota_dimension%attrs : %results")
             .eval(|call| iota(call, &call.result_shape()?))
-            .rounding(Cost::Indexing),
+            .rounding(Cost::Indexing)
+            .drawn(recipes::movement::iota)
+            .with(Pliancy::Any),
         OpDef::new("stablehlo.dynamic_iota", &["output_shape"], infer_dynamic_iota)
             .takes_sizes(|_, _, _| true)
             .fields(iota_fields())
@@ -59,7 +67,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" $output_shape, dim = $iota_dimension%attrs : %function")
             .verify(|module, op| sizes::verify_constant_lists(module, op, |_, [shape]| asked_iota_shape(shape)))
             .eval(|call| iota(call, &asked_iota_shape(sizes::list(call, 0)?)?))
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_iota),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! Ops that read or set the size of one axis.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, check_axis};
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Scalar, Tensor};
@@ -8,6 +9,7 @@ use mlir::text::WithSyntax;
 use smallvec::smallvec;
 
 use super::sizes;
+use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
     let template = " %operands, dim = $dimension%attrs : %function";
@@ -17,13 +19,15 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::REFINABLE)
             .template(template)
             .eval(get)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::movement::dimension_size),
         OpDef::new("stablehlo.set_dimension_size", &["operand", "size"], infer_set)
             .fields([Field::int("dimension")])
             .traits(Traits::MAY_TRAP)
             .template(template)
             .eval(set)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(draw::guess),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! Ops that put something beside a tensor: `concatenate`, `pad` and `dynamic_pad`.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, check_axis, compatible_size};
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Padding, Tensor};
@@ -11,6 +12,7 @@ use smallvec::{SmallVec, smallvec};
 use super::OPERANDS_ONLY;
 use super::elements::{check_same_elements, shaped_result};
 use super::sizes::{self, Sizes};
+use crate::stablehlo::recipes;
 
 const PADDING: [&str; 3] = ["edge_padding_low", "edge_padding_high", "interior_padding"];
 
@@ -23,7 +25,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::int("dimension")])
             .template(" $inputs, dim = $dimension%attrs : %function")
             .eval(concatenate)
-            .exact(Cost::Copy),
+            .exact(Cost::Copy)
+            .drawn(recipes::movement::concatenate),
         OpDef::new("stablehlo.pad", &["operand", "padding_value"], infer_pad)
             .fields(PADDING.map(Field::ints))
             .template(concat!(
@@ -31,7 +34,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                 " interior = $interior_padding%attrs : %function"
             ))
             .eval(|call| pad(call, PADDING.map(|field| call.ints(field))))
-            .exact(Cost::Copy),
+            .exact(Cost::Copy)
+            .drawn(recipes::slicing::pad),
         OpDef::new("stablehlo.dynamic_pad", &["operand", "padding_value", low, high, interior], infer_dynamic_pad)
             .takes_sizes(|_, _, operand| operand >= 2)
             .fields([Field::result_shape()])
@@ -39,7 +43,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(OPERANDS_ONLY)
             .verify(verify_dynamic_pad)
             .eval(|call| pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?]))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_pad),
     ]
 }
 

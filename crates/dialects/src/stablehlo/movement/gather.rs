@@ -1,5 +1,6 @@
 //! Ops that read windows at computed places: `gather`, `dynamic_gather` and `torch_index_select`.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, check_axis, compatible_sizes};
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, StructField, Traits, ensure};
 use ir::tensor::Tensor;
@@ -10,7 +11,7 @@ use smallvec::smallvec;
 use super::elements::shaped_result;
 use super::indexing::{Indexing, Names};
 use super::sizes::{self, Sizes};
-use crate::stablehlo::attributes;
+use crate::stablehlo::{attributes, recipes};
 
 static NAMES: Names = Names {
     of: StructField { attribute: "dimension_numbers", def: &attributes::GATHER },
@@ -26,7 +27,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.gather", &["operand", "start_indices"], infer_gather)
             .fields(NAMES.fields().chain([Field::ints("slice_sizes")]))
             .eval(|call| gather(call, &call.ints("slice_sizes")))
-            .exact(Cost::Copy),
+            .exact(Cost::Copy)
+            .drawn(recipes::indexing::gather),
         OpDef::new("stablehlo.dynamic_gather", &["operand", "start_indices", "slice_sizes"], infer_dynamic_gather)
             .takes_sizes(|_, _, operand| operand >= 2)
             .fields(NAMES.fields().chain([Field::result_shape()]))
@@ -38,11 +40,13 @@ pub(super) fn ops() -> Vec<OpDef> {
                 })
             })
             .eval(|call| gather(call, &sizes::list(call, 2)?))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_gather),
         OpDef::new("stablehlo.torch_index_select", &["operand", "index"], infer_index_select)
             .fields([Field::int("dim"), Field::int("batch_dims")])
             .eval(index_select)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::indexing::index_select),
     ]
 }
 

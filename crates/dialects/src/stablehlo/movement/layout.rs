@@ -1,5 +1,6 @@
 //! Ops that keep every element: `reshape`, `dynamic_reshape`, `transpose` and `reverse`.
 
+use draw::{Drawn, Pliancy};
 use ir::ops::constraints::{Class, bounded_tensor, check_axes, compatible_size};
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::Tensor;
@@ -11,6 +12,7 @@ use smallvec::smallvec;
 use super::OPERANDS_ONLY;
 use super::elements::{check_result_elements, quantized_axis, requantized, shaped_result};
 use super::sizes::{self, Sizes};
+use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
@@ -22,7 +24,9 @@ pub(super) fn ops() -> Vec<OpDef> {
         .template(OPERANDS_ONLY)
         .eval(reshape)
         .exact(Cost::View)
-        .places_axes(unit_placements),
+        .places_axes(unit_placements)
+        .drawn(recipes::movement::reshape)
+        .with(Pliancy::Regrouping),
         OpDef::new("stablehlo.dynamic_reshape", &["operand", "output_shape"], infer_dynamic_reshape)
             .takes_sizes(|_, _, operand| operand >= 1)
             .fields([Field::result_shape()])
@@ -32,19 +36,23 @@ pub(super) fn ops() -> Vec<OpDef> {
                 sizes::verify_constant_lists(module, op, |site, [to]| asked_shape(sizes::operand_shape(site, 0), to))
             })
             .eval(dynamic_reshape)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::dynamic::dynamic_reshape),
         OpDef::new("stablehlo.transpose", &["operand"], infer_transpose)
             .fields([Field::ints("permutation")])
             .traits(Traits::REARRANGES | Traits::TRANSPOSES)
             .template(" $operand, dims = $permutation%attrs : %function")
             .eval(|call| Ok(call.tensor(0)?.transpose(&call.ints("permutation"))))
-            .exact(Cost::StridedIndexing),
+            .exact(Cost::StridedIndexing)
+            .drawn(recipes::movement::transpose)
+            .with(Pliancy::Regrouping),
         OpDef::new("stablehlo.reverse", &["operand"], infer_reverse)
             .fields([Field::ints("dimensions")])
             .traits(Traits::REARRANGES)
             .template(" $operand, dims = $dimensions%attrs : %same")
             .eval(|call| Ok(call.tensor(0)?.reverse(&call.ints("dimensions"))))
-            .exact(Cost::Copy),
+            .exact(Cost::Copy)
+            .drawn(recipes::movement::reverse),
     ]
 }
 

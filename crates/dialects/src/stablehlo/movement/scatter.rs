@@ -1,5 +1,6 @@
 //! `scatter`, which combines windows of updates into its inputs at computed places.
 
+use draw::Drawn;
 use ir::ops::constraints::{Class, compatible_sizes, most_specific_shape};
 use ir::ops::{
     Call, Cost, Datum, EvalError, Field, Invalid, Machine, OpDef, RegionDef, Site, StructField, Traits, ensure,
@@ -10,8 +11,8 @@ use itertools::izip;
 
 use super::indexing::{Indexing, Names};
 use super::sizes::{self, Sizes};
-use crate::stablehlo::attributes;
 use crate::stablehlo::control::{combine, reducer_arguments, reducer_elements, schedule};
+use crate::stablehlo::{attributes, recipes};
 
 static NAMES: Names = Names {
     of: StructField { attribute: "scatter_dimension_numbers", def: &attributes::SCATTER },
@@ -32,7 +33,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             )
             .variadic_results()
             .eval_general(scatter)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .drawn(recipes::indexing::scatter),
     ]
 }
 

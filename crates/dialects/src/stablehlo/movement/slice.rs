@@ -1,5 +1,6 @@
 //! Ops that read or replace one box of a tensor.
 
+use draw::Drawn;
 use ir::ops::constraints::Class;
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::Tensor;
@@ -10,7 +11,7 @@ use smallvec::smallvec;
 
 use super::elements::{check_same_elements, shaped_result};
 use super::{OPERANDS_ONLY, sizes};
-use crate::stablehlo::syntax;
+use crate::stablehlo::{recipes, syntax};
 
 const RANGE: [&str; 3] = ["start_indices", "limit_indices", "strides"];
 
@@ -25,7 +26,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                 let [starts, limits, strides] = RANGE.map(|field| call.ints(field));
                 Ok(slice(call.tensor(0)?, &starts, &limits, &strides)?)
             })
-            .exact(Cost::Indexing),
+            .exact(Cost::Indexing)
+            .drawn(recipes::slicing::slice),
         OpDef::new("stablehlo.real_dynamic_slice", &["operand", starts, limits, strides], infer_real_dynamic_slice)
             .takes_sizes(|_, _, operand| operand >= 1)
             .fields([Field::result_shape()])
@@ -33,17 +35,20 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(OPERANDS_ONLY)
             .eval(real_dynamic_slice)
             .exact(Cost::Serial)
-            .reads_forms(is_start_plus_size),
+            .reads_forms(is_start_plus_size)
+            .drawn(recipes::dynamic::real_dynamic_slice),
         OpDef::new("stablehlo.dynamic_slice", &["operand", "..start_indices"], infer_dynamic_slice)
             .fields([Field::ints("slice_sizes")])
             .traits(Traits::SELECTS)
             .template(" %operands, sizes = $slice_sizes%attrs : %function")
             .eval(dynamic_slice)
-            .exact(Cost::Indexing),
+            .exact(Cost::Indexing)
+            .drawn(recipes::slicing::dynamic_slice),
         OpDef::new("stablehlo.dynamic_update_slice", &["operand", "update", "..start_indices"], infer_update_slice)
             .template(OPERANDS_ONLY)
             .eval(update_slice)
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::slicing::dynamic_update_slice),
     ]
 }
 

@@ -1,22 +1,27 @@
 //! Building tuples and taking them apart.
 
+use draw::Drawn;
 use ir::ops::constraints::Class;
 use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, OpDef, Site, ensure};
 use ir::{Elem, Type, TypeKind, Types};
 use mlir::text::WithSyntax;
 use smallvec::smallvec;
 
+use crate::stablehlo::recipes;
+
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.tuple", &["..val"], infer_tuple)
             .template("[? $val?]%attrs : %tuple")
             .eval_general(|call, _| Ok(vec![Datum::Tuple(call.operands.to_vec())]))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::tuples::passing),
         OpDef::new("stablehlo.get_tuple_element", &["operand"], infer_element)
             .fields([Field::new("index", FieldKind::Int(Elem::I32))])
             .template(" $operand[$index]%attrs : %function")
             .eval_general(|call, _| Ok(vec![element(call)?]))
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .drawn(recipes::tuples::tuple_element),
     ]
 }
 

@@ -19,11 +19,11 @@ impl Dice {
     }
 
     fn below(&mut self, limit: usize) -> i64 {
-        (self.0.next() % limit as u64) as i64
+        (self.0.bits() % limit as u64) as i64
     }
 
     fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
-        items.into_iter().sorted_by_cached_key(|_| self.0.next()).collect()
+        items.into_iter().sorted_by_cached_key(|_| self.0.bits()).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Custom forms that the op table gives as templates. See [`Syntax::Template`](crate::ops::Syntax).
+//! Custom forms that an op's entry gives as a template.
 
 mod fields;
 mod read;

@@ -1,4 +1,4 @@
-//! The text of an op, kept with holes for its operands, so that its lookalikes need only have those filled.
+//! The text of an op, kept with holes for its operands, so that ops like it need only have those filled.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub(super) struct Stencil {
 pub(super) type Mentions = Vec<(Value, Range<usize>)>;
 
 impl Printer<'_> {
-    /// Writes what `write` would for `op`, which must depend on nothing that sets lookalikes apart but operands.
+    /// Writes what `write` would for `op`, which must depend on nothing that sets such ops apart but operands.
     #[inline]
     pub(super) fn like_the_last(&mut self, module: &Module, op: Op, write: impl FnOnce(&mut Self)) {
         let Some(key) = &module.memo_key(op) else { return write(self) };

@@ -1,4 +1,4 @@
-//! An op's attributes, from VHLO and to it. The op table gives their kinds and defaults.
+//! An op's attributes, from VHLO and to it. The registry gives their kinds and defaults.
 
 use ir::ops::{self, Field, FieldKind, Invalid, Site};
 use ir::{Attr, Dense, Dict, Module, Name, Op, Type, TypeKind, name};
@@ -66,7 +66,7 @@ pub fn sources(op: Name) -> Vec<Source> {
     sources
 }
 
-/// What VHLO stores for an attribute that is left out, where that is no default of the op table.
+/// What VHLO stores for an attribute that is left out, where that is no default of the op's entry.
 fn stand_in(name: Name) -> Option<Attr> {
     let mode = || ACCURACY_MODE.attr("DEFAULT");
     Some(match name.as_str() {

@@ -32,7 +32,7 @@ const FIRST_OPS: &str = "abs add after_all all_gather all_reduce all_to_all and 
     sign sine slice sort sqrt subtract tanh torch_index_select transpose triangular_solve tuple unary_einsum \
     uniform_dequantize uniform_quantize while xor";
 
-/// These give a `dot_general` further operands, which the op table lacks. Only a dot without them is read.
+/// These give a `dot_general` further operands, which its entry lacks. Only a dot without them is read.
 const DOT_EXTENSIONS: &[&str] = &["block_scaling_config", "sparsity_config"];
 
 /// What a revision has that the one before it lacks.

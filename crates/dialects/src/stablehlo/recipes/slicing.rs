@@ -1,70 +1,13 @@
 //! Ops that cut elements off or add some: slices and pads, static and dynamic.
 
-use ir::{DYNAMIC, Dict, Elem, Shape, Type};
+use draw::{Choices, Elems, Generate, Node, Want, index};
+use ir::{Elem, Shape, Type};
 use itertools::izip;
 
-use super::Family;
 use super::movement::source;
-use crate::fuzz::choices::Choices;
-use crate::fuzz::generate::node::Node;
-use crate::fuzz::generate::{Elems, Generator, Want};
-use crate::rewrite::{Coerce, Val};
 
-const RANGE: [&str; 3] = ["start_indices", "limit_indices", "strides"];
-const PADDING: [&str; 3] = ["edge_padding_low", "edge_padding_high", "interior_padding"];
-
-pub(super) fn family(op: &str) -> Option<Family> {
-    Some(match op.strip_prefix("stablehlo.")? {
-        "slice" => slice,
-        "pad" => pad,
-        "dynamic_slice" => dynamic_slice,
-        "dynamic_update_slice" => dynamic_update_slice,
-        "real_dynamic_slice" => |n| with_operands_for(n, "stablehlo.slice", slice, &RANGE),
-        "dynamic_pad" => |n| with_operands_for(n, "stablehlo.pad", pad, &PADDING),
-        _ => return None,
-    })
-}
-
-/// An op that is `fixed`, but for taking these fields of it as operands.
-pub(super) fn with_operands_for(n: &mut Node<'_, '_>, fixed: &str, family: Family, fields: &[&str]) -> Option<()> {
-    family(n)?;
-    let (operands, given): (_, crate::rewrite::Fields) =
-        (n.operands(), n.fields.iter().filter(|(_, value)| !matches!(value, Val::None)).cloned().collect());
-    let ty = n.scoped(None, |g| {
-        let mut inferred = None;
-        g.retry::<()>(1, |g| {
-            inferred = g
-                .build(fixed.into(), &operands, given.clone(), Dict::EMPTY, None)
-                .and_then(|op| g.sole_result(op))
-                .map(|value| g.ty(value));
-            None
-        });
-        inferred
-    })?;
-    let elem = n.draw.among([(Elem::I32, 1), (Elem::I64, 1)]);
-    for (position, &field) in fields.iter().enumerate() {
-        let value = n.known(field)?;
-        let mut leaves = smallvec::SmallVec::new();
-        n.rewriter.flatten(&value, &mut leaves);
-        // A program may verify although these numbers do not fit, and a rule must not fail on it.
-        let (misfit, by) = (n.draw.below(leaves.len()), n.draw.among([(0, 30), (1, 1), (-1, 1), (4, 1)]));
-        if let Some(Val::Int(number)) = leaves.get_mut(misfit) {
-            *number += by;
-        }
-        let rows = n.rewriter.list(&value).ok()?.len() as i64;
-        let shape: &[i64] = if field == "padding" { &[rows, 2] } else { &[rows] };
-        n.operand(operands.len() + position, &Want::of(Type::tensor(shape, elem)).holding(leaves))?;
-        n.fields.retain(|(name, _)| *name != field);
-    }
-    n.fields.retain(|(name, _)| *name != "shape");
-    let is_vague = n.want.shape.is_none() && n.draw.chance(50);
-    let sizes = ty.static_shape()?.iter().map(|&size| Val::size(if is_vague { DYNAMIC } else { size }));
-    n.fields.push(("shape".into(), Val::list(sizes)));
-    for hint in ["known_expanding_dimensions", "known_nonexpanding_dimensions"] {
-        n.fields.push((hint.into(), Val::None));
-    }
-    Some(())
-}
+pub(super) const RANGE: [&str; 3] = ["start_indices", "limit_indices", "strides"];
+pub(super) const PADDING: [&str; 3] = ["edge_padding_low", "edge_padding_high", "interior_padding"];
 
 /// Which axes an op touches: one alone, or any.
 fn touched(draw: &mut Choices, rank: usize) -> Shape {
@@ -72,12 +15,12 @@ fn touched(draw: &mut Choices, rank: usize) -> Shape {
     draw.list(rank, |draw, axis| i64::from(if only.0 { axis == only.1 && !draw.chance(10) } else { !draw.chance(30) }))
 }
 
-fn slice(n: &mut Node<'_, '_>) -> Option<()> {
+pub fn slice(n: &mut dyn Node<'_>) -> Option<()> {
     let rank = n.known_length(&RANGE);
     let target = n.target().filter(|target| rank.is_none_or(|rank| rank == target.len()));
-    let is_strided = n.draw.chance(25);
+    let is_strided = n.draw().chance(25);
     let stride = move |draw: &mut Choices, _| if is_strided { draw.among([(1, 3), (2, 3), (3, 1)]) } else { 1 };
-    let hint = n.draw.as_one(|draw| {
+    let hint = n.draw().as_one(|draw| {
         let (target, cut) = (target.as_ref()?, touched(draw, target.as_ref()?.len()));
         Some(draw.list(target.len(), |draw, axis| {
             target[axis] * (1 + i64::from(is_strided) * cut[axis]) + cut[axis] * draw.between(1, 3)
@@ -87,15 +30,15 @@ fn slice(n: &mut Node<'_, '_>) -> Option<()> {
         .known_ints("limit_indices")
         .filter(|limits| hint.as_ref().is_none_or(|hint| izip!(hint, limits).any(|(a, b)| a < b)));
     let want = match limits {
-        Some(limits) => Want { least: Some(limits), ..n.want.reshaped(None) },
-        None => n.want.reshaped(hint).of_rank(rank),
+        Some(limits) => Want { least: Some(limits), ..n.want().reshaped(None) },
+        None => n.want().reshaped(hint).of_rank(rank),
     };
     let whole = n.operand(0, &want)?;
     let shape = n.shape_of(whole)?;
     let target = target.filter(|target| target.len() == shape.len() && izip!(target, shape).all(|(a, b)| a <= b));
-    let next = n.scoped(None, |g| next_piece(g, whole));
+    let next = n.scoped(|g| next_piece(g, whole));
     let strides = n.ints("strides", |g| {
-        let drawn = g.draw.list(shape.len(), stride);
+        let drawn = g.draw().list(shape.len(), stride);
         let fits = |axis: usize| target.as_ref().is_none_or(|target| (target[axis] - 1) * drawn[axis] < shape[axis]);
         Some(next.as_ref().map_or_else(
             || (0..shape.len()).map(|axis| if fits(axis) { drawn[axis] } else { 1 }).collect(),
@@ -105,14 +48,14 @@ fn slice(n: &mut Node<'_, '_>) -> Option<()> {
     (strides.len() == shape.len()).then_some(())?;
     let extent =
         |axis: usize| target.as_ref().map(|target| ((target[axis] - 1).saturating_mul(strides[axis]) + 1).max(0));
-    let cut = n.draw.as_one(|draw| touched(draw, shape.len()));
+    let cut = n.draw().as_one(|draw| touched(draw, shape.len()));
     let start = |draw: &mut Choices, axis: usize| match extent(axis) {
         _ if draw.chance(35) => 0,
         Some(extent) => draw.between(0, shape[axis] - extent),
         None => cut[axis] * draw.between(0, shape[axis] - 1),
     };
     let starts = n.ints("start_indices", |g| {
-        Some(next.as_ref().map_or_else(|| g.draw.list(shape.len(), start), |next| next[0].clone()))
+        Some(next.as_ref().map_or_else(|| g.draw().list(shape.len(), start), |next| next[0].clone()))
     })?;
     (starts.len() == shape.len()).then_some(())?;
     let limit = |draw: &mut Choices, axis: usize| match extent(axis) {
@@ -123,30 +66,29 @@ fn slice(n: &mut Node<'_, '_>) -> Option<()> {
         None if draw.chance(4) => starts[axis],
         None => draw.between(starts[axis] + 1, shape[axis] - i64::from(starts[axis] == 0)).min(shape[axis]),
     };
-    n.ints("limit_indices", |g| Some(next.map_or_else(|| g.draw.list(shape.len(), limit), |[_, limits, _]| limits)))
+    n.ints("limit_indices", |g| Some(next.map_or_else(|| g.draw().list(shape.len(), limit), |[_, limits, _]| limits)))
         .map(drop)
 }
 
 /// Most often, the range that goes on where the last slice of `whole` left off.
-fn next_piece(g: &mut Generator<'_>, whole: ir::Value) -> Option<[Shape; 3]> {
-    let last = g
-        .twin("stablehlo.slice".into())
-        .filter(|&last| g.rewriter.module.operands(last) == [whole] && g.draw.chance(60))?;
+fn next_piece(g: &mut dyn Generate, whole: ir::Value) -> Option<[Shape; 3]> {
+    let last =
+        g.twin("stablehlo.slice".into()).filter(|&last| g.module().operands(last) == [whole] && g.draw().chance(60))?;
     let [mut starts, mut limits, strides] = RANGE.map(|name| {
-        g.rewriter.module.fields(last).get(name).and_then(|attr| attr.as_ints()).map(Shape::from).unwrap_or_default()
+        g.module().fields(last).get(name).and_then(|attr| attr.as_ints()).map(Shape::from).unwrap_or_default()
     });
     let shape = g.shape_of(whole)?;
-    let axis = g.draw.pick(&(0..shape.len()).filter(|&axis| limits[axis] < shape[axis]).collect::<Vec<_>>())?;
-    let (as_long, any) = (2 * limits[axis] - starts[axis], g.draw.between(limits[axis] + 1, shape[axis]));
+    let axis = g.draw().pick(&(0..shape.len()).filter(|&axis| limits[axis] < shape[axis]).collect::<Vec<_>>())?;
+    let (as_long, any) = (2 * limits[axis] - starts[axis], g.draw().between(limits[axis] + 1, shape[axis]));
     starts[axis] = limits[axis];
-    limits[axis] = g.draw.among([(shape[axis], 2), (as_long.min(shape[axis]), 1), (any, 1)]);
+    limits[axis] = g.draw().among([(shape[axis], 2), (as_long.min(shape[axis]), 1), (any, 1)]);
     Some([starts, limits, strides])
 }
 
-fn pad(n: &mut Node<'_, '_>) -> Option<()> {
+pub fn pad(n: &mut dyn Node<'_>) -> Option<()> {
     let rank = n.known_length(&PADDING);
     let target = n.target().filter(|target| rank.is_none_or(|rank| rank == target.len()));
-    let (may_cut, may_spread) = (n.draw.chance(35), n.draw.chance(25));
+    let (may_cut, may_spread) = (n.draw().chance(35), n.draw().chance(25));
     let amounts = |draw: &mut Choices, rank: usize| {
         let padded = touched(draw, rank);
         let edge = |draw: &mut Choices, axis| {
@@ -156,7 +98,7 @@ fn pad(n: &mut Node<'_, '_>) -> Option<()> {
         [draw.list(rank, edge), draw.list(rank, edge), draw.list(rank, interior)]
     };
     let known = PADDING.map(|name| n.known_ints(name));
-    let guess = n.draw.as_one(|draw| {
+    let guess = n.draw().as_one(|draw| {
         let mut guess = amounts(draw, target.as_ref()?.len());
         guess.iter_mut().zip(&known).for_each(|(guess, known)| *guess = known.clone().unwrap_or(guess.clone()));
         Some(guess)
@@ -168,7 +110,7 @@ fn pad(n: &mut Node<'_, '_>) -> Option<()> {
     });
     let shape = source(n, hint, rank)?;
     let target = target.filter(|target| target.len() == shape.len());
-    let drawn = n.draw.as_one(|draw| amounts(draw, shape.len()));
+    let drawn = n.draw().as_one(|draw| amounts(draw, shape.len()));
     let [low, high, interior] = guess.filter(|_| target.is_some()).unwrap_or(drawn);
     let (low, interior) = (n.ints(PADDING[0], |_| Some(low))?, n.ints(PADDING[2], |_| Some(interior))?);
     let filled: Shape =
@@ -178,33 +120,27 @@ fn pad(n: &mut Node<'_, '_>) -> Option<()> {
         None => Some(izip!(high, filled).map(|(high, filled)| high.max(-filled)).collect()),
     })?;
     let ty = n.peek(0).map(|padded| n.ty(padded).with_shape(&[]))?;
-    let want = if n.draw.chance(25) { Want::of(ty).holding([0i64]) } else { Want::of(ty) };
+    let want = if n.draw().chance(25) { Want::of(ty).holding([0i64]) } else { Want::of(ty) };
     n.exact_operand(1, &want).map(drop)
 }
 
-/// An index below `size`, or at times just outside that.
-pub(super) fn index(draw: &mut Choices, size: i64) -> i64 {
-    let inside = draw.between(0, size - 1);
-    draw.among([(inside, 8), (0, 2), (size, 1), (-1, 1), (size + 2, 1)])
-}
-
 /// Generates the start indices from operand `first` on, for a window that has `room` to move in.
-fn start_indices(n: &mut Node<'_, '_>, first: usize, room: &[i64]) -> Option<()> {
+fn start_indices(n: &mut dyn Node<'_>, first: usize, room: &[i64]) -> Option<()> {
     (n.runs_of(room.len()) == room.len()).then_some(())?;
     let known = (first..first + room.len()).find_map(|index| n.peek(index)).and_then(|start| n.ty(start).elem());
-    let usual = if n.draw.chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
-    let (drawn, are_constant) = (n.elem(usual), n.draw.chance(40));
+    let usual = if n.draw().chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
+    let (drawn, are_constant) = (n.elem(usual), n.draw().chance(40));
     let mut want = Want::of(Type::tensor(&[], known.unwrap_or(drawn)));
     for (axis, &room) in room.iter().enumerate() {
         want.contents =
-            n.draw.as_one(|draw| (are_constant || draw.chance(20)).then(|| vec![index(draw, room + 1).into()]));
+            n.draw().as_one(|draw| (are_constant || draw.chance(20)).then(|| vec![index(draw, room + 1).into()]));
         n.exact_operand(first + axis, &want)?;
     }
     Some(())
 }
 
 /// The rank that the pattern's start indices stand for, if it lists them.
-fn listed_rank(n: &mut Node<'_, '_>) -> Option<usize> {
+fn listed_rank(n: &mut dyn Node<'_>) -> Option<usize> {
     Some(n.runs_of(0)).filter(|&count| count == n.runs_of(count + 1))
 }
 
@@ -217,22 +153,22 @@ fn window(draw: &mut Choices, shape: &[i64]) -> Shape {
     )
 }
 
-fn dynamic_slice(n: &mut Node<'_, '_>) -> Option<()> {
+pub fn dynamic_slice(n: &mut dyn Node<'_>) -> Option<()> {
     let rank = listed_rank(n).or(n.known_length(&["slice_sizes"]));
     let target = n.known_ints("slice_sizes").or(n.target());
-    let hint = n.draw.as_one(|draw| {
+    let hint = n.draw().as_one(|draw| {
         target.as_ref().map(|target| draw.list(target.len(), |draw, axis| target[axis] + draw.between(0, 2)))
     });
     let shape = source(n, hint, rank)?;
     let target = target.filter(|target| target.len() == shape.len() && izip!(target, shape).all(|(a, b)| a <= b));
-    let sizes = n.ints("slice_sizes", |g| Some(target.unwrap_or_else(|| window(g.draw, shape))))?;
+    let sizes = n.ints("slice_sizes", |g| Some(target.unwrap_or_else(|| window(g.draw(), shape))))?;
     start_indices(n, 1, &izip!(shape, sizes).map(|(whole, part)| whole - part).collect::<Shape>())
 }
 
-fn dynamic_update_slice(n: &mut Node<'_, '_>) -> Option<()> {
+pub fn dynamic_update_slice(n: &mut dyn Node<'_>) -> Option<()> {
     let (rank, target) = (listed_rank(n), n.target());
     let shape = source(n, target, rank)?;
-    let (ty, sizes) = (n.peek(0).map(|whole| n.ty(whole))?, n.draw.as_one(|draw| window(draw, shape)));
+    let (ty, sizes) = (n.peek(0).map(|whole| n.ty(whole))?, n.draw().as_one(|draw| window(draw, shape)));
     let update = n.operand(1, &Want::of(ty.with_shape(&sizes))).and_then(|update| n.shape_of(update))?;
     start_indices(n, 2, &izip!(shape, update).map(|(whole, part)| whole - part).collect::<Shape>())
 }

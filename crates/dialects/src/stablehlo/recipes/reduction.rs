@@ -1,28 +1,7 @@
 //! Ops with a region of scalars: reductions, windows, sorts and maps.
 
+use draw::{Choices, Elems, Generate, Node, Outline, Plain, Want, interleave, other_axes, select};
 use ir::{Elem, Shape, Type, Value};
-
-use super::Family;
-use crate::fuzz::generate::constants::extreme;
-use crate::fuzz::generate::node::Node;
-use crate::fuzz::generate::regions::Signature;
-use crate::fuzz::generate::shapes::{interleave, other_axes, select};
-use crate::fuzz::generate::{Elems, Generator, Want};
-use crate::fuzz::syntax::Part;
-use crate::lang::tree::{Pattern, PatternKind};
-use crate::rewrite::{Coerce, Val};
-
-pub(super) fn family(op: &str) -> Option<Family> {
-    Some(match op {
-        "stablehlo.reduce" => reduce,
-        "stablehlo.reduce_window" => reduce_window,
-        "stablehlo.select_and_scatter" => select_and_scatter,
-        "stablehlo.sort" => sort,
-        "stablehlo.map" => map,
-        "chlo.top_k" => top_k,
-        _ => return None,
-    })
-}
 
 /// How a region combines a total with an element. The last three depend on the order of elements.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +14,7 @@ pub(super) enum Reducer {
 }
 
 impl Reducer {
-    pub(super) fn draw(g: &mut Generator<'_>, weight_of_last: u32) -> Reducer {
+    pub(super) fn draw(g: &mut dyn Generate, weight_of_last: u32) -> Reducer {
         use Reducer::*;
         let ops = [
             (Op("add"), 6),
@@ -45,27 +24,27 @@ impl Reducer {
             (Op("or"), 1),
             (Op("and"), 1),
         ];
-        let op = g.draw.among(ops);
-        g.draw.among([(op, 12), (Last, weight_of_last), (Subtract, 1), (Horner, 3)])
+        let op = g.draw().among(ops);
+        g.draw().among([(op, 12), (Last, weight_of_last), (Subtract, 1), (Horner, 3)])
     }
 
-    fn identity(self, elem: Elem) -> Val {
+    fn identity(self, elem: Elem) -> Plain {
         match self {
-            Reducer::Op("maximum") => extreme(elem, false),
-            Reducer::Op("minimum") => extreme(elem, true),
-            Reducer::Op("multiply") => Val::Int(1),
-            Reducer::Op("and") => Val::Int(-1),
-            _ => Val::Int(0),
+            Reducer::Op("maximum") => Plain::extreme(elem, false),
+            Reducer::Op("minimum") => Plain::extreme(elem, true),
+            Reducer::Op("multiply") => Plain::Int(1),
+            Reducer::Op("and") => Plain::Int(-1),
+            _ => Plain::Int(0),
         }
     }
 
-    fn apply(self, g: &mut Generator<'_>, total: Value, element: Value) -> Option<Value> {
+    fn apply(self, g: &mut dyn Generate, total: Value, element: Value) -> Option<Value> {
         let elem = g.ty(total).elem()?;
         let is_logical = elem.is_int() || elem == Elem::Bool;
         match self {
             Reducer::Op("or" | "and") if !is_logical => Reducer::Op("add").apply(g, total, element),
             Reducer::Op(op) => {
-                let operands = if g.draw.chance(15) { [element, total] } else { [total, element] };
+                let operands = if g.draw().chance(15) { [element, total] } else { [total, element] };
                 g.apply(&format!("stablehlo.{op}"), &operands, [])
             }
             Reducer::Subtract if elem != Elem::Bool => g.apply("stablehlo.subtract", &[element, total], []),
@@ -78,10 +57,10 @@ impl Reducer {
     }
 
     /// Settles a region that combines scalars of these types.
-    pub(super) fn set(self, n: &mut Node<'_, '_>, name: &str, scalars: &[Type]) -> Option<()> {
-        n.set_region(name, Signature::hlo(&scalars.repeat(2), scalars), &mut |g, arguments| {
+    pub(super) fn set(self, n: &mut dyn Node<'_>, name: &str, scalars: &[Type]) -> Option<()> {
+        n.set_region(name, Outline::new(&scalars.repeat(2), scalars), &mut |g, arguments| {
             let (totals, elements) = arguments.split_at(scalars.len());
-            if scalars.len() > 1 && g.draw.chance(40) {
+            if scalars.len() > 1 && g.draw().chance(40) {
                 // As an argmax does, the first pair decides for all.
                 let keeps = comparison(g, totals[0], elements[0])?;
                 return totals
@@ -95,15 +74,15 @@ impl Reducer {
     }
 }
 
-fn comparison(g: &mut Generator<'_>, lhs: Value, rhs: Value) -> Option<Value> {
-    let direction = g.draw.pick(&["LT", "GT", "GE"])?;
-    g.apply("stablehlo.compare", &[lhs, rhs], [("comparison_direction", Val::Case(direction.into()))])
+fn comparison(g: &mut dyn Generate, lhs: Value, rhs: Value) -> Option<Value> {
+    let direction = g.draw().pick(&["LT", "GT", "GE"])?;
+    g.compare(direction, [lhs, rhs])
 }
 
 /// Generates the first run of operands, all of one shape. Gives that, and a scalar type for each.
-pub(super) fn inputs(n: &mut Node<'_, '_>, want: &Want) -> Option<(&'static [i64], Vec<Type>)> {
-    let proposed = n.draw.among([(1, 30), (2, 6), (3, 2), (4, 1)]);
-    let count = n.runs_of(if n.single { 1 } else { proposed });
+pub(super) fn inputs(n: &mut dyn Node<'_>, want: &Want) -> Option<(&'static [i64], Vec<Type>)> {
+    let proposed = n.draw().among([(1, 30), (2, 6), (3, 2), (4, 1)]);
+    let count = n.runs_of(if n.is_single() { 1 } else { proposed });
     let shape = n.operand(0, want).and_then(|first| n.shape_of(first)).filter(|_| count > 0)?;
     let others = Want::tensor(shape, Elems::ALL);
     (1..count).try_for_each(|index| n.exact_operand(index, &others).map(drop))?;
@@ -111,80 +90,80 @@ pub(super) fn inputs(n: &mut Node<'_, '_>, want: &Want) -> Option<(&'static [i64
 }
 
 /// Generates the initial values from operand `first` on, and the region `body` that goes with them.
-fn reduce_with(n: &mut Node<'_, '_>, first: usize, region: &str, scalars: &[Type]) -> Option<()> {
-    let reducer = n.scoped(None, |g| Reducer::draw(g, 1));
+fn reduce_with(n: &mut dyn Node<'_>, first: usize, region: &str, scalars: &[Type]) -> Option<()> {
+    let reducer = n.scoped(|g| Reducer::draw(g, 1));
     // A pattern that spells out the reducer matches only the usual one.
-    let is_closure = |part: Part<'_>| matches!(part, Part::Pattern(Pattern { kind: PatternKind::Region { .. }, .. }));
-    let is_spelled = n.field_pattern(region).is_some_and(|body| Part::Pattern(body).walk().any(is_closure));
-    let total = |&ty: &Type| if is_spelled { ty } else { n.scoped(None, |g| promoted(g, ty)) };
+    let is_spelled = n.spells(region);
+    let total = |&ty: &Type| if is_spelled { ty } else { n.scoped(|g| promoted(g, ty)) };
     let totals: Vec<Type> = scalars.iter().map(total).collect();
     for (index, (&scalar, &total)) in scalars.iter().zip(&totals).enumerate() {
-        let ty = n.draw.among([(scalar, 2), (total, 1)]);
-        let want = if n.draw.chance(50) { Want::of(ty).holding([reducer.identity(ty.elem()?)]) } else { Want::of(ty) };
+        let ty = n.draw().among([(scalar, 2), (total, 1)]);
+        let want =
+            if n.draw().chance(50) { Want::of(ty).holding([reducer.identity(ty.elem()?)]) } else { Want::of(ty) };
         n.exact_operand(first + index, &want)?;
     }
     reducer.set(n, region, &totals)
 }
 
 /// At times a wider type of the same kind, in which a region may add up what it is given.
-fn promoted(g: &mut Generator<'_>, scalar: Type) -> Type {
-    let Some(own) = scalar.elem().filter(|_| g.draw.chance(6)) else { return scalar };
+fn promoted(g: &mut dyn Generate, scalar: Type) -> Type {
+    let Some(own) = scalar.elem().filter(|_| g.draw().chance(6)) else { return scalar };
     let kind = |elem: Elem| (elem.is_float(), elem.is_int(), elem.is_unsigned());
     let wider = Elems::such_that(|elem| elem.bits() > own.bits() && kind(elem) == kind(own));
-    if wider.meets(g.setting.elems) { scalar.with_element(g.elem(wider)) } else { scalar }
+    if wider.meets(g.elems()) { scalar.with_element(g.elem(wider)) } else { scalar }
 }
 
-fn reduce(n: &mut Node<'_, '_>) -> Option<()> {
-    let (target, stated, drawn) = (n.target(), n.known_length(&["dimensions"]), n.draw.weighted(&[1, 10, 5, 1]));
+pub fn reduce(n: &mut dyn Node<'_>) -> Option<()> {
+    let (target, stated, drawn) = (n.target(), n.known_length(&["dimensions"]), n.draw().weighted(&[1, 10, 5, 1]));
     let (count, known) = (stated.unwrap_or(drawn), n.known_ints("dimensions"));
-    let guess = n.scoped(None, |g| {
+    let guess = n.scoped(|g| {
         let kept = target.as_ref()?;
-        let (drawn, sizes) = (g.draw.axes(kept.len() + count, count), g.shape(count));
+        let (drawn, sizes) = (g.draw().axes(kept.len() + count, count), g.shape(count));
         let axes = known.unwrap_or(drawn);
         Some((interleave(&axes, &sizes, kept)?, axes))
     });
-    let want = n.want.reshaped(guess.as_ref().map(|(shape, _)| shape.clone()));
+    let want = n.want().reshaped(guess.as_ref().map(|(shape, _)| shape.clone()));
     let (shape, scalars) = inputs(n, &want)?;
     n.ints("dimensions", |g| {
         let leaves = |axes: &Shape| {
             stated.is_none_or(|count| count == axes.len()) && select(shape, &other_axes(shape.len(), axes)) == target
         };
         let guessed = guess.filter(|(guessed, _)| **guessed == *shape).map(|(_, axes)| axes);
-        let placed = guessed
-            .or_else(|| g.placement(target.as_ref()?, shape, false, true).map(|kept| other_axes(shape.len(), &kept)));
-        placed.filter(leaves).or_else(|| match g.draw.weighted(&[6, 2, 1]) {
-            0 => Some(g.draw.axes(shape.len(), count)),
+        let placed = guessed.or_else(|| {
+            g.draw().placement(target.as_ref()?, shape, false, true).map(|kept| other_axes(shape.len(), &kept))
+        });
+        placed.filter(leaves).or_else(|| match g.draw().weighted(&[6, 2, 1]) {
+            0 => Some(g.draw().axes(shape.len(), count)),
             1 => Some((shape.len().saturating_sub(count) as i64..shape.len() as i64).collect()),
-            _ => Some(g.draw.axes(shape.len(), stated.unwrap_or(shape.len()))),
+            _ => Some(g.draw().axes(shape.len(), stated.unwrap_or(shape.len()))),
         })
     })?;
     reduce_with(n, scalars.len(), "body", &scalars)
 }
 
 /// Settles `padding`, and gives the low and the high edge of each axis.
-pub(super) fn padding(n: &mut Node<'_, '_>, count: usize) -> Option<Vec<Shape>> {
+pub(super) fn padding(n: &mut dyn Node<'_>, count: usize) -> Option<Vec<Shape>> {
     let rows = n.set("padding", |g| {
-        let (is_padded, may_cut) = (g.draw.chance(55), g.draw.chance(25));
-        let edge = |draw: &mut crate::fuzz::choices::Choices, _| {
+        let (is_padded, may_cut) = (g.draw().chance(55), g.draw().chance(25));
+        let edge = |draw: &mut Choices, _| {
             i64::from(is_padded) * draw.among([(0, 4), (1, 4), (2, 1), (-1, 3 * u32::from(may_cut))])
         };
-        Some(Val::list((0..count).map(|_| Val::list(g.draw.list(2, edge))).collect::<Vec<_>>()))
+        Some(Plain::list((0..count).map(|_| Plain::list(g.draw().list(2, edge))).collect::<Vec<_>>()))
     })?;
-    let Val::List(rows) = rows else { return Some(vec![Shape::from_elem(0, 2); count]) };
-    let rows: Vec<Shape> =
-        rows.iter().map(|row| n.rewriter.ints(row).ok().filter(|row| row.len() == 2)).collect::<Option<_>>()?;
+    let Plain::List(rows) = rows else { return Some(vec![Shape::from_elem(0, 2); count]) };
+    let rows: Vec<Shape> = rows.iter().map(|row| row.ints().filter(|row| row.len() == 2)).collect::<Option<_>>()?;
     (rows.len() == count).then_some(rows)
 }
 
 /// Settles the window of an op on `shape`, and gives how many places it has along each axis,
 /// leaving dilations aside. It aims at `target` places.
-fn window(n: &mut Node<'_, '_>, shape: &[i64], target: Option<Shape>) -> Option<Shape> {
+fn window(n: &mut dyn Node<'_>, shape: &[i64], target: Option<Shape>) -> Option<Shape> {
     let target = target.filter(|target| target.len() == shape.len());
     let (strides, edges) =
         (n.steps("window_strides", shape.len(), if target.is_some() { 0 } else { 40 })?, padding(n, shape.len())?);
     let padded = |axis: usize| shape[axis] + edges[axis][0] + edges[axis][1];
     let sizes = n.ints("window_dimensions", |g| {
-        Some(g.draw.list(shape.len(), |draw, axis| match &target {
+        Some(g.draw().list(shape.len(), |draw, axis| match &target {
             Some(target) => (padded(axis) - target[axis] + 1).max(1),
             None => draw.among([(1, 5), (2, 4), (3, 1), (shape[axis], 2)]).min(padded(axis)).max(1),
         }))
@@ -194,12 +173,12 @@ fn window(n: &mut Node<'_, '_>, shape: &[i64], target: Option<Shape>) -> Option<
         .collect()
 }
 
-fn reduce_window(n: &mut Node<'_, '_>) -> Option<()> {
+pub fn reduce_window(n: &mut dyn Node<'_>) -> Option<()> {
     let (target, rank) = (n.target(), n.known_length(&["window_dimensions", "window_strides", "padding"]));
-    let hint = n.draw.as_one(|draw| {
+    let hint = n.draw().as_one(|draw| {
         target.as_ref().map(|target| draw.list(target.len(), |draw, axis| target[axis] + draw.between(0, 1)))
     });
-    let want = n.want.reshaped(hint).of_rank(rank);
+    let want = n.want().reshaped(hint).of_rank(rank);
     let (shape, scalars) = inputs(n, &want)?;
     for name in ["base_dilations", "window_dilations"] {
         n.steps(name, shape.len(), if target.is_some() { 0 } else { 15 })?;
@@ -208,8 +187,8 @@ fn reduce_window(n: &mut Node<'_, '_>) -> Option<()> {
     reduce_with(n, scalars.len(), "body", &scalars)
 }
 
-fn select_and_scatter(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.with_elems(n.want.elems).of_rank(n.known_length(&["window_dimensions"]));
+pub fn select_and_scatter(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.like_result().of_rank(n.known_length(&["window_dimensions"]));
     let ty = n.operand(0, &want).map(|operand| n.ty(operand))?;
     let (places, scalar) = (window(n, ty.static_shape()?, None)?, ty.with_shape(&[]));
     n.exact_operand(1, &Want::of(ty.with_shape(&places)))?;
@@ -217,38 +196,32 @@ fn select_and_scatter(n: &mut Node<'_, '_>) -> Option<()> {
     reduce_with(n, 2, "scatter", &[scalar])
 }
 
-fn set_comparator(n: &mut Node<'_, '_>, name: &str, scalars: &[Type]) -> Option<()> {
+fn set_comparator(n: &mut dyn Node<'_>, name: &str, scalars: &[Type]) -> Option<()> {
     let arguments: Vec<Type> = scalars.iter().flat_map(|&ty| [ty; 2]).collect();
-    n.set_region(name, Signature::hlo(&arguments, &[Type::tensor(&[], Elem::Bool)]), &mut |g, arguments| {
-        let key = 2 * g.draw.below(scalars.len());
+    n.set_region(name, Outline::new(&arguments, &[Type::tensor(&[], Elem::Bool)]), &mut |g, arguments| {
+        let key = 2 * g.draw().below(scalars.len());
         let mut sides = [arguments[key], arguments[key + 1]];
         // Nothing makes a comparator read both of a pair.
-        if g.draw.chance(15) {
-            sides[g.draw.below(2)] = g.constant_holding(g.ty(sides[0]), &[Val::Int(1)])?;
+        if g.draw().chance(15) {
+            sides[g.draw().below(2)] = g.constant_holding(g.ty(sides[0]), &[Plain::Int(1)])?;
         }
         Some(vec![comparison(g, sides[0], sides[1])?])
     })
 }
 
-fn sort(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.with_elems(n.want.elems);
+pub fn sort(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.like_result();
     let (shape, scalars) = inputs(n, &want)?;
     let rank = shape.len() as i64;
-    n.int("dimension", |g| Some(g.draw.between(0, rank - 1) - if g.draw.chance(25) { rank } else { 0 }))?;
+    n.int("dimension", |g| Some(g.draw().between(0, rank - 1) - if g.draw().chance(25) { rank } else { 0 }))?;
     set_comparator(n, "comparator", &scalars)
 }
 
-fn map(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.with_elems(n.want.elems);
+pub fn map(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.like_result();
     let (shape, scalars) = inputs(n, &want)?;
     n.ints("dimensions", |_| Some((0..shape.len() as i64).collect()))?;
-    n.set_region("computation", Signature::hlo(&scalars, &scalars[..1]), &mut |g, arguments| {
+    n.set_region("computation", Outline::new(&scalars, &scalars[..1]), &mut |g, arguments| {
         Some(vec![Reducer::draw(g, 1).apply(g, arguments[0], arguments[0])?])
     })
-}
-
-fn top_k(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.reshaped(None);
-    let last = *n.operand(0, &want).and_then(|operand| n.shape_of(operand))?.last()?;
-    n.int("k", |g| Some(g.draw.between(1, last).min(last))).map(drop)
 }

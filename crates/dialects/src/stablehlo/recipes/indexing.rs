@@ -1,23 +1,9 @@
 //! Gathers and scatters.
 
+use draw::{Elems, Node, Want, index, interleave, other_axes, select};
 use ir::{Elem, Shape, element_count};
 
-use super::Family;
 use super::reduction::{Reducer, inputs};
-use super::slicing::{index, with_operands_for};
-use crate::fuzz::generate::node::Node;
-use crate::fuzz::generate::shapes::{interleave, other_axes, select};
-use crate::fuzz::generate::{Elems, Want};
-
-pub(super) fn family(op: &str) -> Option<Family> {
-    Some(match op.strip_prefix("stablehlo.")? {
-        "gather" => gather,
-        "dynamic_gather" => |n| with_operands_for(n, "stablehlo.gather", gather, &["slice_sizes"]),
-        "scatter" => scatter,
-        "torch_index_select" => index_select,
-        _ => return None,
-    })
-}
 
 /// What one op calls its dimension numbers.
 struct Names {
@@ -45,22 +31,25 @@ const SCATTER: Names = Names {
 };
 
 /// Settles a list of some of `among`, as many as the pattern asks for or else `count`.
-fn some_of(n: &mut Node<'_, '_>, name: &str, among: &[i64], count: usize, sorted: bool) -> Option<Shape> {
+fn some_of(n: &mut dyn Node<'_>, name: &str, among: &[i64], count: usize, sorted: bool) -> Option<Shape> {
     let count = n.known_count(&[name]).unwrap_or(count);
     n.ints(name, |g| {
-        select(among, &if sorted { g.draw.sorted_axes(among.len(), count) } else { g.draw.axes(among.len(), count) })
+        select(
+            among,
+            &if sorted { g.draw().sorted_axes(among.len(), count) } else { g.draw().axes(among.len(), count) },
+        )
     })
 }
 
 /// Settles the dimension numbers and generates the indices, which are operand `at`. Gives the sizes of
 /// a window, and the shape of all the windows side by side.
-fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Option<(Shape, Shape)> {
-    let counts = [n.draw.weighted(&[12, 2, 1]), n.draw.weighted(&[1, 12, 5, 2]), n.draw.weighted(&[3, 1, 1])];
+fn windows(n: &mut dyn Node<'_>, names: &Names, shape: &[i64], at: usize) -> Option<(Shape, Shape)> {
+    let counts = [n.draw().weighted(&[12, 2, 1]), n.draw().weighted(&[1, 12, 5, 2]), n.draw().weighted(&[3, 1, 1])];
     let paired = n.known_count(&[names.indices_batching]).unwrap_or(counts[0]);
     let batching = some_of(n, names.operand_batching, &other_axes(shape.len(), &[]), paired, true)?;
     let open = other_axes(shape.len(), &batching);
     let indexed = some_of(n, names.indexed, &open, counts[1], false)?;
-    let dropped = match (n.known_count(&[names.window]), n.draw.chance(50)) {
+    let dropped = match (n.known_count(&[names.window]), n.draw().chance(50)) {
         (Some(kept), _) => some_of(n, names.dropped, &open, open.len().checked_sub(kept)?, true),
         (None, true) => some_of(
             n,
@@ -73,7 +62,7 @@ fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Opt
     }?;
     let is_flat = |axis: &i64| dropped.contains(axis) || batching.contains(axis);
     let drawn =
-        n.draw.list(shape.len(), |draw, axis| match (is_flat(&(axis as i64)), indexed.contains(&(axis as i64))) {
+        n.draw().list(shape.len(), |draw, axis| match (is_flat(&(axis as i64)), indexed.contains(&(axis as i64))) {
             (true, _) => shape[axis].min(1),
             (false, is_indexed) if draw.chance(if is_indexed { 75 } else { 25 }) => {
                 draw.between(1, shape[axis]).min(shape[axis])
@@ -82,21 +71,21 @@ fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Opt
         });
     let sizes = n.known_ints("slice_sizes").unwrap_or(drawn);
 
-    let (extra, is_lone) = (n.draw.weighted(&[4, 6, 2]), n.draw.chance(25));
+    let (extra, is_lone) = (n.draw().weighted(&[4, 6, 2]), n.draw().chance(25));
     let others = if is_lone { Shape::from_elem(1, extra) } else { n.shape(extra) };
     let rank = extra + batching.len();
-    let positions = n.draw.axes(rank, batching.len());
+    let positions = n.draw().axes(rank, batching.len());
     let mut hint = interleave(&positions, &select(shape, &batching)?, &others)?;
     let vector = n
-        .int("index_vector_dim", |g| Some(if g.draw.chance(25) { g.draw.below(rank + 1) } else { rank } as i64))?
+        .int("index_vector_dim", |g| Some(if g.draw().chance(25) { g.draw().below(rank + 1) } else { rank } as i64))?
         as usize;
-    if vector < rank || vector == rank && (indexed.len() != 1 || !n.draw.chance(35)) {
+    if vector < rank || vector == rank && (indexed.len() != 1 || !n.draw().chance(35)) {
         hint.insert(vector, indexed.len() as i64);
     }
-    let usual = if n.draw.chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
+    let usual = if n.draw().chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
     let mut want = Want::tensor(&hint, usual);
     let (room, count) = (select(shape, &indexed)?, element_count(&hint)?.min(256) as usize);
-    want.contents = n.draw.as_one(|draw| {
+    want.contents = n.draw().as_one(|draw| {
         let contents = match draw.weighted(&[4, 3, 3]) {
             0 => return None,
             1 => draw.list(count, |draw, at| index(draw, room.get(at % room.len().max(1)).copied().unwrap_or(1))),
@@ -119,8 +108,8 @@ fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Opt
     let spanned = select(&sizes, &(0..shape.len() as i64).filter(|axis| !is_flat(axis)).collect::<Shape>())?;
     let rank = batches.len() + spanned.len();
     let window = n.ints(names.window, |g| {
-        Some(if g.draw.chance(50) {
-            g.draw.sorted_axes(rank, spanned.len())
+        Some(if g.draw().chance(50) {
+            g.draw().sorted_axes(rank, spanned.len())
         } else {
             (batches.len() as i64..rank as i64).collect()
         })
@@ -128,28 +117,28 @@ fn windows(n: &mut Node<'_, '_>, names: &Names, shape: &[i64], at: usize) -> Opt
     Some((sizes, interleave(&window, &spanned, &batches)?))
 }
 
-fn gather(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.reshaped(None).of_rank(n.known_length(&["slice_sizes"]));
+pub fn gather(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.want().reshaped(None).of_rank(n.known_length(&["slice_sizes"]));
     let shape = n.operand(0, &want).and_then(|operand| n.shape_of(operand))?;
     let (sizes, _) = windows(n, &GATHER, shape, 1)?;
     n.ints("slice_sizes", |_| Some(sizes)).map(drop)
 }
 
-fn scatter(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.with_elems(n.want.elems);
+pub fn scatter(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.like_result();
     let (shape, scalars) = inputs(n, &want)?;
     let (_, stack) = windows(n, &SCATTER, shape, scalars.len())?;
     for (position, scalar) in scalars.iter().enumerate() {
         n.operand(scalars.len() + 1 + position, &Want::of(scalar.with_shape(&stack)))?;
     }
-    n.scoped(None, |g| Reducer::draw(g, 12)).set(n, "update_computation", &scalars)
+    n.scoped(|g| Reducer::draw(g, 12)).set(n, "update_computation", &scalars)
 }
 
-fn index_select(n: &mut Node<'_, '_>) -> Option<()> {
-    let want = n.want.reshaped(None);
+pub fn index_select(n: &mut dyn Node<'_>) -> Option<()> {
+    let want = n.want().reshaped(None);
     let rank = n.operand(0, &want).and_then(|operand| n.ty(operand).rank())?;
-    n.int("dim", |g| Some(g.draw.below(rank) as i64))?;
+    n.int("dim", |g| Some(g.draw().below(rank) as i64))?;
     n.int("batch_dims", |_| Some(0))?;
-    let rank = n.draw.below(2);
+    let rank = n.draw().below(2);
     n.operand(1, &Want::default().with_elems(Elems::only(Elem::I32)).of_rank(Some(rank))).map(drop)
 }

@@ -1,11 +1,10 @@
-//! What the user of a value would like it to be.
+//! Sets of element types, and how often each is drawn.
 
 use std::sync::LazyLock;
 
-use ir::{Elem, FloatKind, Shape, Type};
+use ir::{Elem, FloatKind};
 
-use crate::fuzz::choices::Choices;
-use crate::rewrite::Val;
+use crate::Choices;
 
 /// The element types that are drawn, simplest first, with their weights.
 const DRAWN: [(&str, u32); 19] = [
@@ -32,7 +31,10 @@ const DRAWN: [(&str, u32); 19] = [
 
 /// Those, and then the types that are used only where a rule or an op asks for them.
 static ELEMS: LazyLock<Vec<Elem>> = LazyLock::new(|| {
-    let parse = |name| mlir::text::parse_type(dialects::bundled(), name).ok()?.elem();
+    let parse = |name: &str| match name.strip_prefix("complex<") {
+        Some(part) => Elem::from_keyword(part.trim_end_matches('>'))?.float_kind().map(Elem::Complex),
+        None => Elem::from_keyword(name),
+    };
     let rare = ["index", "i2", "ui2", "si8", "si16", "si32", "si64"];
     let named = DRAWN.iter().map(|(name, _)| *name).chain(rare).filter_map(parse);
     itertools::Itertools::unique(named.chain(FloatKind::ALL.map(Elem::Float))).collect()
@@ -91,72 +93,10 @@ impl Elems {
         if self.meets(other) { Elems(self.0 & other.0) } else { self }
     }
 
-    pub(super) fn draw(self, draw: &mut Choices) -> Elem {
+    pub fn draw(self, draw: &mut Choices) -> Elem {
         let weights: [u32; DRAWN.len()] = std::array::from_fn(|bit| DRAWN[bit].1 * (self.0 >> bit & 1) as u32);
         let drawn = draw.weighted(&weights);
         let position = if weights[drawn] > 0 { drawn } else { self.0.trailing_zeros() as usize };
         ELEMS.get(position).copied().unwrap_or(Elem::F32)
-    }
-}
-
-/// A wish, not a promise: a value that a pattern has bound already is what it is.
-#[derive(Clone, Debug, Default)]
-pub struct Want {
-    pub shape: Option<Shape>,
-    /// Where the shape is open: the rank, and the least size of each axis.
-    pub least: Option<Shape>,
-    pub elems: Elems,
-    /// A type that is no tensor.
-    pub other: Option<Type>,
-    /// The elements, repeated as needed, if it is to be a constant.
-    pub contents: Option<Vec<Val>>,
-}
-
-impl Want {
-    pub fn of(ty: Type) -> Want {
-        let elems = ty.elem().map_or(Elems::ALL, Elems::only);
-        let is_plain = ty.static_shape().is_some() && ty.elem().is_some();
-        Want { shape: ty.static_shape().map(Shape::from), elems, other: (!is_plain).then_some(ty), ..Want::default() }
-    }
-
-    pub fn tensor(shape: &[i64], elems: Elems) -> Want {
-        Want { shape: Some(shape.into()), elems, ..Want::default() }
-    }
-
-    /// The same elements, in another shape or in any.
-    pub fn reshaped(&self, shape: Option<Shape>) -> Want {
-        Want { shape, elems: self.elems, ..Want::default() }
-    }
-
-    /// The same shape, with other elements.
-    pub fn with_elems(&self, elems: Elems) -> Want {
-        Want { shape: self.shape.clone(), least: self.least.clone(), elems, ..Want::default() }
-    }
-
-    /// Gives up the shape unless it has this rank.
-    pub fn of_rank(self, rank: Option<usize>) -> Want {
-        let Some(rank) = rank else { return self };
-        Want { shape: self.shape.filter(|shape| shape.len() == rank), least: Some(Shape::from_elem(0, rank)), ..self }
-    }
-
-    pub fn holding<T: Into<Val>>(self, contents: impl IntoIterator<Item = T>) -> Want {
-        Want { contents: Some(contents.into_iter().map(Into::into).collect()), ..self }
-    }
-
-    pub fn admits_all(&self) -> bool {
-        matches!(self, Want { shape: None, least: None, elems: Elems::ALL, other: None, .. })
-    }
-
-    pub fn admits(&self, ty: Type) -> bool {
-        match (self.other, ty.static_shape(), ty.elem()) {
-            (Some(other), ..) => ty == other,
-            (None, Some(shape), Some(elem)) => {
-                let is_enough =
-                    |least: &Shape| least.len() == shape.len() && least.iter().zip(shape).all(|(a, b)| a <= b);
-                let fits = self.shape.as_ref().map_or(self.least.as_ref().is_none_or(is_enough), |own| **own == *shape);
-                fits && self.elems.contains(elem)
-            }
-            _ => false,
-        }
     }
 }

@@ -17,7 +17,7 @@ const USUAL_COUNT: usize = 112;
 
 /// Scrambles two numbers into a seed or key.
 pub fn mix(a: u64, b: u64) -> u64 {
-    Rng::new(a.rotate_left(23) ^ b.wrapping_mul(0xD6E8_FEB8_6659_FD93)).next()
+    Rng::new(a.rotate_left(23) ^ b.wrapping_mul(0xD6E8_FEB8_6659_FD93)).bits()
 }
 
 /// Folds text into a seed or key, the same way on every platform.

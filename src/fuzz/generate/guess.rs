@@ -1,13 +1,12 @@
-//! Any op that no family knows: a declared one, one named in quotes, or a rare one of the table.
+//! Ops that have no recipe of their own: a declared one, one named in quotes, or one whose entry says to guess.
 
+use draw::control::{arguments, foreign_step, foreign_test, result_count, result_types};
+use draw::{Elems, Outline, Want};
 use ir::ops::{FieldKind, OpDef};
 use ir::{Elem, Shape, Type, Value};
 
-use super::calls::arguments;
-use super::control::{foreign_step, foreign_test, result_count, result_types};
-use crate::fuzz::generate::node::Node;
-use crate::fuzz::generate::regions::Signature;
-use crate::fuzz::generate::{Elems, Generator, Want};
+use super::Generator;
+use super::node::Pending;
 use crate::lang::declaration::{Declaration, DeclaredField, Domain, Sort};
 use crate::lang::tree::Expr;
 use crate::lang::ty::Kind;
@@ -68,13 +67,13 @@ fn description(g: &mut Generator<'_>, shape: &[i64]) -> Want {
 }
 
 /// Guesses operands and fields, and leaves it to the op's verifier to say whether they will do.
-pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
-    if !n.schema.is_known() {
+pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
+    if !n.def.is_known() {
         let results = arguments(n)?;
         n.results = Some(results.first().map_or(Some(ir::Types::new()), |&drawn| n.stated_results(drawn))?);
         return Some(());
     }
-    let (def, declaration) = (n.schema, n.setting.library.declaration(n.schema));
+    let (def, declaration) = (n.def, n.setting.library.declaration(n.def));
     let proposed = n.draw.among([(1, 4), (2, 4), (3, 1)]);
     n.runs_of(proposed);
     let (count, groups) = (n.operand_count(), &def.operands);
@@ -87,11 +86,11 @@ pub(super) fn unfamiliar(n: &mut Node<'_, '_>) -> Option<()> {
     for (group, operand) in groups.iter().enumerate() {
         let sort = declaration.map_or(Sort::Any, |declaration| declaration.sorts[group]);
         let mut run = Vec::new();
-        for index in n.schema.operand_range(count, group)? {
+        for index in n.def.operand_range(count, group)? {
             let (earlier, is_read) = (n.operands(), n.reads_elements(index));
             let want = match sort {
                 Sort::Exactly(ty) => Want::of(concrete(n, ty)),
-                _ if operand.name == "token" || n.name == "stablehlo.after_all" => Want::of(Type::token()),
+                _ if operand.name == "token" => Want::of(Type::token()),
                 _ if earlier.is_empty() && is_loop && !n.draw.chance(10) => {
                     Want::of(Type::tensor(&[], Elem::I32)).holding([0i64])
                 }
@@ -130,8 +129,8 @@ fn concrete(g: &mut Generator<'_>, ty: Type) -> Type {
 }
 
 /// Settles the field `types`, if the op has it.
-fn stated_types(n: &mut Node<'_, '_>) -> Option<()> {
-    if n.schema.field("types").is_some() {
+fn stated_types(n: &mut Pending<'_, '_>) -> Option<()> {
+    if n.def.field("types").is_some() {
         let count = result_count(n);
         let types = result_types(n, count)?;
         n.set("types", |_| Some(Val::list(types)))?;
@@ -140,7 +139,7 @@ fn stated_types(n: &mut Node<'_, '_>) -> Option<()> {
 }
 
 fn declared_field(
-    n: &mut Node<'_, '_>,
+    n: &mut Pending<'_, '_>,
     declaration: &Declaration,
     field: &DeclaredField,
     slots: &[Val],
@@ -209,7 +208,7 @@ fn is_condition(body: &DeclaredField) -> bool {
 
 /// Settles a region or a callee, which gives `results` unless it is part of a loop.
 fn body(
-    n: &mut Node<'_, '_>,
+    n: &mut Pending<'_, '_>,
     declaration: &Declaration,
     field: &DeclaredField,
     slots: &[Val],
@@ -220,7 +219,7 @@ fn body(
             .rewriter
             .in_frame(declaration.slots, slots.iter().cloned(), |rewriter| rewriter.evaluator().eval(taken))
             .ok()?,
-        _ => match n.schema.operands.iter().position(|operand| operand.variadic) {
+        _ => match n.def.operands.iter().position(|operand| operand.variadic) {
             Some(run) => slots[run].clone(),
             None => Val::list(n.operands()),
         },
@@ -228,7 +227,7 @@ fn body(
     let (taken, truth, name) = (n.rewriter.types(&taken).ok()?, [Type::tensor(&[], Elem::Bool)], field.name.as_str());
     let yields = results.unwrap_or(if is_condition(field) { &truth } else { &taken });
     let mut template = |g: &mut Generator<'_>, given: &[Value]| match results {
-        Some(results) => g.body(results),
+        Some(results) => g.erased().body(results),
         None if is_condition(field) => foreign_test(g, given),
         None => foreign_step(g, given),
     };
@@ -238,12 +237,12 @@ fn body(
             g.rewriter.module.symbol_name(function).map(Val::Symbol)
         });
     }
-    let signature = Signature { arguments: &taken, yields, terminator: n.schema.regions.first()?.terminator? };
+    let outline = Outline::new(&taken, yields);
     if field.variadic {
         let count = n.draw.between(1, 3) as usize;
-        n.set_regions(name, count, signature, &mut template)?;
+        n.set_regions(name, count, outline, &mut template)?;
     } else {
-        n.set_region(name, signature, &mut template)?;
+        n.set_region(name, outline, &mut template)?;
     }
     n.known(name)
 }
