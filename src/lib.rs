@@ -42,7 +42,7 @@ pub use api::{Fuzzed, Rewritten, RulesBuilder};
 pub use dialects::stablehlo::Version;
 pub use driver::{Driver, Rules};
 pub use error::{Error, ErrorKind};
-pub use fuzz::run::Verdict;
+pub use fuzz::tally::Verdict;
 pub use interp::Numerics;
 pub use lang::Argument;
 pub use mlir::text::Form;

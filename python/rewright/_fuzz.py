@@ -13,7 +13,7 @@ from ._rules import Rules, as_names
 
 @dataclass(frozen=True)
 class Verdict:
-    """What became of one rule: `ok`, or `unchecked` if its ops have no meaning."""
+    """What became of one rule: `ok`, or `unchecked` if it says why it cannot be compared."""
 
     rule: str
     verdict: str
@@ -24,8 +24,8 @@ class Verdict:
 def fuzz(rules: Rules, *, seed: int | None = None, cases: int | None = None) -> list[Verdict]:
     """Search for a program whose meaning a rule changes.
 
-    Raises `CheckFailed`, with the counterexample as its message, if there is one or if an arm never fires, and
-    `Error` if `rules` holds no rule.
+    Raises `CheckFailed`, with the counterexample as its message, if there is one, if an arm never fires, or if a
+    rule cannot be compared and does not say why. Raises `Error` if `rules` holds no rule.
     """
     options = [f"--{name}={value}" for name, value in (("seed", seed), ("cases", cases)) if value is not None]
     with as_names(rules) as names:

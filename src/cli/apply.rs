@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use interp::Agreement;
 use ir::diagnostic::Diagnostic;
 use ir::ops::Traits;
 
@@ -15,7 +16,7 @@ use super::terminal;
 use super::watch::Watch;
 use crate::driver::{Audit, Progress, Rules};
 use crate::error::Error;
-use crate::program::Program;
+use crate::program::{Program, running};
 use crate::rewrite::{Plan, Rewriter};
 use crate::threads;
 
@@ -123,11 +124,19 @@ impl Args {
             rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites + stats.unions > 0);
         let numerics = used.map(|(rule, _)| rule.numerics).max().unwrap_or_default();
         for function in functions {
-            let comparer = self.execution.comparer(original, function, &arrays, numerics)?;
+            let comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
             let (function, rewrites) = (original.function_name(function), progress.rewrites - earlier);
-            mention_opaque(&Audit { rules, original, rewritten: program, rewrites, function, comparer }.run()?);
-            if !self.quiet {
-                terminal::say(format_args!("@{function} agrees with the input, under {numerics} numerics"));
+            let comparison = Audit { rules, original, rewritten: program, rewrites, function, comparer }.run()?;
+            mention_opaque(&comparison.opaque);
+            match comparison.verdict {
+                _ if self.quiet => {}
+                Agreement::Inconclusive(why) => {
+                    terminal::say(format_args!("@{function} is unchanged. Running it was inconclusive: {why}"))
+                }
+                _ => terminal::say(format_args!(
+                    "@{function} agrees with the input, under {numerics} numerics{}",
+                    running::exceptions(&comparison)
+                )),
             }
         }
         Ok(())

@@ -61,7 +61,7 @@ impl Args {
         }
         let compare = |function| {
             let (programs, name) = ([&first, &second], first.function_name(function));
-            let comparer = self.execution.comparer(&first, function, &arrays, self.numerics)?;
+            let comparer = self.execution.comparer(programs, function, &arrays, self.numerics)?;
             let comparison =
                 running::compare_programs(&Comparer { tolerance: self.tolerance, ..comparer }, programs, function)?;
             mention_opaque(&comparison.opaque);
@@ -72,7 +72,11 @@ impl Args {
                 return Err(Error::failed_check([objection]));
             }
             let (runs, plural) = (comparison.runs, if comparison.runs == 1 { "" } else { "s" });
-            terminal::say(format_args!("@{name} agrees in {runs} run{plural}, under {} numerics", self.numerics));
+            terminal::say(format_args!(
+                "@{name} agrees in {runs} run{plural}, under {} numerics{}",
+                self.numerics,
+                running::exceptions(&comparison)
+            ));
             Ok(())
         };
         Error::gather(functions.into_iter().map(compare)).map(drop)
@@ -83,12 +87,16 @@ fn to_json(name: Name, comparison: &Comparison) -> Value {
     let mut report = match &comparison.verdict {
         Agreement::Same => json!({ "verdict": "same" }),
         Agreement::Inconclusive(reason) => json!({ "verdict": "inconclusive", "reason": reason }),
+        Agreement::MadeUp(_, ops) => {
+            json!({ "verdict": "inconclusive", "reason": "results differ, but some were made up", "made_up": ops })
+        }
         Agreement::Different(at) => {
             json!({ "verdict": "different", "place": at.place, "first": at.first, "second": at.second })
         }
     };
     report["function"] = name.as_str().into();
     report["runs"] = comparison.runs.into();
+    report["never_ran"] = comparison.untaken.len().into();
     report["opaque"] = json!(comparison.opaque);
     report
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use interp::{Comparer, Limits, Numerics, parameters};
 use ir::diagnostic::Diagnostic;
-use ir::ops::Datum;
 use ir::ops::constraints::compatible_sizes;
+use ir::ops::{Datum, Grid};
 use ir::tensor::Tensor;
 use ir::{Op, Type, TypeKind};
 use itertools::Itertools;
@@ -61,25 +61,28 @@ impl Execution {
         self.inputs.iter().map(|path| npy::read(path)).flatten_ok().collect()
     }
 
-    /// How to compare a function of `program` with another version of it, given [`Execution::arrays`].
+    /// How to compare a function of `program` with its version in `other`, given [`Execution::arrays`].
     pub fn comparer(
         &self,
-        program: &Program,
+        [program, other]: [&Program; 2],
         function: Op,
         arrays: &[Tensor],
         numerics: Numerics,
     ) -> Result<Comparer, Error> {
-        let given = leading_arguments(program, function, arrays)?;
-        Ok(Comparer { numerics, tolerance: None, limits: self.limits(), seed: self.seed, given })
+        let counterpart = other.function(program.function_name(function).as_str())?;
+        let grid = interp::grid_of(&[(&program.module, function), (&other.module, counterpart)]);
+        let given = leading_arguments(program, function, grid, arrays)?;
+        Ok(Comparer { numerics, tolerance: None, limits: self.limits(), seed: self.seed, given, grid })
     }
 }
 
-/// The arguments that `arrays` make. A tuple takes an array for each tensor in it, and a token none.
-pub fn leading_arguments(program: &Program, function: Op, arrays: &[Tensor]) -> Result<Vec<Datum>, Error> {
+/// The arguments that `arrays` make, for one process after another.
+/// A tuple takes an array for each tensor in it, and a token none.
+pub fn leading_arguments(program: &Program, function: Op, grid: Grid, arrays: &[Tensor]) -> Result<Vec<Datum>, Error> {
     let name = program.function_name(function);
     let refuse = |message: String| program.point_at(Diagnostic::error(message), function, "this function");
     let (mut rest, mut arguments) = (arrays, Vec::new());
-    for (index, &ty) in parameters(&program.module, function).iter().enumerate() {
+    for (index, &ty) in parameters(&program.module, function).repeat(grid.count()).iter().enumerate() {
         let Some(next) = rest.first() else { break };
         let unfit = |misfit| {
             let given = match misfit {
@@ -113,7 +116,7 @@ fn take_argument(ty: Type, arrays: &mut &[Tensor]) -> Result<Datum, Misfit> {
     };
     let array =
         arrays.split_off_first().filter(|array| shape.is_none_or(|shape| compatible_sizes(shape, array.shape())));
-    let (array, elem) = array.zip(ty.elem()).ok_or(Misfit::Type)?;
+    let (array, elem) = array.zip(ty.stored_elem()).ok_or(Misfit::Type)?;
     adapt(array, elem).map(Datum::Tensor)
 }
 

@@ -19,15 +19,17 @@ use crate::driver;
 use crate::driver::egraph::Driver;
 use crate::error::Error;
 use crate::fuzz::report::{Finding, printed};
-use crate::fuzz::run::{DEFAULT_CASES, Fuzzer, Report, Tally, Verdict};
+use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
 use crate::fuzz::sets::{Campaign, Extent};
+use crate::fuzz::tally::{Report, Tally, Verdict};
+use crate::lang::tree::Span;
 use crate::lang::{FileId, Library, RuleId, Stage, bundled_names};
 
 /// Search for a program whose meaning a rule changes
 ///
 /// Generates programs from each arm's pattern and guard, rewrites them, and compares both on the interpreter at the
-/// rule's numerics level. A counterexample is shrunk, shown and saved. An arm that never fires fails too.
-/// A set or pipeline is then run as a whole on random programs, to catch rules that interact or loop.
+/// rule's numerics level. A counterexample is shrunk, shown and saved. An arm that never fires fails too, and so
+/// does a rule that can't be checked. A file, set or pipeline is then run as a whole on random programs, to catch rules that interact or loop.
 #[derive(clap::Args)]
 pub struct Args {
     /// .rw files or bundled names, each with an optional `:ITEM` [default: every bundled rule]
@@ -38,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// How many times each arm must fire, and how many programs a set gets [default: 1000 and 500, or no limit with --time]
+    /// How many times each arm must fire, and how many programs a set gets [default: 1000 or more, and 500; no limit with --time]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
 
@@ -113,12 +115,14 @@ impl Args {
         let (index, count) = self.shard.unwrap_or((1, 1));
         let (all, rules) = (rules.clone().unique().count(), rules.unique());
         let rules: Vec<RuleId> = rules.skip(index - 1).step_by(count).collect();
-        let is_whole = |&(name, stages): &(&str, &[Stage])| match self.only {
-            Some(only) => only == Only::Sets,
-            None => campaign::is_declared(&library, stages) && !(self.rules.is_empty() && name.contains('/')),
+        let together = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| match self.only {
+            Some(Only::Rules) => Vec::new(),
+            Some(Only::Sets) => vec![(name.clone(), stages.clone())],
+            None if self.rules.is_empty() && name.contains('/') => Vec::new(),
+            None => campaign::run_together(&library, name, *file, stages),
         };
-        let sets = names.iter().zip(&selected).map(|(name, (_, stages))| (name.as_str(), stages.as_slice()));
-        let sets = sets.filter(is_whole).collect_vec();
+        let sets = names.iter().zip(&selected).flat_map(together).collect_vec();
+        let sets = sets.iter().map(|(name, stages)| (name.as_str(), stages.as_slice())).collect_vec();
         if self.only.is_none() && !sets.is_empty() {
             self.time = self.time.map(|time| time / 2);
         }
@@ -153,7 +157,7 @@ impl Args {
             self.show(library, report, saver)?;
         }
         terminal::say(summary(&reports, elapsed));
-        Ok(reports.iter().all(|report| report.verdict() < Verdict::NeverFired))
+        Ok(reports.iter().all(|report| report.passes(library)))
     }
 
     fn check_sets<'n>(
@@ -179,7 +183,9 @@ impl Args {
 
     fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {
         let cases = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES });
-        let fuzzer = Fuzzer { seed: self.seed, cases, sweeps_floats: self.all_floats, ..Fuzzer::new(library) };
+        let follows_coverage = self.cases.is_none();
+        let fuzzer =
+            Fuzzer { seed: self.seed, cases, follows_coverage, sweeps_floats: self.all_floats, ..Fuzzer::new(library) };
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rules, {elapsed}  {wide_msg}");
         let bar = ProgressBar::new(rules.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
         bar.enable_steady_tick(Duration::from_millis(200));
@@ -206,9 +212,11 @@ impl Args {
 
     fn show(&self, library: &Library, report: &Report, saver: &mut Saver<'_>) -> Result<(), Error> {
         let (rule, mut findings) = (&library.rules[report.rule], Vec::new());
+        let coverage = report.coverage();
+        let untaken = if report.verdict() == Verdict::Ok { coverage.untaken(library, rule) } else { Vec::new() };
         if !self.json {
             let counts = report.arms.iter().map(|tally| format!("{}/{}", tally.fired, tally.generated)).join(" ");
-            let unchecked = Some(meaningless(report).join(", "))
+            let unchecked = Some(report.meaningless().join(", "))
                 .filter(|ops| !ops.is_empty())
                 .map(|ops| format!("; no meaning: {ops}"));
             terminal::say(format_args!(
@@ -217,7 +225,12 @@ impl Args {
                 rule.name,
                 unchecked.unwrap_or_default()
             ));
+            if report.verdict() <= Verdict::Unchecked && report.arms.iter().any(|tally| tally.checked > 0) {
+                terminal::say(format_args!("{:<14} covered {coverage}", ""));
+            }
+            terminal::report(&report.gaps(library, &untaken));
         }
+        terminal::report(&report.unexcused(library));
         for finding in report.findings(library) {
             terminal::report([&finding.headline()]);
             finding.details().into_iter().for_each(terminal::say);
@@ -239,15 +252,26 @@ impl Args {
             "generated": total(|tally| tally.generated),
             "verdict": report.verdict().name(),
             "arms": report.arms.iter().map(arm).collect_vec(),
-            "no_meaning": meaningless(report).collect_vec(),
+            "no_meaning": report.meaningless().collect_vec(),
+            "unchecked_because": rule.unchecked,
+            "covered": {
+                "types": coverage.type_names(),
+                "ranks": coverage.ranks,
+                "longest_axis": coverage.longest_axis,
+                "processes": coverage.most_processes,
+            },
+            "never_taken": untaken.iter().map(|&span| span_json(library, span)).collect_vec(),
             "findings": findings,
         });
         output::write(None, |out| writeln!(out, "{line}"))
     }
 }
 
-fn meaningless(report: &Report) -> impl Iterator<Item = &String> {
-    report.arms.iter().flat_map(|tally| &tally.meaningless).unique()
+fn span_json(library: &Library, span: Span) -> Value {
+    let source = &library.files[span.file].source;
+    let line = source.text[..span.start].rsplit('\n').next().unwrap_or_default();
+    let number = source.text[..span.start].matches('\n').count() + 1;
+    json!({ "file": source.name, "line": number, "column": line.chars().count() + 1, "text": library.text(span) })
 }
 
 fn finding_json(finding: &Finding<'_>) -> Value {

@@ -43,6 +43,9 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     named: Vec<String>,
 
+    /// Withhold `test` items from the fuzzer, which otherwise starts from their inputs
+    #[arg(long)]
+    no_tests: bool,
     /// Survivors that were read: lines of `same` or `differs`, a mutant's name and a reason, between tabs
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     readings: Option<PathBuf>,
@@ -77,7 +80,8 @@ impl Args {
             };
             return Err(Diagnostic::error(format!("nothing was checked: {why}")).into());
         }
-        let trial = Trial::new(&library, &self.settings.values, self.seed, self.longer);
+        let mut trial = Trial::new(&library, &self.settings.values, self.seed, self.longer);
+        trial.uses_tests = !self.no_tests;
         let (bar, mut outcomes) = (ProgressBar::new(mutants.len() as u64), Vec::new());
         for batch in mutants.chunks(4 * rayon::current_num_threads()) {
             let fates: Vec<Fate> = batch.par_iter().map(|mutant| trial.fate(mutant)).collect();

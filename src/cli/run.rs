@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use interp::{Distribution, Effect, Failure, Options, Outcome, parameters};
 use ir::diagnostic::{Diagnostic, Severity};
-use ir::ops::Datum;
+use ir::ops::{Datum, Grid, Traits};
 use ir::tensor::Tensor;
 use ir::{Name, Op};
 use itertools::Itertools;
@@ -98,17 +98,27 @@ impl Args {
 
     fn run_function(&self, program: &Program, function: Op, arrays: &[Tensor]) -> Result<Vec<Datum>, Error> {
         let (limits, seed, name) = (self.execution.limits(), self.execution.seed, program.function_name(function));
-        let mut arguments = leading_arguments(program, function, arrays)?;
-        let missing = &parameters(&program.module, function)[arguments.len()..];
+        // Around a manual computation the program is one whole, whatever runs inside.
+        let module = &program.module;
+        let is_global = module.walk(module.root()).any(|op| module.def(op).has(Traits::PER_SHARD));
+        let grid = if is_global { Grid::SINGLE } else { interp::grid_of(&[(module, function)]) };
+        if grid != Grid::SINGLE {
+            terminal::say(format_args!(
+                "Note: @{name} runs on {} processes, whose arguments and results come in turn",
+                grid.count()
+            ));
+        }
+        let mut arguments = leading_arguments(program, function, grid, arrays)?;
+        let missing = &parameters(module, function).repeat(grid.count())[arguments.len()..];
         let drawn = interp::draw(missing, Distribution::Normal, seed, limits);
         arguments.extend(drawn.map_err(|error| program.report_failure(&Failure { op: function, error }, limits))?);
         if !missing.is_empty() {
             let (count, all) = (missing.len(), arguments.len());
             terminal::say(format_args!("Note: drew {count} of the {all} arguments of @{name}, with seed {seed}"));
         }
-        let outcome = interp::run(&program.module, function, arguments, Options { limits, ..Options::default() });
+        let outcome = interp::run(&program.module, function, arguments, Options { limits, grid, ..Options::default() });
         let outcome = outcome.map_err(|failure| program.report_failure(&failure, limits))?;
-        mention_opaque(&outcome.opaque);
+        mention_opaque(&outcome.opaque());
         if let Some(op) = outcome.unspecified {
             let open = Diagnostic::new(Severity::Warning, "a result is one that the specification leaves open");
             terminal::report([&program.point_at(open, op, "first in this op")]);
@@ -152,7 +162,7 @@ fn to_json(name: Name, outcome: &Outcome) -> Value {
         "function": name.as_str(),
         "results": data_to_json(&outcome.results),
         "effects": outcome.effects.iter().map(effect).collect::<Value>(),
-        "opaque": outcome.opaque,
+        "opaque": outcome.opaque(),
         "unspecified": outcome.unspecified.is_some(),
         "steps": outcome.steps,
     })

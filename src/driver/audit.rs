@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use interp::{Agreement, Comparer, Numerics};
+use interp::{Agreement, Comparer, Comparison, Numerics};
 use ir::diagnostic::Diagnostic;
 use ir::ops::Datum;
 use ir::{Module, Name, NewOp, Op, Point};
@@ -40,20 +40,24 @@ struct Step {
 }
 
 impl Audit<'_> {
-    /// Gives the ops whose results had to be made up.
-    pub fn run(&self) -> Result<BTreeSet<String>, Error> {
+    /// Gives a comparison that passed or, if no rule has changed the module, one that may have been inconclusive.
+    pub fn run(&self) -> Result<Comparison, Error> {
         let (mut reference, mut agreed) = (self.runnable(self.original), 0);
         let rewritten = self.runnable(self.rewritten);
         for _ in 0..MOST_EXCUSED {
             let programs = [&*reference, &*rewritten];
-            let comparison =
+            let mut comparison =
                 running::compare_programs(&self.comparer, programs, reference.function(self.function.as_str())?)?;
+            // Which rewrite causes the difference tells better whether it was made up.
+            if let Agreement::MadeUp(difference, _) = comparison.verdict {
+                comparison.verdict = Agreement::Different(difference);
+            }
             let Some(objection) = running::objection(&comparison, programs, self.function, self.comparer.seed) else {
-                return Ok(comparison.opaque);
+                return Ok(comparison);
             };
             if !matches!(comparison.verdict, Agreement::Different(_)) {
                 // A module that no rule has changed agrees with itself, however little its results show.
-                return if self.rewrites == 0 { Ok(comparison.opaque) } else { Err(Error::failed_check([objection])) };
+                return if self.rewrites == 0 { Ok(comparison) } else { Err(Error::failed_check([objection])) };
             }
             let culprit = self.bisect(&reference, agreed, &comparison.arguments)?;
             let (after, step) = self.replay(culprit);
@@ -61,6 +65,13 @@ impl Audit<'_> {
             match step {
                 Some(step) if self.is_right_alone(&step, &comparison.arguments) => {
                     (reference, agreed) = (Cow::Owned(self.runnable(&after).into_owned()), culprit);
+                }
+                Some(step) if let Some(ops) = self.made_up_in(&step, culprit, &comparison.arguments) => {
+                    let report = running::made_up(self.function, &ops);
+                    let rule = &self.rules.library.rules[step.arm.rule].name;
+                    return Err(Error::failed_check([
+                        report.note(format!("they start to differ at rewrite {culprit}, by the rule `{rule}`"))
+                    ]));
                 }
                 Some(step) => return Err(Error::failed_check([objection, self.blame(&step, culprit)])),
                 None => return Err(Error::failed_check([objection])),
@@ -98,7 +109,7 @@ impl Audit<'_> {
             let candidate = self.runnable(&candidate);
             let subject = (&candidate.module, candidate.function(self.function.as_str())?);
             match self.comparer.check(&expected, subject, arguments.to_vec(), tolerance) {
-                Ok(None) => agreeing = middle,
+                Ok(Agreement::Same | Agreement::Inconclusive(_)) => agreeing = middle,
                 _ => differing = middle,
             }
         }
@@ -141,6 +152,20 @@ impl Audit<'_> {
             }
             _ => false,
         })
+    }
+
+    /// The ops without a meaning that rewrite number `number` takes, builds or changes unseen, if the difference may be
+    /// theirs. Which effects happen is not made up, so one that is lost, gained or moved is the rule's fault.
+    fn made_up_in(&self, step: &Step, number: usize, arguments: &[Datum]) -> Option<BTreeSet<String>> {
+        let run = |rewrites| {
+            let program = self.runnable(&self.prefix(rewrites, None)).into_owned();
+            let function = program.function(self.function.as_str()).ok()?;
+            interp::run(&program.module, function, arguments.to_vec(), self.comparer.options()).ok()
+        };
+        let (before, after) = (run(number - 1)?, run(number)?);
+        let mut ops = before.made_up_apart(&after)?;
+        ops.extend(step.matched.iter().filter_map(|op| before.made_up.get(op)).map(|op| op.label.clone()));
+        Some(ops).filter(|ops| !ops.is_empty())
     }
 
     fn blame(&self, step: &Step, number: usize) -> Diagnostic {

@@ -25,6 +25,9 @@ pub enum Style {
     Ties,
     /// So large or so small that a product of two may leave the type.
     Vast,
+    /// All alike, so that a sum grows as fast as it can.
+    Least,
+    Greatest,
 }
 
 impl Style {
@@ -57,12 +60,18 @@ pub fn nudge(kind: FloatKind, value: f64, steps: i64) -> f64 {
 impl Numbers<'_> {
     pub fn tensor(self, elem: Elem, shape: &[i64], style: Style, rng: &mut Rng) -> Tensor {
         let (count, first) = (element_count(shape).unwrap_or(0), 1 + below(rng, 4));
+        if matches!(style, Style::Least | Style::Greatest) {
+            return Tensor::scalar(elem, self.scalar(elem, style, first, rng)).splat(shape);
+        }
         Tensor::from_scalars(elem, shape, (0..count).map(|position| self.scalar(elem, style, first + position, rng)))
     }
 
     /// `turn` is the number that counting has reached.
     pub fn scalar(self, elem: Elem, style: Style, turn: i64, rng: &mut Rng) -> Scalar {
         match elem {
+            Elem::Bool if matches!(style, Style::Least | Style::Greatest) => {
+                Scalar::Int((style == Style::Greatest).into())
+            }
             Elem::Bool => Scalar::Int(below(rng, 2)),
             Elem::Float(kind) => Scalar::Float(self.float(kind, style, turn, rng)),
             Elem::Complex(kind) => {
@@ -76,6 +85,8 @@ impl Numbers<'_> {
         let bits = u64::from(elem.bits());
         match style {
             Style::Counting => turn,
+            Style::Least => *elem.int_range().start() as i64,
+            Style::Greatest => *elem.int_range().end() as i64,
             Style::Ties => below(rng, 2),
             Style::Small if elem.is_unsigned() => below(rng, 4),
             Style::Small => below(rng, 7) - 3,
@@ -100,6 +111,8 @@ impl Numbers<'_> {
         let (sign, is_exact) = (pick(rng, &[1.0, -1.0]), self.numerics == Numerics::Exact);
         let value = match style {
             Style::Counting => turn as f64,
+            Style::Least => -self.greatest(kind),
+            Style::Greatest => self.greatest(kind),
             Style::Small => (below(rng, 7) - 3) as f64,
             Style::Signed => rng.uniform(-3.0, 3.0),
             Style::Positive => rng.uniform(0.25, 2.0),
@@ -135,15 +148,28 @@ impl Numbers<'_> {
         }
     }
 
+    fn greatest(self, kind: FloatKind) -> f64 {
+        if self.numerics == Numerics::Exact { kind.max() } else { kind.max().min(1000.0) }
+    }
+
     /// One argument of each type. Even seeds give tame numbers, and odd ones wild numbers too.
     pub fn inputs(self, types: &[Type], seed: u64) -> Option<Vec<Datum>> {
         let mut rng = Rng::new(seed);
         let common = pick(&mut rng, if seed.is_multiple_of(2) { &Style::TAME } else { &WILD });
         let input = |&ty: &Type| {
-            let style = if below(&mut rng, 4) == 0 { pick(&mut rng, &Style::TAME) } else { common };
+            let style = match common {
+                Style::Least | Style::Greatest => pick(&mut rng, &[Style::Least, Style::Greatest]),
+                _ if below(&mut rng, 4) == 0 => pick(&mut rng, &Style::TAME),
+                _ => common,
+            };
             self.datum(ty, style, &mut rng)
         };
         types.iter().map(input).collect()
+    }
+
+    /// Arguments that are all of one style.
+    pub fn uniform(self, types: &[Type], style: Style) -> Option<Vec<Datum>> {
+        types.iter().map(|&ty| self.datum(ty, style, &mut Rng::new(0))).collect()
     }
 
     fn datum(self, ty: Type, style: Style, rng: &mut Rng) -> Option<Datum> {
@@ -153,6 +179,16 @@ impl Numbers<'_> {
                 members.iter().map(|&member| self.datum(member, style, rng)).collect::<Option<_>>().map(Datum::Tuple)
             }
             _ if ty.is_foreign() => Some(interp::stand_in(rng)),
+            _ if let Some(quantized) = ty.quantized() => {
+                let Datum::Tensor(stored) = self.datum(ty.with_element(quantized.storage), style, rng)? else {
+                    return None;
+                };
+                let within = stored
+                    .ints()?
+                    .iter()
+                    .map(|&it| Scalar::Int(it.clamp(quantized.storage_min, quantized.storage_max)));
+                Some(Tensor::from_scalars(quantized.storage, stored.shape(), within).into())
+            }
             TypeKind::Scalar(elem) => Some(self.tensor(*elem, &[], style, rng).into()),
             _ => {
                 let shape = ty.static_shape().filter(|shape| element_count(shape).is_some_and(|n| n <= MOST_ELEMENTS));
@@ -162,10 +198,20 @@ impl Numbers<'_> {
     }
 }
 
-const WILD: [Style; 6] = [Style::Edges, Style::Edges, Style::Edges, Style::Edges, Style::Spread, Style::Ties];
+const WILD: [Style; 9] = [
+    Style::Edges,
+    Style::Edges,
+    Style::Edges,
+    Style::Edges,
+    Style::Spread,
+    Style::Ties,
+    Style::Edges,
+    Style::Spread,
+    Style::Least,
+];
 
-/// The largest input that is drawn. Only a `test` item can ask for one so large.
-const MOST_ELEMENTS: i64 = 1 << 16;
+/// The largest input that is drawn.
+const MOST_ELEMENTS: i64 = 1 << 20;
 
 /// The real splats in a module.
 pub fn splats_of(module: &Module) -> Vec<f64> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use interp::{Distribution, Limits, Numerics, Outcome};
-use ir::ops::{Datum, Purpose};
+use ir::ops::{Datum, Grid, Purpose};
 use ir::{Attr, Block, Dict, Module, NewOp, Op, Point, Type, Value, edit, name};
 
 use super::executable::{Executable, runnable};
@@ -19,12 +19,23 @@ pub fn parameters(module: &Module) -> &'static [Type] {
     main_of(module).map_or(&[], |main| interp::parameters(module, main))
 }
 
+/// The processes on which these programs are compared.
+pub fn grid(modules: &[&Module]) -> Grid {
+    interp::grid_of(&modules.iter().filter_map(|&module| Some((module, main_of(module)?))).collect::<Vec<_>>())
+}
+
 /// Runs `@main` on moderate arguments, with declared ops replaced by their meanings.
 pub fn run(library: &Library, module: &Module, distribution: Distribution, seed: u64) -> Option<(Vec<Datum>, Outcome)> {
-    let arguments =
-        interp::draw(parameters(module), distribution, seed, Limits { memory: 1 << 20, ..Limits::DEFAULT }).ok()?;
+    let grid = grid(&[module]);
+    let arguments = interp::draw(
+        &parameters(module).repeat(grid.count()),
+        distribution,
+        seed,
+        Limits { memory: 1 << 20, ..Limits::DEFAULT },
+    )
+    .ok()?;
     let module = runnable(library, module, &mut BTreeSet::new()).ok()?;
-    let outcome = Executable::new(&module, Numerics::Rounding).run(&arguments, 1)?.ok()?;
+    let outcome = Executable::new(&module, Numerics::Rounding, grid).run(&arguments, 1)?.ok()?;
     Some((arguments, outcome))
 }
 

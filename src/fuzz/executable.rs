@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use interp::{Failure, Limits, Numerics, Options, Outcome, Runner, Tap};
-use ir::ops::{Datum, EvalError};
-use ir::{Module, Name, Op, Type};
+use interp::{Failure, Limits, Numerics, Options, Outcome, Runner, Tap, with_sizes};
+use ir::ops::{Datum, EvalError, Grid};
+use ir::tensor::{Scalar, Tensor};
+use ir::{Attr, Module, Name, Op, Type, edit};
 
 use super::data::Numbers;
 use super::entry;
 use super::generate::main_of;
-use super::retype::with_sizes;
 use super::subject::types_in;
 use crate::lang::Library;
 use crate::rewrite::{Fault, expand_meanings};
@@ -24,22 +25,25 @@ const MOST_TURNS: u64 = 128;
 /// Enough for a counter of 8 bits to go all the way round.
 const TURNS_TO_WRAP: u64 = 640;
 
+const ANY: Numbers<'_> = Numbers { numerics: Numerics::Exact, notable: &[] };
+
 /// A program that is to run on several sets of inputs.
 pub struct Executable<'m> {
     runner: Runner<'m>,
     numerics: Numerics,
+    grid: Grid,
     turns: u64,
 }
 
 impl<'m> Executable<'m> {
-    pub fn new(module: &'m Module, numerics: Numerics) -> Executable<'m> {
+    pub fn new(module: &'m Module, numerics: Numerics, grid: Grid) -> Executable<'m> {
         let is_narrow = |ty: Type| ty.rank() == Some(0) && ty.elem().is_some_and(|it| it.is_int() && it.bits() <= 8);
         let allowance =
             |op| if module.operand_types(op).into_iter().any(is_narrow) { TURNS_TO_WRAP } else { MOST_TURNS };
         let may_loop =
             |&op: &Op| !module.operands(op).is_empty() && module.regions(op).len() + module.successors(op).len() > 0;
         let turns = module.walk(module.root()).filter(may_loop).map(allowance).sum::<u64>().max(MOST_TURNS);
-        Executable { runner: Runner::new(module), numerics, turns }
+        Executable { runner: Runner::new(module), numerics, grid, turns }
     }
 
     /// Runs `@main`, with `factor` times what an original may take.
@@ -49,9 +53,10 @@ impl<'m> Executable<'m> {
 
     pub fn run_tapped(&self, inputs: &[Datum], factor: u64, tap: Option<Tap<'_>>) -> Option<Result<Outcome, Failure>> {
         let elements: u64 = inputs.iter().filter_map(Datum::as_tensor).map(|tensor| tensor.len() as u64).sum();
-        let (steps, turns) = (factor * (MOST_STEPS + 2000 * elements), factor * self.turns);
+        let (steps, turns) = (factor * (MOST_STEPS + 2000 * elements.min(8192) + 200 * elements), factor * self.turns);
         let limits = Limits { steps, memory: 256 << 20, call_depth: 64, turns };
-        let options = Options { limits, smooth_opaque: self.numerics != Numerics::Exact, is_folding: false };
+        let options =
+            Options { limits, smooth_opaque: self.numerics != Numerics::Exact, is_folding: false, grid: self.grid };
         Some(self.runner.run_tapped(main_of(self.runner.module)?, inputs.to_vec(), options, tap))
     }
 }
@@ -62,7 +67,7 @@ pub fn runnable<'m>(
     module: &'m Module,
     meaningless: &mut BTreeSet<String>,
 ) -> Result<Cow<'m, Module>, Box<Fault>> {
-    if module.walk(module.root()).all(|op| Some(module.def(op)).filter(|def| def.is_native()).is_some()) {
+    if module.walk(module.root()).all(|op| module.def(op).is_native() && library.called_out(module, op).is_none()) {
         return Ok(Cow::Borrowed(module));
     }
     let mut expanded = module.clone();
@@ -72,15 +77,46 @@ pub fn runnable<'m>(
 
 /// Whether `@main` returns on any of a few sets of inputs, as far as the interpreter can tell.
 pub fn is_ever_defined(module: &Module) -> bool {
-    let (program, numbers) =
-        (Executable::new(module, Numerics::Exact), Numbers { numerics: Numerics::Exact, notable: &[] });
-    let parameters = entry::parameters(module);
+    let grid = entry::grid(&[module]);
+    let (program, parameters) =
+        (Executable::new(module, Numerics::Exact, grid), entry::parameters(module).repeat(grid.count()));
     (0..12).any(|seed| {
-        let types: Vec<Type> = parameters.iter().map(|&ty| with_sizes(ty, 1 + seed % 4)).collect();
-        match numbers.inputs(&types, 2 * seed as u64).and_then(|inputs| program.run(&inputs, 1)) {
+        let types: Vec<Type> = parameters.iter().map(|&ty| with_sizes(ty, || 1 + seed % 4)).collect();
+        match ANY.inputs(&types, 2 * seed as u64).and_then(|inputs| program.run(&inputs, 1)) {
             Some(Ok(outcome)) => outcome.unspecified.is_none(),
             Some(Err(Failure { error: EvalError::Unsupported(_), .. })) | None => !hides_sizes(module),
             Some(Err(_)) => false,
+        }
+    })
+}
+
+/// `module` with ones in the constants whose elements are left out.
+fn filled(module: &Module) -> Module {
+    let mut filled = module.clone();
+    for op in module.walk(module.root()) {
+        if let (Some(field), Some(&Attr::Resource(ty, _))) = (module.def(op).constant, module.constant(op))
+            && let Some((elem, shape)) = ty.elem().zip(ty.static_shape())
+        {
+            let ones = Tensor::scalar(elem, Scalar::Int(1)).splat(shape).to_dense();
+            edit::set_attr(&mut filled, op, field, Some(Attr::Dense(ones)), true);
+        }
+    }
+    filled
+}
+
+/// Whether no run on inputs of these types gets past `root` and to the end, because sizes do not fit where the
+/// verifier cannot tell, or because it never comes to that op.
+pub fn cannot_run(module: &Module, types: &[Type], root: Option<Op>) -> bool {
+    let (module, grid) = (&filled(module), entry::grid(&[module]));
+    let (program, types) = (Executable::new(module, Numerics::Exact, grid), types.repeat(grid.count()));
+    let root = root.filter(|&root| !module.is_erased(root) && module.results(root).len() > 0);
+    (0..6).all(|seed| {
+        let has_run = AtomicBool::new(root.is_none());
+        let watch = |op, _: &mut [Datum]| _ = has_run.fetch_or(Some(op) == root, Ordering::Relaxed);
+        match ANY.inputs(&types, 2 * seed).and_then(|inputs| program.run_tapped(&inputs, 1, Some(&watch))) {
+            Some(Ok(_)) => !has_run.into_inner(),
+            Some(Err(failure)) => matches!(failure.error, EvalError::Invalid(_) | EvalError::Deadlock),
+            None => false,
         }
     })
 }

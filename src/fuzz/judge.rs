@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use draw::STAND_IN;
-use interp::{Difference, Numerics, Outcome, Tolerance};
-use ir::ops::{Datum, EvalError, Traits};
+use interp::{Difference, Numerics, Outcome, Rng, Tolerance, with_sizes};
+use ir::ops::{Datum, EvalError, Grid, Traits};
 use ir::{Attr, Module, Name, Op, Type, name, verify};
 
-use super::data::{Numbers, splats_of};
-use super::executable::{Executable, hides_sizes, is_ever_defined, runnable};
-use super::retype::with_sizes;
+use super::data::{Numbers, Style, splats_of};
+use super::executable::{Executable, cannot_run, hides_sizes, is_ever_defined, runnable};
+use super::rounding::{self, Closeness, Runs};
 use super::subject::Case;
-use super::{entry, rounding};
+use super::{entry, promises};
 use crate::lang::Library;
 use crate::lang::library::Rule;
 use crate::rewrite::{Fault, FaultKind, expand_meanings};
@@ -23,6 +23,8 @@ pub enum Wrong {
     Fault(Box<Fault>),
     /// The rewritten program is not valid, for this reason.
     Invalid(String),
+    /// It asks a backend for less precision, in this way.
+    Coarser(String),
     Differs(Box<Disagreement>),
 }
 
@@ -34,6 +36,16 @@ pub struct Disagreement {
     pub difference: Difference,
     /// Whether `found` is what a composite's declaration says, and `expected` what its decomposition does.
     pub is_of_meaning: bool,
+}
+
+/// One set of inputs.
+#[derive(Clone, Copy)]
+pub enum Sample {
+    /// See [`Numbers::inputs`].
+    Seeded(u64),
+    Uniform(Style),
+    /// With each unknown size drawn on its own.
+    Resized(u64),
 }
 
 /// What one set of inputs showed.
@@ -58,6 +70,7 @@ pub struct Pair<'c> {
     /// Expanding a meaning drops unused ops. The rewrite may still run those, although they trap or never end.
     lost_dead_ops: bool,
     pub numerics: Numerics,
+    pub grid: Grid,
     notable: Vec<f64>,
 }
 
@@ -92,12 +105,20 @@ fn has_declared_composite(library: &Library, module: &Module) -> bool {
 impl<'c> Pair<'c> {
     /// Verifies the rewrite. Gives nothing if there is no more to check.
     pub fn of(library: &Library, rule: &Rule, case: &'c Case, numerics: Numerics) -> Result<Option<Pair<'c>>, Wrong> {
-        match &case.after {
+        let keeps_results = rule.changes_results.is_none();
+        let pair = match &case.after {
             Err(_) if case.is_refused() => Ok(None),
             Err(fault) => Err(Wrong::Fault(fault.clone())),
-            Ok(after) => Pair::new(library, &case.before, after, numerics)
-                .map(|pair| pair.filter(|_| rule.changes_results.is_none())),
-        }
+            Ok(after) => match promises::lowered_precision(case, after) {
+                Some(how) if keeps_results && numerics == Numerics::Exact => Err(Wrong::Coarser(how)),
+                _ => Pair::new(library, &case.before, after, numerics).map(|pair| pair.filter(|_| keeps_results)),
+            },
+        };
+        let is_hopeless = || {
+            runnable(library, &case.before, &mut BTreeSet::new())
+                .is_ok_and(|it| cannot_run(&it, &case.inputs, case.matched.first().copied()))
+        };
+        pair.or_else(|wrong| if is_hopeless() { Ok(None) } else { Err(wrong) })
     }
 
     /// Verifies `after`. Gives nothing if `before` has an op whose meaning cannot be built.
@@ -113,6 +134,9 @@ impl<'c> Pair<'c> {
         verify::verify(after).map_err(invalid)?;
         if let Some((op, symbol)) = lost_symbol(before, after) {
             return Err(Wrong::Invalid(format!("`{}` names `@{symbol}`, which is gone", after.name(op))));
+        }
+        if let Some(misfit) = promises::misfit(before, after) {
+            return Err(Wrong::Invalid(misfit));
         }
         let mut meaningless = BTreeSet::new();
         let Ok(original) = runnable(library, before, &mut meaningless) else { return Ok(None) };
@@ -138,6 +162,7 @@ impl<'c> Pair<'c> {
         let is_dead = |op| before.results(op).any(|result| before.use_count(result) == 0);
         let lost_dead_ops = matches!(original, Cow::Owned(_)) && before.walk(before.root()).any(is_dead);
         Ok(Some(Pair {
+            grid: entry::grid(&[&original, &after]),
             before: original,
             after,
             declared,
@@ -160,32 +185,59 @@ impl<'c> Pair<'c> {
             broken_export: None,
             lost_dead_ops: false,
             numerics: self.numerics,
+            grid: self.grid,
             notable: Vec::new(),
         }
     }
 
     fn programs(&self) -> [Executable<'_>; 2] {
-        [&self.before, &self.after].map(|module| Executable::new(module, self.numerics))
+        [&self.before, &self.after].map(|module| Executable::new(module, self.numerics, self.grid))
     }
 
     /// Where the rewrite gives a plain type to an input of a foreign one, that says what the input holds.
     fn as_stored(&self, inputs: &[Type]) -> Vec<Type> {
         let retyped = entry::parameters(&self.after);
         let stored = |(index, &ty): (usize, &Type)| match retyped.get(index) {
-            Some(&plain) if ty.is_foreign() && !plain.is_foreign() => with_sizes(plain, 3),
+            Some(&plain) if ty.is_foreign() && !plain.is_foreign() => with_sizes(plain, || 3),
             _ => ty,
         };
         inputs.iter().enumerate().map(stored).collect()
     }
 
-    /// Compares the programs on the inputs that each seed gives.
-    pub fn try_seeds(&self, types: &[Type], seeds: impl Iterator<Item = u64>) -> impl Iterator<Item = Evidence> {
+    /// Compares the programs on each sample. `types` are those of the inputs of one process.
+    pub fn try_samples(&self, types: &[Type], samples: impl Iterator<Item = Sample>) -> impl Iterator<Item = Evidence> {
         let (programs, numbers) = (self.programs(), Numbers { numerics: self.numerics, notable: &self.notable });
         let types = self.as_stored(types);
-        seeds.map(move |seed| match numbers.inputs(&types, seed) {
-            Some(inputs) => self.compare(&programs, inputs),
-            None => Evidence::Unchecked(self.meaningless.clone()),
+        samples.map(move |sample| {
+            let inputs = match sample {
+                Sample::Seeded(seed) => numbers.inputs(&types.repeat(self.grid.count()), seed),
+                Sample::Uniform(style) => numbers.uniform(&types.repeat(self.grid.count()), style),
+                Sample::Resized(seed) => {
+                    numbers.inputs(&self.resized(&types, seed).repeat(self.grid.count()), seed / 2 * 2)
+                }
+            };
+            match inputs.map(|inputs| self.compare(&programs, inputs)) {
+                // A meaning checks only the sizes that it needs, so such inputs may not suit the original after all.
+                Some(Evidence::Differs(shown))
+                    if shown.found.is_none()
+                        && matches!((sample, &self.before), (Sample::Resized(_), Cow::Owned(_))) =>
+                {
+                    Evidence::Nothing
+                }
+                Some(evidence) => evidence,
+                None => Evidence::Unchecked(self.meaningless.clone()),
+            }
         })
+    }
+
+    /// The types of the inputs, with other sizes where the program does not know them.
+    fn resized(&self, types: &[Type], seed: u64) -> Vec<Type> {
+        let mut rng = Rng::new(seed);
+        let resize = |(&ty, &declared): (&Type, &Type)| match declared.shape() {
+            Some(_) if !declared.is_foreign() => with_sizes(declared, || 1 + (rng.bits() % 3) as i64),
+            _ => ty,
+        };
+        types.iter().zip(entry::parameters(&self.before)).map(resize).collect()
     }
 
     pub fn try_inputs(&self, inputs: Vec<Datum>) -> Evidence {
@@ -214,14 +266,32 @@ impl<'c> Pair<'c> {
             Err(Some(difference)) if self.meaningless.is_empty() => return disagree(None, difference, false),
             Err(_) => return Evidence::Unchecked(self.meaningless.clone()),
         };
-        let programs = [&*self.before, &*self.after];
-        let difference = match self.numerics {
-            Numerics::Exact => Tolerance::default().first_difference(&expected, &found),
-            numerics => rounding::difference(programs, [&expected, &found], &inputs, numerics),
+        let runs = Runs {
+            programs: [&self.before, &self.after],
+            outcomes: [&expected, &found],
+            inputs: &inputs,
+            grid: self.grid,
         };
-        if let Some(difference) = difference.or_else(|| self.new_trap(&found)) {
-            let unknown = expected.opaque.iter().chain(&found.opaque).filter(|label| !label.contains(STAND_IN));
-            let unknown: BTreeSet<String> = unknown.cloned().collect();
+        let difference = match self.numerics {
+            Numerics::Exact => match Tolerance::default().first_difference(&expected, &found) {
+                Some(_)
+                    if expected.is_unordered && !matches!(runs.compare(Numerics::FastMath), Closeness::Apart(_)) =>
+                {
+                    return Evidence::Nothing;
+                }
+                difference => difference,
+            },
+            numerics => match runs.compare(numerics) {
+                Closeness::Near => None,
+                Closeness::Unknown => return Evidence::Nothing,
+                Closeness::Apart(difference) => Some(difference),
+            },
+        };
+        let undefined =
+            || promises::new_undefined_op(&self.before, &self.after, &found).filter(|_| !self.lost_dead_ops);
+        if let Some(difference) = difference.or_else(undefined) {
+            let mut unknown = &expected.opaque() | &found.opaque();
+            unknown.retain(|label| !label.contains(STAND_IN));
             return if unknown.is_empty() {
                 disagree(Some(found), difference, false)
             } else {
@@ -229,8 +299,15 @@ impl<'c> Pair<'c> {
             };
         }
         let against_meaning = self.declared.as_ref().filter(|_| rounding::are_moderate(&inputs)).and_then(|declared| {
-            let meant = Executable::new(declared, self.numerics).run(&inputs, 100)?.ok()?;
-            Some((rounding::difference_where_finite([&self.after, declared], [&found, &meant], &inputs)?, meant))
+            let meant = Executable::new(declared, self.numerics, self.grid).run(&inputs, 100)?.ok()?;
+            let runs = Runs {
+                programs: [&self.after, declared],
+                outcomes: [&found, &meant],
+                inputs: &inputs,
+                grid: self.grid,
+            };
+            let Closeness::Apart(difference) = runs.compare_where_finite() else { return None };
+            Some((difference, meant))
         });
         against_meaning.map_or(Evidence::Agrees, |(difference, meant)| disagree(Some(meant), difference, true))
     }
@@ -251,16 +328,5 @@ impl<'c> Pair<'c> {
                 error => Err(ends(format!("`{}` {error}", self.after.name(failure.op)))),
             },
         }
-    }
-
-    /// An op that now runs on operands for which it is not defined, even if nothing shows in the results.
-    fn new_trap(&self, found: &Outcome) -> Option<Difference> {
-        let op = self.after.name(found.unspecified.filter(|_| !self.lost_dead_ops)?);
-        self.after.registry.def(op).has(Traits::MAY_TRAP).then(|| Difference {
-            place: format!("a `{op}`"),
-            first: "defined".into(),
-            second: "run on operands for which it is not defined".into(),
-            ops: [None; 2],
-        })
     }
 }

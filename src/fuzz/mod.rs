@@ -3,13 +3,16 @@
 //! [`generate`] decodes [choices](draw::Choices) into a program for an arm, [`search`] varies them until the arm fires,
 //! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
 
+pub mod coverage;
 mod data;
 mod entry;
 mod executable;
 mod exhaustive;
 mod generate;
+mod hints;
 pub mod judge;
 pub mod mutate;
+mod promises;
 #[cfg(test)]
 mod range;
 mod repair;
@@ -21,6 +24,8 @@ mod search;
 pub mod sets;
 mod shrink;
 mod spell;
+mod stretch;
 mod subject;
 mod syntax;
+pub mod tally;
 mod vary;

@@ -9,7 +9,6 @@ use ir::{Elem, FloatKind, Module};
 
 use super::data::{Numbers, Style};
 use super::executable::Executable;
-use super::run::examples;
 use super::search::Search;
 use super::subject::{Case, Subject};
 use super::vary::Corpus;
@@ -17,7 +16,7 @@ use crate::lang::{Library, Loader, bundled_names};
 
 fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f64>> {
     let inputs: Vec<Datum> = inputs.iter().cloned().map(Datum::from).collect();
-    let outcome = Executable::new(module, Numerics::Rounding).run(&inputs, 10)?.ok()?;
+    let outcome = Executable::new(module, Numerics::Rounding, ir::ops::Grid::SINGLE).run(&inputs, 10)?.ok()?;
     let tensors = outcome.results.iter().filter_map(Datum::as_tensor).filter(|it| it.elem() == Elem::Float(kind));
     Some(tensors.flat_map(Tensor::scalars).map(Scalar::magnitude).collect())
 }
@@ -54,7 +53,7 @@ fn leaves_range(case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64
 fn offenders(library: &Library) -> Vec<String> {
     let (kind, mut rng, mut found) = (FloatKind::F16, Rng::new(0), Vec::new());
     for (id, rule) in library.rules.iter().enumerate().filter(|(_, rule)| rule.numerics == Numerics::Rounding) {
-        let examples = examples(library, id);
+        let examples = super::run::Fuzzer::new(library).examples(id);
         for subject in Subject::all_of(library, id, &examples) {
             // Constants are drawn from the whole range, as for an exact rule.
             let subject = subject.narrowed(Numerics::Exact, Elems::only(Elem::Float(kind)));

@@ -17,7 +17,7 @@ pub type Pins = Vec<(Slot, Plain)>;
 
 /// Pins a name so that an equality in the clause that failed would hold. Gives whether there was one.
 pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, genome: &mut Genome) -> bool {
-    let mut mends = Pins::new();
+    let mut mends: Vec<((Slot, Plain), Pins)> = Vec::new();
     rewriter.in_frame(miss.slots.len(), miss.slots.iter().cloned(), |rewriter| {
         for expr in bias.clauses_at(miss.span).flat_map(|clause| Part::Clause(clause).exprs()) {
             let ExprKind::Binary(BinaryOp::Equal, left, right) = expr else { continue };
@@ -25,18 +25,32 @@ pub fn pin(rewriter: &mut Rewriter<'_>, bias: &Bias<'_>, miss: &Miss, genome: &m
                 continue;
             };
             if !rewriter.evaluator().equal(&ours, &theirs) {
-                mends.extend([solve(rewriter, left, theirs), solve(rewriter, right, ours)].into_iter().flatten());
+                for (side, other, wanted) in [(left, right, theirs), (right, left, ours)] {
+                    mends.extend(solve(rewriter, side, wanted).map(|pin| (pin, types_read(rewriter, other))));
+                }
             }
         }
     });
-    mends.retain(|mend| bias.is_drawn(mend.0) && !genome.pins.contains(mend));
+    mends.retain(|(mend, _)| bias.is_drawn(mend.0) && !genome.pins.contains(mend));
     let choices = &mut genome.choices;
     choices.go_to(Default::default());
     choices.enter(Some(!(miss.span.start as u64)));
-    let Some((slot, value)) = choices.pick(&mends) else { return false };
-    genome.pins.retain(|(pinned, _)| *pinned != slot);
-    genome.pins.push((slot, value));
+    let Some((mend, mut pins)) = choices.pick(&mends) else { return false };
+    // What the wanted value was computed from must not move to suit it.
+    pins.retain(|(slot, _)| bias.is_drawn(*slot) && !matches!(mend.1, Plain::Type(_)));
+    pins.push(mend);
+    genome.pins.retain(|(pinned, _)| pins.iter().all(|(slot, _)| slot != pinned));
+    genome.pins.extend(pins);
     true
+}
+
+/// The values that `expr` reads, each with its type.
+fn types_read(rewriter: &Rewriter<'_>, expr: &Expr) -> Pins {
+    let typed = |slot| match rewriter.slot(slot) {
+        Val::Value(value) => Some((slot, Plain::Type(rewriter.module.ty(*value)))).filter(|(_, ty)| is_drawable(ty)),
+        _ => None,
+    };
+    Part::Expr(expr).slots().filter_map(typed).collect()
 }
 
 /// The name to pin, and to what, for `expr` to come out as `wanted`.

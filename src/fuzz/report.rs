@@ -2,18 +2,19 @@
 
 use interp::{Numerics, Outcome};
 use ir::Module;
-use ir::diagnostic::Diagnostic;
+use ir::diagnostic::{Diagnostic, Severity};
 use ir::ops::Datum;
 use ir::tensor::Tensor;
 use itertools::Itertools;
 use mlir::text::{self, Form};
 
 use super::judge::{Disagreement, Wrong};
-use super::run::{Hint, Report, Tally, Verdict};
 use super::shrink::Refutation;
 use super::spell;
+use super::tally::{Hint, Report, Tally, Verdict};
 use crate::lang::Library;
 use crate::lang::library::Rule;
+use crate::lang::tree::Span;
 
 const MOST_ELEMENTS_SHOWN: usize = 64;
 
@@ -81,6 +82,34 @@ pub struct Finding<'r> {
 }
 
 impl Report {
+    /// Points at the branches that no compared case took.
+    pub fn gaps(&self, library: &Library, untaken: &[Span]) -> Option<Diagnostic> {
+        let name = &library.rules[self.rule].name;
+        let note = Diagnostic::new(Severity::Note, format!("parts of `{name}` were not checked"))
+            .help("a `test` that takes one gives the fuzzer a start");
+        (!untaken.is_empty()).then(|| {
+            untaken.iter().fold(note, |note, &span| library.label(note, span, "no case that was compared took this"))
+        })
+    }
+
+    /// For a rule that is unchecked, and does not say why.
+    pub fn unexcused(&self, library: &Library) -> Option<Diagnostic> {
+        let rule = Some(&library.rules[self.rule])
+            .filter(|_| self.verdict() == Verdict::Unchecked && !self.passes(library))?;
+        let report = Diagnostic::error(format!("the rule `{}` could not be checked", rule.name));
+        let why = match self.meaningless().join(", ") {
+            ops if ops.is_empty() => "an arm fired in no program that could be run".into(),
+            ops => format!("these have no meaning: {ops}"),
+        };
+        let report = rule.span.into_iter().fold(report, |report, span| library.label(report, span, why.clone()));
+        Some(report.help("declare the ops with a meaning, or say why it can't be checked: `#[unchecked(\"why\")]`"))
+    }
+
+    /// The ops whose lack of a meaning kept a case from being checked.
+    pub fn meaningless(&self) -> impl Iterator<Item = &String> {
+        self.arms.iter().flat_map(|tally| &tally.meaningless).unique()
+    }
+
     pub fn findings<'r>(&'r self, library: &'r Library) -> impl Iterator<Item = Finding<'r>> {
         let failed = self.arms.iter().enumerate().filter(|(_, tally)| tally.verdict() >= Verdict::NeverFired);
         failed.map(move |(arm, tally)| Finding { library, rule: &library.rules[self.rule], arm, tally })
@@ -97,28 +126,30 @@ impl Finding<'_> {
     pub fn headline(&self) -> Diagnostic {
         let name = &self.rule.name;
         let Some(Refutation { wrong, .. }) = &self.tally.refutation else { return self.never_fired() };
-        let report = match wrong {
-            Wrong::Fault(fault) => {
-                let report = Diagnostic::error(format!("the rule `{name}` {}", fault.message));
-                match fault.spans.first().filter(|span| span.end > span.start) {
-                    Some(&span) => self.library.label(report, span, "here"),
-                    None => self.at_arm(report, "this arm".into()),
+        let report =
+            match wrong {
+                Wrong::Fault(fault) => {
+                    let report = Diagnostic::error(format!("the rule `{name}` {}", fault.message));
+                    match fault.spans.first().filter(|span| span.end > span.start) {
+                        Some(&span) => self.library.label(report, span, "here"),
+                        None => self.at_arm(report, "this arm".into()),
+                    }
                 }
-            }
-            Wrong::Invalid(reason) => {
-                self.at_arm(Diagnostic::error(format!("the rule `{name}` leaves an invalid program")), reason.clone())
-            }
-            Wrong::Differs(shown) => {
-                let problem = if shown.is_of_meaning {
-                    "makes a composite that is not what its declaration says"
-                } else {
-                    "changes the meaning of a program"
-                };
-                let difference = &shown.difference;
-                let label = format!("{}: {} becomes {}", difference.place, difference.first, difference.second);
-                self.at_arm(Diagnostic::error(format!("the rule `{name}` {problem}")), label)
-            }
-        };
+                Wrong::Invalid(reason) => self
+                    .at_arm(Diagnostic::error(format!("the rule `{name}` leaves an invalid program")), reason.clone()),
+                Wrong::Coarser(how) => self
+                    .at_arm(Diagnostic::error(format!("the rule `{name}` lowers the precision of an op")), how.clone()),
+                Wrong::Differs(shown) => {
+                    let problem = if shown.is_of_meaning {
+                        "makes a composite that is not what its declaration says"
+                    } else {
+                        "changes the meaning of a program"
+                    };
+                    let difference = &shown.difference;
+                    let label = format!("{}: {} becomes {}", difference.place, difference.first, difference.second);
+                    self.at_arm(Diagnostic::error(format!("the rule `{name}` {problem}")), label)
+                }
+            };
         match self.hints().join("; ") {
             hints if hints.is_empty() => report,
             hints => report.help(hints),
@@ -173,7 +204,7 @@ impl Finding<'_> {
     pub fn details(&self) -> Option<String> {
         let Refutation { case, wrong } = self.tally.refutation.as_ref()?;
         let mut sections = vec![("The program", functions(&case.before))];
-        if let (Ok(after), Wrong::Differs(_) | Wrong::Fault(_)) = (&case.after, wrong) {
+        if let (Ok(after), Wrong::Differs(_) | Wrong::Fault(_) | Wrong::Coarser(_)) = (&case.after, wrong) {
             sections.push(("becomes", functions(after)));
         }
         if let Wrong::Differs(shown) = wrong {

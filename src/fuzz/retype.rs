@@ -1,7 +1,7 @@
 //! Copies of a module at other types.
 
 use ir::tensor::Tensor;
-use ir::{Attr, DYNAMIC, Elem, Module, Op, Shape, Type, TypeKind};
+use ir::{Attr, Elem, Module, Op, Type, TypeKind};
 
 use super::data::refill;
 
@@ -19,12 +19,6 @@ pub fn retyped(module: &Module, change: &dyn Fn(Type) -> Type) -> Module {
         }
     }
     copy
-}
-
-/// `ty` with this size for each that is unknown.
-pub fn with_sizes(ty: Type, size: i64) -> Type {
-    let known = |&own: &i64| if own == DYNAMIC { size } else { own };
-    ty.shape().map_or(ty, |shape| ty.with_shape(&shape.iter().map(known).collect::<Shape>()))
 }
 
 fn deeply(ty: Type, change: &dyn Fn(Type) -> Type) -> Type {

@@ -3,22 +3,23 @@
 //! The cases of an arm come in batches, each with a seed of its own, and results are added up in batch
 //! order. So they do not depend on how many threads there are, nor on which other rules are fuzzed.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use draw::{Elems, mix, mix_text};
-use interp::Numerics;
-use ir::{Elem, FloatKind, Module, Type};
+use ir::{Attr, Elem, FloatKind, Module, Type};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::data::Style;
 use super::executable::hides_sizes;
-use super::exhaustive;
-use super::judge::{Evidence, Pair, Wrong};
+use super::judge::{Evidence, Pair, Sample, Wrong};
 use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
-use super::subject::{Case, Genome, Obstacle, Subject};
+use super::stretch::Stretcher;
+use super::subject::{Case, Genome, Subject, types_in};
+use super::tally::{Report, Tally};
 use super::vary::Corpus;
+use super::{coverage, entry, exhaustive, hints};
 use crate::lang::library::Test;
 use crate::lang::tree::Span;
 use crate::lang::{Library, RuleId};
@@ -27,6 +28,11 @@ use crate::test_items;
 pub const DEFAULT_CASES: u64 = 1000;
 
 const BATCH: u64 = 125;
+/// Batches come in rounds of this many, or more in a long run. Each round starts from what those before it found.
+const ROUND: u64 = 4;
+/// While coverage grows, an arm gets up to this many times its cases, and this many programs.
+const MOST_GROWTH: u64 = 6;
+const MOST_GENERATED: u64 = 40_000;
 
 /// The share of its patience that an arm which fires gets for each case.
 const PATIENCE_PER_CASE: u64 = 400;
@@ -34,15 +40,18 @@ const PATIENCE_PER_CASE: u64 = 400;
 /// The patience for one format of floats, which comes to four programs a case.
 const SWEEP_PATIENCE: u64 = 4 * PATIENCE_PER_CASE;
 
-/// How many cases an arm must pass before a hint says that it would hold.
-const HINT_CASES: u64 = 400;
-
 #[derive(Clone, Copy)]
 pub struct Fuzzer<'a> {
     pub library: &'a Library,
     pub seed: u64,
     /// How many times each arm must fire.
     pub cases: u64,
+    /// Whether it gets more for as long as they cover more of the rule.
+    pub follows_coverage: bool,
+    /// Whether some cases of each batch have a long axis.
+    pub stretches: bool,
+    /// Whether it starts from the inputs of `test` items too.
+    pub uses_tests: bool,
     /// No batch starts after this, but for the first of each arm.
     pub deadline: Option<Instant>,
     /// Whether to shrink a counterexample and look for hints.
@@ -51,85 +60,6 @@ pub struct Fuzzer<'a> {
     pub patience: u64,
     /// Whether an arm that passes gets further cases in each format of floats narrower than `f32`.
     pub sweeps_floats: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Ok,
-    /// It changes ops that have no meaning.
-    Unchecked,
-    NeverFired,
-    Counterexample,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Ok => "ok",
-            Verdict::Unchecked => "unchecked",
-            Verdict::NeverFired => "never_fired",
-            Verdict::Counterexample => "counterexample",
-        }
-    }
-}
-
-/// A narrower claim that the fuzzer could not refute.
-#[derive(Clone, Copy)]
-pub enum Hint {
-    Level(Numerics),
-    /// The element types in words, and as a guard.
-    Elements(&'static str, &'static str),
-}
-
-/// What came of one arm.
-#[derive(Default)]
-pub struct Tally {
-    pub generated: u64,
-    pub fired: u64,
-    /// The cases in which it refused the input.
-    pub refused: u64,
-    /// The cases that fired and showed something.
-    pub checked: u64,
-    pub obstacles: BTreeMap<Obstacle, u64>,
-    /// The ops whose lack of a meaning kept a case from being checked.
-    pub meaningless: BTreeSet<String>,
-    /// The same for cases that hide a size, which a meaning may need. Those show nothing, but the others still do.
-    needing_sizes: BTreeSet<String>,
-    pub refutation: Option<Refutation>,
-    pub hints: Vec<Hint>,
-}
-
-impl Tally {
-    pub fn verdict(&self) -> Verdict {
-        match self {
-            Tally { refutation: Some(_), .. } => Verdict::Counterexample,
-            Tally { fired: 0, .. } => Verdict::NeverFired,
-            _ if self.checked == 0 || !self.meaningless.is_empty() => Verdict::Unchecked,
-            _ => Verdict::Ok,
-        }
-    }
-
-    fn add(&mut self, later: Tally) {
-        self.generated += later.generated;
-        self.fired += later.fired;
-        self.refused += later.refused;
-        self.checked += later.checked;
-        later.obstacles.into_iter().for_each(|(obstacle, count)| *self.obstacles.entry(obstacle).or_default() += count);
-        self.meaningless.extend(later.meaningless);
-        self.needing_sizes.extend(later.needing_sizes);
-        (self.refutation, self.hints) = (later.refutation, later.hints);
-    }
-}
-
-pub struct Report {
-    pub rule: RuleId,
-    pub arms: Vec<Tally>,
-}
-
-impl Report {
-    pub fn verdict(&self) -> Verdict {
-        self.arms.iter().map(Tally::verdict).max().unwrap_or(Verdict::Ok)
-    }
 }
 
 /// The tests that are most about `rule`. For one that no test runs, those of the nearest files.
@@ -148,20 +78,15 @@ pub fn nearest_tests(library: &Library, rule: RuleId) -> Vec<&Test> {
     chosen
 }
 
-/// The inputs of the [nearest tests](nearest_tests).
-pub fn examples(library: &Library, rule: RuleId) -> Vec<Module> {
-    nearest_tests(library, rule)
-        .into_iter()
-        .filter_map(|test| Some(test_items::input(library, test).ok()?.module))
-        .collect()
-}
-
 impl<'a> Fuzzer<'a> {
     pub fn new(library: &'a Library) -> Fuzzer<'a> {
         Fuzzer {
             library,
             seed: 0,
             cases: DEFAULT_CASES,
+            follows_coverage: true,
+            uses_tests: true,
+            stretches: true,
             deadline: None,
             explains: true,
             patience: 16_000,
@@ -169,39 +94,58 @@ impl<'a> Fuzzer<'a> {
         }
     }
 
+    /// The inputs of the [nearest tests](nearest_tests).
+    pub fn examples(&self, rule: RuleId) -> Vec<Module> {
+        let tests = nearest_tests(self.library, rule).into_iter().filter(|_| self.uses_tests);
+        tests.filter_map(|test| Some(test_items::input(self.library, test).ok()?.module)).collect()
+    }
+
     pub fn rule(&self, rule: RuleId) -> Report {
-        let examples = examples(self.library, rule);
+        let examples = self.examples(rule);
         let subjects = Subject::all_of(self.library, rule, &examples);
         Report { rule, arms: subjects.par_iter().map(|subject| self.arm(subject)).collect() }
     }
 
     pub fn arm(&self, subject: &Subject<'_>) -> Tally {
-        // Most wrong rules fail in the first batch, so that goes alone. The others all start from what it learnt.
-        let ((mut tally, corpus), mut next) = (self.batch(subject, 0, Corpus::default()), 1);
-        let batches = self.cases.div_ceil(BATCH);
+        // Most wrong rules fail in the first batch, so that goes alone.
+        let ((mut tally, mut corpus), mut next, mut has_grown) = (self.batch(subject, 0, Corpus::default()), 1, false);
+        let least = self.cases.div_ceil(BATCH);
         let is_open = |tally: &Tally| tally.refutation.is_none() && tally.fired > 0;
-        while next < batches && is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
-            let end = batches.min(next + rayon::current_num_threads() as u64);
-            let found: Vec<Tally> =
-                (next..end).into_par_iter().map(|batch| self.batch(subject, batch, corpus.clone()).0).collect();
-            for later in found {
+        while is_open(&tally) && self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            let may_grow =
+                self.follows_coverage && next < least.saturating_mul(MOST_GROWTH) && tally.generated < MOST_GENERATED;
+            if next >= least && !(has_grown && may_grow) {
+                break;
+            }
+            let end = (next + 1 + (next / 8).min(8 * ROUND)).next_multiple_of(ROUND).min(if next < least {
+                least
+            } else {
+                u64::MAX
+            });
+            // Further cases are for further paths.
+            let fuzzer = Fuzzer { stretches: self.stretches && next < least, ..*self };
+            let found: Vec<(Tally, Corpus)> =
+                (next..end).into_par_iter().map(|batch| fuzzer.batch(subject, batch, corpus.clone())).collect();
+            let extent = tally.coverage.extent();
+            for (later, learnt) in found {
                 if tally.refutation.is_none() {
                     tally.add(later);
+                    corpus.adopt_paths(learnt);
                 }
             }
-            next = end;
+            (next, has_grown) = (end, tally.coverage.extent() > extent);
         }
         if tally.checked == 0 {
-            tally.meaningless.append(&mut tally.needing_sizes);
+            tally.meaningless.append(&mut tally.unbuilt);
         }
-        if self.explains && tally.refutation.is_some() {
-            tally.hints = self.hints(subject, &tally);
+        if self.explains {
+            tally.hints = hints::of(self, subject, &tally);
         }
         let narrow = FloatKind::ALL.into_iter().filter(|kind| self.sweeps_floats && kind.bits() < 32);
         for (kind, batch) in narrow.zip(next..) {
             if is_open(&tally) {
                 // An arm that leaves a format alone never fires in it, and that is no fault.
-                let fuzzer = Fuzzer { cases: u64::MAX, patience: SWEEP_PATIENCE, ..*self };
+                let fuzzer = Fuzzer { cases: u64::MAX, patience: SWEEP_PATIENCE, stretches: false, ..*self };
                 let subject = subject.narrowed(subject.numerics, Elems::only(Elem::Float(kind)));
                 tally.add(fuzzer.batch(&subject, batch, Corpus::default()).0);
             }
@@ -211,7 +155,10 @@ impl<'a> Fuzzer<'a> {
 
     fn batch(&self, subject: &Subject<'_>, batch: u64, corpus: Corpus) -> (Tally, Corpus) {
         let seed = mix(mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64), batch);
-        let cases = BATCH.min(self.cases - batch * BATCH);
+        let cases = Some(self.cases.saturating_sub(batch * BATCH))
+            .filter(|&left| left > 0)
+            .map_or(BATCH, |left| left.min(BATCH));
+        let mut stretcher = Stretcher::new(subject, !seed);
         let (mut search, mut tally, mut exhausted) =
             (Search::new(subject, seed, corpus), Tally::default(), FxHashSet::default());
         if batch == 0 {
@@ -227,18 +174,25 @@ impl<'a> Fuzzer<'a> {
             let rarity =
                 if genome.example.is_some() { u64::MAX } else { search.fresh.generated / search.fresh.fired.max(1) };
             let rounds = rarity.clamp(2, 6);
-            let seeds = (0..rounds).map(|round| mix(seed, search.all.fired) / 2 * 2 + round);
+            let first = mix(seed, search.all.fired) / 2 * 2;
+            let has_unknown_input = entry::parameters(&case.before).iter().any(|ty| ty.shape() != ty.static_shape());
+            let resized = (0..if has_unknown_input { 4 } else { 0 }).map(|round| Sample::Resized(first ^ round));
+            let samples = (0..rounds).map(|round| Sample::Seeded(first.wrapping_add(round))).chain(resized);
             let may_exhaust = exhausted.len() as u64 <= cases / 32;
             let is_new = |inputs: &[Type]| {
                 may_exhaust && exhausted.insert(inputs.iter().map(|ty| ty.element()).collect::<Vec<_>>())
             };
             let checked = tally.checked;
-            if let Err(wrong) = judge(subject, &case, seeds, is_new, &mut tally) {
+            if let Err(wrong) = judge(subject, &case, samples, is_new, &mut tally) {
                 tally.refutation = Some(self.explain(subject, genome, Refutation { case, wrong }));
                 break;
             }
             if tally.checked > checked || !tally.meaningless.is_empty() {
                 search.follow_up();
+            }
+            if tally.checked > checked {
+                search.corpus.cover(&coverage::paths(&case), &genome);
+                stretcher.keep(genome, &case);
             }
             // Cases that show nothing do not count, up to a point.
             if tally.checked >= cases
@@ -247,67 +201,44 @@ impl<'a> Fuzzer<'a> {
                 break;
             }
         }
-        let Search { all: Yield { generated, fired }, obstacles, corpus, .. } = search;
-        (Tally { generated, fired, obstacles, ..tally }, corpus)
+        let Search { all: Yield { generated, mut fired }, obstacles, corpus, .. } = search;
+        for length in stretcher.lengths(batch).into_iter().filter(|_| cases == BATCH && self.stretches) {
+            let Some((genome, case)) = tally.refutation.is_none().then(|| stretcher.stretched(length)).flatten() else {
+                continue;
+            };
+            let samples = [
+                Sample::Seeded(mix(seed, fired) / 2 * 2),
+                Sample::Uniform(Style::Least),
+                Sample::Uniform(Style::Greatest),
+            ];
+            fired += 1;
+            if let Err(wrong) = judge(subject, &case, samples.into_iter(), |_| false, &mut tally) {
+                tally.refutation = Some(self.explain(subject, genome, Refutation { case, wrong }));
+            }
+        }
+        (Tally { generated: generated + stretcher.generated, fired, obstacles, ..tally }, corpus)
     }
 
     fn explain(&self, subject: &Subject<'_>, genome: Genome, found: Refutation) -> Refutation {
         if self.explains { shrink(subject, genome, found) } else { found }
     }
-
-    /// The strictest looser level, and the widest classes of element types, at which the arm passes.
-    fn hints(&self, subject: &Subject<'_>, tally: &Tally) -> Vec<Hint> {
-        let Some(Refutation { wrong: Wrong::Differs(shown), case }) = &tally.refutation else { return Vec::new() };
-        let quick =
-            Fuzzer { cases: HINT_CASES, deadline: None, explains: false, patience: 150, sweeps_floats: false, ..*self };
-        let holds = |numerics, elems| {
-            let tally = quick.arm(&subject.narrowed(numerics, elems));
-            tally.verdict() == Verdict::Ok && tally.checked >= HINT_CASES / 4
-        };
-        let types =
-            || case.before.walk(case.before.root()).flat_map(|op| case.before.operand_types(op)).filter_map(Type::elem);
-        let has_floats = types().any(|elem| elem.is_float() || elem.is_complex());
-        let looser = [Numerics::Rounding, Numerics::FastMath]
-            .into_iter()
-            .filter(|&level| level > subject.numerics && has_floats && !shown.is_of_meaning);
-        let mut hints: Vec<Hint> =
-            looser.into_iter().find(|&level| holds(level, Elems::ALL)).map(Hint::Level).into_iter().collect();
-        let mut covered = Vec::new();
-        for (words, guard, test) in CLASSES {
-            let elems = Elems::such_that(test);
-            let is_covered = covered.iter().any(|&wider: &Elems| elems.iter().all(|elem| wider.contains(elem)));
-            if !is_covered && !case.inputs.iter().filter_map(|ty| ty.elem()).all(test) && holds(subject.numerics, elems)
-            {
-                covered.push(elems);
-                hints.push(Hint::Elements(words, guard));
-            }
-        }
-        hints
-    }
 }
 
-/// Classes of element types, each before those that it includes.
-type Class = (&'static str, &'static str, fn(Elem) -> bool);
-const CLASSES: [Class; 5] = [
-    ("all but complex numbers", "!x.is_complex()", |elem| !elem.is_complex()),
-    ("integers", "x.is_int()", |elem| elem.is_int()),
-    ("unsigned integers", "x.is_int() && x.is_unsigned()", |elem| elem.is_int() && elem.is_unsigned()),
-    ("booleans", "x.is_bool()", |elem| elem == Elem::Bool),
-    ("real floats", "x.is_float()", |elem| elem.is_float()),
-];
-
-/// Checks one case on the inputs of each seed, and on all inputs if they are few and of types that are `new`.
+/// Checks one case on each sample, and on all inputs if they are few and of types that are `new`.
 fn judge(
     subject: &Subject<'_>,
     case: &Case,
-    seeds: impl Iterator<Item = u64>,
+    samples: impl Iterator<Item = Sample>,
     mut is_new: impl FnMut(&[Type]) -> bool,
     tally: &mut Tally,
 ) -> Result<(), Wrong> {
     let Some(pair) = Pair::of(subject.library, subject.rule(), case, subject.numerics)? else {
         let is_all_there_is =
             if case.is_refused() { subject.only_refuses() } else { subject.rule().changes_results.is_some() };
-        tally.checked += u64::from(is_all_there_is);
+        if is_all_there_is {
+            tally.checked += 1;
+            tally.coverage.add(case, 1);
+        }
         tally.refused += u64::from(case.is_refused());
         return Ok(());
     };
@@ -318,16 +249,32 @@ fn judge(
             .flatten()
     });
     for evidence in
-        pair.try_seeds(&case.inputs, seeds).chain(exhaustive.flatten().map(|inputs| pair.try_inputs(inputs)))
+        pair.try_samples(&case.inputs, samples).chain(exhaustive.flatten().map(|inputs| pair.try_inputs(inputs)))
     {
         match evidence {
             Evidence::Agrees => agrees = true,
             Evidence::Nothing => {}
-            Evidence::Unchecked(ops) if hides_sizes(&case.before) => tally.needing_sizes.extend(ops),
+            Evidence::Unchecked(ops) if is_unusual(&case.before) => tally.unbuilt.extend(ops),
             Evidence::Unchecked(ops) => tally.meaningless.extend(ops),
             Evidence::Differs(shown) => return Err(Wrong::Differs(shown)),
         }
     }
-    tally.checked += u64::from(agrees && !case.is_out_of_reach);
+    if agrees && !case.is_out_of_reach {
+        tally.checked += 1;
+        tally.coverage.add(case, pair.grid.count());
+    }
     Ok(())
+}
+
+/// Whether a program hides a size or the elements of a constant, or has a type that few dialects take.
+fn is_unusual(module: &Module) -> bool {
+    let is_elided = |op| matches!(module.constant(op), Some(Attr::Resource(..)));
+    hides_sizes(module)
+        || module.walk(module.root()).any(is_elided)
+        || types_in(module).any(|ty| {
+            ty.quantized().is_some()
+                || ty
+                    .elem()
+                    .is_some_and(|elem| elem != Elem::Bool && (elem.bits() < 8 || elem.is_float() && elem.bits() < 16))
+        })
 }

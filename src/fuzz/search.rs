@@ -21,6 +21,9 @@ const RARE: u64 = 2;
 const FRESH_PERCENT: u64 = 33;
 const FRESH_PERCENT_IF_TRIVIAL: u64 = 85;
 
+/// At most this share of the programs are small changes to a hit that took a rare path through the rule.
+const STEERED_PERCENT: usize = 30;
+
 /// How many programs were generated, and in how many the subject fired.
 #[derive(Clone, Copy, Default)]
 pub struct Yield {
@@ -71,6 +74,13 @@ impl<'s, 'a> Search<'s, 'a> {
             let varies = is_rare && self.corpus.has_hits() && 100 * self.fresh.generated > percent * self.all.generated;
             let hit = match self.queue.pop() {
                 Some(genome) => self.try_once(genome),
+                None if self.below(100) < STEERED_PERCENT
+                    && let Some(hit) = self.corpus.seldom_taken(&mut self.rng).cloned() =>
+                {
+                    let changes = 1 + self.below(6);
+                    let near = self.redraw(&hit, &[], changes);
+                    self.try_once(near)
+                }
                 None if varies => self.vary(),
                 None => self.start_afresh(),
             };
@@ -160,6 +170,7 @@ impl<'s, 'a> Search<'s, 'a> {
             choices,
             pins: if self.below(3) == 0 { Vec::new() } else { genome.pins.clone() },
             example: genome.example,
+            stretch: None,
         }
     }
 }

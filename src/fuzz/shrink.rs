@@ -11,7 +11,9 @@ use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::{Config, TestCaseError, TestRng, TestRunner};
 
 use super::data::refill;
-use super::judge::{Disagreement, Evidence, Pair, Wrong};
+use super::executable::hides_sizes;
+use super::generate::Stretch;
+use super::judge::{Disagreement, Evidence, Pair, Sample, Wrong};
 use super::subject::{Case, Genome, Subject};
 
 /// How many smaller programs are tried in all.
@@ -19,6 +21,9 @@ const MOST_CANDIDATES: u32 = 1500;
 
 /// How many fresh sets of inputs each is tried on.
 const FRESH_INPUTS: u64 = 6;
+
+/// Each try on larger inputs would take long, and few of their elements are shown.
+const MOST_SIMPLIFIED: usize = 8192;
 
 /// A case, and what is wrong with it.
 pub struct Refutation {
@@ -56,6 +61,7 @@ fn size(case: &Case) -> (usize, i64, usize) {
 
 pub fn shrink(subject: &Subject<'_>, genome: Genome, found: Refutation) -> Refutation {
     let shrinker = RefCell::new(Shrinker { subject, genome, best: found, candidates: 0 });
+    shrinker.borrow_mut().shorten();
     loop {
         let vector = shrinker.borrow().genome.choices.vector();
         shrinker.borrow_mut().zero_runs();
@@ -92,6 +98,17 @@ pub fn shrink(subject: &Subject<'_>, genome: Genome, found: Refutation) -> Refut
 }
 
 impl Shrinker<'_, '_> {
+    /// Halves a long axis for as long as the rule stays wrong.
+    fn shorten(&mut self) {
+        while let Some(long) = self.genome.stretch.filter(|long| long.size > 1) {
+            self.genome.stretch = Some(Stretch { size: long.size / 2, ..long });
+            if !self.accepts(self.genome.choices.vector()) {
+                self.genome.stretch = Some(long);
+                break;
+            }
+        }
+    }
+
     /// Sets whole runs of choices to zero. Most do not matter, and this is quicker than lowering each.
     fn zero_runs(&mut self) {
         for length in [32, 8, 2] {
@@ -115,8 +132,10 @@ impl Shrinker<'_, '_> {
         if self.candidates >= MOST_CANDIDATES {
             return false;
         }
-        self.candidates += 1;
-        let free = Genome { example: self.genome.example, ..Choices::exactly(vector).into() };
+        // A large program counts for several.
+        self.candidates += 1 + (size(&self.best.case).1 / 1024) as u32;
+        let free =
+            Genome { example: self.genome.example, stretch: self.genome.stretch, ..Choices::exactly(vector).into() };
         let pinned = (!self.genome.pins.is_empty()).then(|| Genome { pins: self.genome.pins.clone(), ..free.clone() });
         for mut genome in std::iter::once(free).chain(pinned) {
             let Some(case) =
@@ -144,20 +163,30 @@ impl Shrinker<'_, '_> {
             let input = |(ty, known): (&Type, &Datum)| {
                 Some(refill(known.as_tensor()?, first, ty.elem()?, ty.static_shape()?).into())
             };
-            case.inputs.iter().zip(known.iter().cycle()).map(input).collect::<Option<Vec<Datum>>>()
+            case.inputs
+                .repeat(pair.grid.count())
+                .iter()
+                .zip(known.iter().cycle())
+                .map(input)
+                .collect::<Option<Vec<Datum>>>()
         };
         let reused = (0..longest.min(6)).filter_map(reused).map(|inputs| pair.try_inputs(inputs));
-        let mut evidence = reused.chain(pair.try_seeds(&case.inputs, 0..FRESH_INPUTS));
+        let resized = (0..FRESH_INPUTS).map(Sample::Resized).filter(|_| hides_sizes(&case.before));
+        let fresh = (0..FRESH_INPUTS).map(Sample::Seeded).chain(resized);
+        let mut evidence = reused.chain(pair.try_samples(&case.inputs, fresh));
         evidence.find_map(
             |evidence| if let Evidence::Differs(shown) = evidence { Some(Wrong::Differs(shown)) } else { None },
         )
     }
 }
 
-/// Makes as many elements as it can zero, one, or else whole. Handles stay as they are, and so stay distinct.
+/// Makes as many elements as it can zero, one, or else whole. Handles stay distinct, and quantized numbers in range.
 fn simplify_inputs(pair: &Pair<'_>, types: &[Type], shown: &mut Box<Disagreement>) {
     const MOST_CHANGED: usize = 48;
-    for input in (0..shown.inputs.len()).filter(|&input| !types[input].is_foreign()) {
+    if shown.inputs.iter().filter_map(Datum::as_tensor).any(|tensor| tensor.len() > MOST_SIMPLIFIED) {
+        return;
+    }
+    for input in (0..shown.inputs.len()).filter(|&input| types[input % types.len()].elem().is_some()) {
         let count = shown.inputs[input].as_tensor().map_or(0, Tensor::len);
         let singly = (0..count).filter(|_| count <= MOST_CHANGED).map(|position| position..position + 1);
         for positions in std::iter::once(0..count).chain(singly).filter(|positions| !positions.is_empty()) {

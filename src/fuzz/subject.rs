@@ -6,17 +6,19 @@ use draw::{Choices, Elems};
 use interp::Numerics;
 use ir::{Module, Op, Type, verify};
 
-use super::generate::{Bias, Generated, Generator, Setting, main_of, to_val, variation};
+use super::generate::{Bias, Generated, Generator, Setting, Stretch, main_of, to_val, variation};
 use super::repair::{self, Pins};
 use crate::driver::{Halt, Progress, greedy};
 use crate::lang::builtins::Builtin;
 use crate::lang::library::{Arm, Rule};
-use crate::lang::tree::{ExprKind, Span};
+use crate::lang::tree::{ExprKind, Slot, Span};
 use crate::lang::{ArmId, Library, RuleId};
-use crate::rewrite::{Fault, FaultKind, Index, Miss, Probe, Reason, Rewriter};
+use crate::rewrite::{Coerce, Fault, FaultKind, Frames, Index, Miss, Probe, Reason, Rewriter, Val};
 
 /// How many equalities of a guard are mended in one attempt.
 const MOST_REPAIRS: usize = 12;
+
+pub type TypeTest = fn(Type) -> bool;
 
 /// One arm of a rule, or a rule that has none.
 pub struct Subject<'a> {
@@ -24,12 +26,14 @@ pub struct Subject<'a> {
     pub id: ArmId,
     pub bias: Bias<'a>,
     /// For programs in which the pattern is one thing among others.
-    scattered: Bias<'a>,
+    pub(super) scattered: Bias<'a>,
     /// The inputs of the tests that run the rule.
-    examples: &'a [Module],
+    pub(super) examples: &'a [Module],
     /// The level that the rule is held to.
     pub numerics: Numerics,
     pub elems: Elems,
+    /// Stands for a further guard, on the type of one name.
+    pub only: Option<(Slot, TypeTest)>,
 }
 
 /// All that decides a program.
@@ -39,11 +43,12 @@ pub struct Genome {
     pub pins: Pins,
     /// The example to start from, where the choices do not say.
     pub example: Option<usize>,
+    pub stretch: Option<Stretch>,
 }
 
 impl From<Choices> for Genome {
     fn from(choices: Choices) -> Genome {
-        Genome { choices, pins: Pins::new(), example: None }
+        Genome { choices, pins: Pins::new(), example: None, stretch: None }
     }
 }
 
@@ -67,11 +72,18 @@ pub struct Case {
     pub after: Result<Module, Box<Fault>>,
     /// Whether the rewrite is inside a function that `@main` never gets to, so that no run can show it.
     pub is_out_of_reach: bool,
+    /// The ops that the pattern took, and the branches of the rule that led to the rewrite.
+    pub matched: Vec<Op>,
+    pub taken: Vec<Span>,
+    /// The type of each name that stood for a value.
+    pub named: Vec<(Slot, Type)>,
+    /// How many of its sizes were drawn freely, and so can be stretched.
+    pub sizes_drawn: usize,
 }
 
 enum Try {
-    /// With the op that an arm matched.
-    Fired(Option<Op>),
+    /// With the ops that an arm matched, root first, the branches that it took, and the types of its names.
+    Fired(Vec<Op>, Vec<Span>, Vec<(Slot, Type)>),
     /// With the nearest miss.
     Missed(Miss),
 }
@@ -103,7 +115,16 @@ impl<'a> Subject<'a> {
         let arm = rule.arms().get(id.arm);
         let bias = || arm.map_or_else(|| Bias::of_rule(library, rule), |arm| Bias::of(library, arm));
         let scattered = bias().scattering(arm.iter().flat_map(|arm| &arm.roots));
-        Subject { library, id, bias: bias(), scattered, examples, numerics: rule.numerics, elems: Elems::ALL }
+        Subject {
+            library,
+            id,
+            bias: bias(),
+            scattered,
+            examples,
+            numerics: rule.numerics,
+            elems: Elems::ALL,
+            only: None,
+        }
     }
 
     /// The same arm, at another level or for fewer element types.
@@ -136,9 +157,11 @@ impl<'a> Subject<'a> {
     }
 
     fn generate(&self, genome: &mut Genome) -> Result<(Source, Module, Generated), Option<Span>> {
-        let setting = |bias| Setting { library: self.library, bias, numerics: self.numerics, elems: self.elems };
         let draw = &mut genome.choices;
         draw.rewind();
+        // A guard on one name leaves the types of the others open.
+        let elems = if self.only.is_some() && draw.chance(40) { Elems::ALL } else { self.elems };
+        let setting = |bias| Setting { library: self.library, bias, numerics: self.numerics, elems };
         let from_pattern = if self.arm().is_some() { 40 } else { 0 };
         // The other ops of a random program would turn a change in rounding into any change at all.
         let at_random = if from_pattern == 0 { 10 } else { u32::from(self.numerics == Numerics::Exact) };
@@ -152,6 +175,7 @@ impl<'a> Subject<'a> {
         let generated = match (source, self.arm()) {
             (Source::Pattern, Some(arm)) => {
                 let mut generator = Generator::new(setting(&self.bias), &mut module, draw);
+                generator.stretch = genome.stretch;
                 genome.pins.iter().for_each(|(slot, value)| generator.preset(*slot, to_val(value)));
                 generator.program_for(arm).ok_or(generator.unfit)?
             }
@@ -183,22 +207,24 @@ impl<'a> Subject<'a> {
             let mut after = before.clone();
             let mut rewriter = Rewriter::new(self.library, &mut after);
             let miss = match self.rewrite(&mut rewriter, &program) {
-                Ok(Try::Fired(root)) => {
-                    let is_out_of_reach = root.is_some_and(|root| is_out_of_reach(&before, root));
-                    return Ok(Case { source, before, inputs: program.inputs, after: Ok(after), is_out_of_reach });
+                Ok(Try::Fired(matched, taken, named)) => {
+                    let is_out_of_reach = matched.first().is_some_and(|&root| is_out_of_reach(&before, root));
+                    return Ok(Case {
+                        is_out_of_reach,
+                        matched,
+                        taken,
+                        named,
+                        ..Case::new(source, before, program, Ok(after))
+                    });
                 }
                 Ok(Try::Missed(miss)) => miss,
                 Err(fault) if !matches!(source, Source::Example) && is_misread_attribute(&before, &fault) => {
                     return Err(unfit(None));
                 }
                 Err(fault) => {
-                    return Ok(Case {
-                        source,
-                        before,
-                        inputs: program.inputs,
-                        after: Err(fault),
-                        is_out_of_reach: false,
-                    });
+                    let faulty = fault.ops.first().copied().filter(|op| op.index() < before.op_bound());
+                    let matched = program.root.or(faulty).into_iter().collect();
+                    return Ok(Case { matched, ..Case::new(source, before, program, Err(fault)) });
                 }
             };
             let may_repair = program.root.is_some() && repairs.next().is_some();
@@ -221,7 +247,7 @@ impl<'a> Subject<'a> {
             return match greedy::once(rewriter, &rules, &Index::new(self.library, &rules), &mut progress) {
                 Err(Halt::Fault(_, fault)) => Err(fault),
                 _ if progress.rewrites == 0 => Ok(Try::Missed(nowhere())),
-                _ => Ok(Try::Fired(None)),
+                _ => Ok(Try::Fired(Vec::new(), Vec::new(), Vec::new())),
             };
         }
         rewriter.state.probe = Some(Probe::default());
@@ -230,10 +256,23 @@ impl<'a> Subject<'a> {
         let skipped = program.skipped % ops.len();
         ops.rotate_left(skipped);
         for op in ops {
-            if let Some(plan) = rewriter.rewrite(self.id, op)? {
-                rewriter.state.probe = None;
+            let (mut found, mut named) = (None, Vec::new());
+            rewriter.state.probe.iter_mut().for_each(|probe| probe.taken.clear());
+            rewriter.each_match(self.id, op, 1, |rewriter| {
+                let typed = |slot| match rewriter.slot(slot) {
+                    value @ (Val::Value(_) | Val::Op(_)) => Some((slot, rewriter.ty(value).ok()?)),
+                    _ => None,
+                };
+                named = (0..self.arm().map_or(0, |arm| arm.slots.len())).filter_map(typed).collect();
+                let is_allowed =
+                    |(only, test): (Slot, TypeTest)| named.iter().any(|&(slot, ty)| slot == only && test(ty));
+                found = if self.only.is_none_or(is_allowed) { rewriter.plan()? } else { None };
+                Ok(found.is_some())
+            })?;
+            if let Some(plan) = found {
+                let (matched, taken) = (plan.matched.to_vec(), rewriter.state.probe.take().unwrap_or_default().taken);
                 rewriter.commit(plan);
-                return Ok(Try::Fired(Some(op)));
+                return Ok(Try::Fired(matched, taken, named));
             }
         }
         Ok(Try::Missed(rewriter.state.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
@@ -279,6 +318,11 @@ pub fn types_in(module: &Module) -> impl Iterator<Item = Type> {
 }
 
 impl Case {
+    fn new(source: Source, before: Module, program: Generated, after: Result<Module, Box<Fault>>) -> Case {
+        let (Generated { inputs, sizes_drawn, .. }, (matched, taken, named)) = (program, Default::default());
+        Case { source, before, inputs, after, is_out_of_reach: false, matched, taken, named, sizes_drawn }
+    }
+
     /// Whether it has only scalars. Many a guard holds of those for want of an axis.
     pub fn is_trivial(&self) -> bool {
         types_in(&self.before).all(|ty| ty.rank() == Some(0))

@@ -1,5 +1,8 @@
 //! A walk over everything that a piece of a rule is made of.
 
+use indexmap::IndexSet;
+
+use crate::lang::Library;
 use crate::lang::tree::{Clause, ClauseKind, Closure, Expr, ExprKind, Item, Pattern, PatternKind, Slot};
 
 #[derive(Clone, Copy)]
@@ -95,4 +98,19 @@ fn children_of<'a>(expr: &'a Expr) -> Vec<Part<'a>> {
             labelled.iter().flat_map(|(_, block)| closure(block)).chain([Part::Expr(entry)]).collect()
         }
     }
+}
+
+/// `part`, and the bodies of the functions that it calls, directly or not.
+pub fn reach<'a>(library: &'a Library, part: Part<'a>) -> Vec<Part<'a>> {
+    let (mut parts, mut functions) = (part.walk().collect::<Vec<_>>(), IndexSet::new());
+    let mut explored = 0;
+    while let Some(&part) = parts.get(explored) {
+        if let Part::Expr(Expr { kind: ExprKind::Function(function, _), .. }) = part
+            && functions.insert(*function)
+        {
+            parts.extend(Part::Expr(&library.functions[*function].body).walk());
+        }
+        explored += 1;
+    }
+    parts
 }

@@ -5,10 +5,12 @@
 //! come to be drawn afresh every time, and risky ones in turn.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use draw::{Choices, Key, scaled, weighted};
+use indexmap::IndexMap;
 use interp::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::subject::{Case, Genome, Source};
 
@@ -65,6 +67,8 @@ pub struct Corpus {
     /// For each category, the latest hit of each lineage. A hit takes the place of the one that it varies, so
     /// that a lineage wanders, and no kind of program breeds faster than another.
     lineages: [VecDeque<Genome>; Category::ALL.len()],
+    /// For each path through the rule: how many hits took it, and the latest of them.
+    paths: IndexMap<u64, (u32, Arc<Genome>), FxBuildHasher>,
 }
 
 /// A hit with some of its choices left to be drawn again.
@@ -94,6 +98,31 @@ impl Corpus {
         lineages.truncate(MOST_LINEAGES);
     }
 
+    /// Notes which paths a hit took.
+    pub fn cover(&mut self, paths: &[u64], hit: &Genome) {
+        let hit = Arc::new(hit.clone());
+        for &path in paths {
+            let count = self.paths.get(&path).map_or(0, |(count, _)| *count);
+            self.paths.insert(path, (count + 1, Arc::clone(&hit)));
+        }
+    }
+
+    /// Takes over the paths that another search has taken more often.
+    pub fn adopt_paths(&mut self, other: Corpus) {
+        for (path, theirs) in other.paths {
+            if self.paths.get(&path).is_none_or(|ours| ours.0 < theirs.0) {
+                self.paths.insert(path, theirs);
+            }
+        }
+    }
+
+    /// A hit on a path that far fewer have taken than the commonest, if one of a few paths at random is such.
+    pub fn seldom_taken(&self, rng: &mut Rng) -> Option<&Genome> {
+        let commonest = self.paths.values().map(|(count, _)| *count).max()?;
+        let some = (0..3).map(|_| &self.paths[scaled(rng.bits(), self.paths.len())]);
+        some.min_by_key(|(count, _)| *count).filter(|(count, _)| 8 * count < commonest).map(|(_, hit)| &**hit)
+    }
+
     fn record(&self, key: Key) -> Record {
         self.records.get(&key).copied().unwrap_or(Record::UNTRIED)
     }
@@ -113,7 +142,12 @@ impl Corpus {
         let (forgotten, kept): (Vec<_>, Vec<_>) =
             parent.choices.read().partition(|_| is_forgotten.next() == Some(true));
         let pins = if rng.bits().is_multiple_of(4) { Vec::new() } else { parent.pins.clone() };
-        let genome = Genome { choices: Choices::exactly(kept).reseeded(rng.bits()), pins, example: parent.example };
+        let genome = Genome {
+            choices: Choices::exactly(kept).reseeded(rng.bits()),
+            pins,
+            example: parent.example,
+            stretch: None,
+        };
         Variation { genome, parent: (category, position), forgotten }
     }
 

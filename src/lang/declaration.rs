@@ -23,6 +23,8 @@ pub struct Declaration {
     pub meaning: Option<Expr>,
     /// From `#[pure(if condition)]`.
     pub pure_if: Option<Expr>,
+    /// From `#[custom_call("target")]`: calls of that target mean what this op does.
+    pub target: Option<String>,
     pub slots: usize,
 }
 

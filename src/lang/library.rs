@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Source};
-use ir::ops::Registry;
-use ir::{Attr, Name, Type};
+use ir::ops::{Registry, Traits};
+use ir::{Attr, Module, Name, Op, Type};
 use rustc_hash::FxBuildHasher;
 
 use super::declaration::Declaration;
@@ -74,6 +74,8 @@ pub struct Rule {
     pub numerics: Numerics,
     /// Why the rule changes results on purpose, if it does.
     pub changes_results: Option<String>,
+    /// Why the fuzzer cannot compare its rewrites, if its author knows that.
+    pub unchecked: Option<String>,
     /// Whether matched ops must have no users outside the match.
     pub consume: bool,
     pub kind: RuleKind,
@@ -197,6 +199,12 @@ impl Stage {
 impl Library {
     pub fn arm(&self, id: ArmId) -> &Arm {
         &self.rules[id.rule].arms()[id.arm]
+    }
+
+    /// The declaration that gives a meaning to a call of code outside the module.
+    pub fn called_out(&self, module: &Module, op: Op) -> Option<&Declaration> {
+        let target = module.attr(op, "call_target_name")?.as_str().filter(|_| module.def(op).has(Traits::CALLS_OUT))?;
+        self.declarations.values().find(|declaration| declaration.target.as_deref() == Some(target))
     }
 
     pub fn text(&self, span: Span) -> &str {

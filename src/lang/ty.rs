@@ -96,7 +96,7 @@ impl Ty {
             FieldKind::Enum(_) | FieldKind::Numbered(_) => (Kind::Case, 0),
             FieldKind::Enums(_) => (Kind::Case, 1),
             FieldKind::Elements => (Kind::Attr, 0),
-            FieldKind::Any => (Kind::Any, 0),
+            FieldKind::Any | FieldKind::MatrixOrOther => (Kind::Any, 0),
             FieldKind::ResultTypes => (Kind::Type, 1),
         };
         Ty { kind, depth }

@@ -1,5 +1,7 @@
 //! What runs and comparisons have to say, as reports that point into their programs.
 
+use std::collections::BTreeSet;
+
 use interp::{Agreement, Comparer, Comparison, Failure, Limits, functions, parameters};
 use ir::diagnostic::Diagnostic;
 use ir::ops::EvalError;
@@ -17,7 +19,9 @@ impl Program {
         let raise = |limit: String, flag: &str| format!("the limit is {limit}, and `{flag}` changes it");
         let help = match failure.error {
             EvalError::CheckFailed(_) => return Error::failed_check([stopped]),
-            EvalError::Unsupported(_) | EvalError::Invalid(_) | EvalError::BackendDefined => return stopped.into(),
+            EvalError::Unsupported(_) | EvalError::Invalid(_) | EvalError::Deadlock | EvalError::BackendDefined => {
+                return stopped.into();
+            }
             EvalError::OutOfSteps => {
                 format!("a loop may never end; {}", raise(limits.steps.to_string(), "--max-steps"))
             }
@@ -64,6 +68,22 @@ pub fn compare_programs(comparer: &Comparer, programs: [&Program; 2], function: 
     compared.map_err(|(side, failure)| programs[side].report_failure(&failure, comparer.limits))
 }
 
+/// For a difference that may come only of results that were made up for these ops.
+pub fn made_up(name: Name, ops: &BTreeSet<String>) -> Diagnostic {
+    let reason = format!("results differ, but those of {} were made up", ops.iter().join(", "));
+    Diagnostic::error(format!("the comparison of @{name} is inconclusive: {reason}"))
+        .help("an `op` item gives an op or a call a meaning")
+}
+
+/// Ends the sentence that two functions agree, if that is true only of a part of them.
+pub fn exceptions(comparison: &Comparison) -> String {
+    match comparison.untaken.len() {
+        0 => String::new(),
+        1 => ", apart from a branch or a loop body that never ran".into(),
+        count => format!(", apart from {count} branches or loop bodies that never ran"),
+    }
+}
+
 /// Why a comparison of the function `name` did not pass, if it did not.
 pub fn objection(comparison: &Comparison, programs: [&Program; 2], name: Name, seed: u64) -> Option<Diagnostic> {
     let difference = match &comparison.verdict {
@@ -72,6 +92,7 @@ pub fn objection(comparison: &Comparison, programs: [&Program; 2], name: Name, s
             let inconclusive = Diagnostic::error(format!("the comparison of @{name} is inconclusive: {reason}"));
             return Some(inconclusive.help("pass arguments that suit the function with `--input`"));
         }
+        Agreement::MadeUp(_, ops) => return Some(made_up(name, ops)),
         Agreement::Different(difference) => difference,
     };
     let mut report = Diagnostic::error(format!("@{name} differs in {difference}"));

@@ -126,6 +126,9 @@ pub trait Coerce: Frames {
             Val::Attr(attr @ (Attr::Dense(_) | Attr::DenseStrings(..))) => {
                 crate::rewrite::numbers::elements(attr).ok_or(Stop::Undefined("a constant is too large to read"))
             }
+            Val::Attr(attr) if attr.elements_type().is_some() => {
+                Err(Stop::Undefined("the elements of a constant are not at hand"))
+            }
             _ => Err(mismatch("a list", val)),
         }
     }

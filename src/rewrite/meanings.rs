@@ -13,7 +13,7 @@ use crate::lang::library::Library;
 /// Meanings may be written in other declared ops, but not without end.
 const MOST_EXPANSIONS: usize = 32;
 
-/// Replaces each declared op by its meaning, and with `composites` each composite whose name is
+/// Replaces each declared op and each call of a declared target by its meaning, and with `composites` each composite whose name is
 /// declared too. Gives the names of the ops that are left without one.
 pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
     let mut rewriter = Rewriter::new(library, module);
@@ -67,9 +67,10 @@ pub(super) fn fold(
 impl Rewriter<'_> {
     fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
         let is_composite = composites && self.module.def(op).has(Traits::COMPOSITE);
+        let called = self.library.called_out(self.module, op).map(|declaration| declaration.name);
         let name = match self.module.attr(op, "name").and_then(Attr::as_str).filter(|_| is_composite) {
             Some(name) => Name::new(name),
-            None => self.module.name(op),
+            None => called.unwrap_or(self.module.name(op)),
         };
         let Some(declaration @ Declaration { meaning: Some(meaning), .. }) = self.library.declarations.get(&name)
         else {
@@ -77,7 +78,9 @@ impl Rewriter<'_> {
         };
         let plan = self.plan_at(op, meaning.span, None, |evaluator| {
             let slots = if is_composite {
-                evaluator.composite_slots(op, declaration)?
+                evaluator.slots_from_dict(op, declaration, "composite_attributes")?
+            } else if called.is_some() {
+                evaluator.slots_from_dict(op, declaration, "backend_config")?
             } else {
                 evaluator.declared_slots(op, declaration)?
             };

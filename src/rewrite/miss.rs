@@ -39,10 +39,12 @@ pub struct Miss {
     pub slots: Vec<Val>,
 }
 
-/// Keeps the miss that got furthest. Take it between attempts.
+/// Keeps the miss that got furthest, and the branches of the rule that were taken. Take it between attempts.
 #[derive(Clone, Debug, Default)]
 pub struct Probe {
     pub nearest: Option<Miss>,
+    /// The alternatives, `match` arms, branches of `if` and sides of `||` that were taken, in order.
+    pub taken: Vec<Span>,
     pub(super) progress: usize,
 }
 

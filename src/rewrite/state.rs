@@ -210,6 +210,14 @@ pub trait Frames: Sized {
         Ok(false)
     }
 
+    /// Tells the probe that a branch of the rule is taken.
+    #[inline]
+    fn take(&mut self, branch: Span) {
+        if let Some(probe) = &mut self.state_mut().probe {
+            probe.taken.push(branch);
+        }
+    }
+
     /// Goes on after something held.
     #[inline]
     fn advance(&mut self, next: impl FnOnce(&mut Self) -> Accepted) -> Accepted {

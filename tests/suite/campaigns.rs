@@ -117,8 +117,8 @@ fn mutants_are_killed_or_read() {
 
 #[test]
 fn a_mutant_that_only_a_test_catches_is_counted_apart() {
-    let rules = "use stablehlo; pub rule fold { -(-x) if x.rank > 0 => x }";
-    let tests = r#"use stablehlo; use "my/fold.rw"; test scalar(x: tensor<f32>) by fold { -(-x) => unchanged }"#;
+    let rules = "use stablehlo; pub rule fold { not(not(x)) if x.rank > 0 => x }";
+    let tests = r#"use stablehlo; use "my/fold.rw"; test scalar(x: tensor<i1>) by fold { not(not(x)) => unchanged }"#;
     let folder = Folder::with(&[("my/fold.rw", rules), ("my.rw", tests)]);
     let outcome = folder.rewright(&["mutate", "my.rw", "--named", "drop"]);
     assert!(

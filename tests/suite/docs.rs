@@ -84,7 +84,7 @@ fn the_page_of_commands_names_every_command_and_option() {
         let help = rewright(&[command, "-h"], "").success();
         let options = help
             .lines()
-            .filter(|line| line.trim_start().starts_with('-'))
+            .filter(|line| line.trim_start().starts_with('-') && !line.starts_with("        "))
             .filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
         for option in options.filter(|option| !["--help", "--stdio"].contains(option)) {
             assert!(page.contains(option), "{command} {option}");

@@ -49,7 +49,7 @@ fn fuzz_all(names: &[String], options: &[&str]) -> Outcome {
 #[test]
 fn every_wrong_rule_is_refuted_by_a_small_program() {
     let names = named("wrong");
-    let reports = reports(&fuzz_all(&names, &[]));
+    let reports = reports(&fuzz_all(&names, &["--cases", "375"]));
     assert_eq!(reports.len(), names.len());
     for (name, report) in names.iter().zip(reports) {
         assert_eq!(report["verdict"], "counterexample", "{name}");
@@ -70,7 +70,9 @@ fn every_right_version_passes() {
 fn every_bundled_rule_fires() {
     let outcome = fuzz_all(&[], &["--cases", "5"]);
     assert!(reports(&outcome).len() > 100, "{}", outcome.stderr);
-    outcome.success();
+    for report in reports(&outcome) {
+        assert!(report["verdict"] == "ok" || report["verdict"] == "unchecked", "{report}");
+    }
 }
 
 const ADD_ZERO: &str = "rule add_zero { x + 0 => x }";
@@ -116,7 +118,7 @@ fn a_run_that_checks_nothing_does_not_pass() {
         ("fuzz empty.rw", "there is no rule in empty.rw"),
         ("fuzz empty.rw helpers.rw --json", "there is no rule in empty.rw, helpers.rw"),
         ("fuzz empty.rw --only sets", "there is no rule in"),
-        ("fuzz one.rw --shard 2/2", "shard 2/2 gets no rule"),
+        ("fuzz one.rw --only rules --shard 2/2", "shard 2/2 gets no rule"),
         ("fuzz one.rw --only sets --cases 1 --shard 2/2", "no rule fired"),
         ("fuzz never.rw --only sets --cases 5", "no rule fired"),
         ("test empty.rw", "there is no test of empty.rw"),
@@ -165,11 +167,11 @@ fn an_arm_that_never_fires_names_the_clause_in_its_way() {
 
 #[test]
 fn an_op_without_a_meaning_is_unchecked_and_one_with_a_meaning_is_checked() {
-    let rule = "rule twice { acme.f(acme.f(x)) => x }";
+    let rule = "rule twice { acme.f(acme.f(x)) if x.elem == f32 => x }";
     let verdict = |meaning: &str, status| {
         report(&format!("#[pure]\nop acme.f(x: Float) -> x.type {meaning};\n{rule}"), status)["verdict"].clone()
     };
-    assert_eq!([verdict("", 0), verdict("=> -x", 0), verdict("=> abs(x)", 1)], ["unchecked", "ok", "counterexample"]);
+    assert_eq!([verdict("", 1), verdict("=> -x", 0), verdict("=> abs(x)", 1)], ["unchecked", "ok", "counterexample"]);
 }
 
 #[test]
@@ -252,7 +254,7 @@ fn a_rewrite_in_a_function_that_nothing_calls_is_run() {
 
 #[test]
 fn an_arm_that_refuses_every_case_is_not_called_ok() {
-    assert_eq!(report(r#"rule r { -x => if x.rank < 9 { fail("no") } else { x } }"#, 0)["verdict"], "unchecked");
+    assert_eq!(report(r#"rule r { -x => if x.rank < 9 { fail("no") } else { x } }"#, 1)["verdict"], "unchecked");
     assert_eq!(report(r#"rule r { -_ => fail("no") }"#, 0)["verdict"], "ok");
 }
 

@@ -21,7 +21,8 @@ fn project() -> Folder {
         ("index.html", "<!doctype html><html lang=\"en\"><title>Mine</title>"),
     ]);
     folder.write("exported.bin", include_bytes!("../bytecode/exported.bin"));
-    let setup = "rewright run in.mlir -o x.npz && rewright run in.mlir -o x.npy && rewright fuzz my.rw --save found;
+    let setup =
+        "rewright run in.mlir -o x.npz && rewright run in.mlir -o x.npy && rewright fuzz my.rw --cases 20 --save found;
         ln -s in.mlir link && ln -s new dangling && ln -s . here && ln in.mlir hard && ln -s notes.txt notes.mlir";
     folder.shell(setup).success();
     folder
@@ -135,7 +136,7 @@ fn a_counterexample_goes_beside_a_file_of_its_name_and_over_its_own() {
         fs::copy(folder.path(if suffix == "npz" { "x.npz" } else { "in.mlir" }), folder.path(&mine)).unwrap();
         let before = contents(&folder);
         for _ in 0..2 {
-            let said = folder.shell("rewright fuzz my.rw --save .").failure(1);
+            let said = folder.shell("rewright fuzz my.rw --cases 20 --save .").failure(1);
             assert!(
                 said.contains("Saved as ./add_zero.2.mlir, ./add_zero.2.rewritten.mlir, ./add_zero.2.npz"),
                 "{said}"
@@ -150,7 +151,7 @@ fn a_counterexample_goes_beside_a_file_of_its_name_and_over_its_own() {
 fn rules_of_one_name_keep_a_counterexample_each() {
     let folder = project();
     folder.write("twin.rw", "use stablehlo; rule add_zero { abs(x) if x.is_int() => x }");
-    folder.shell("rewright fuzz my.rw twin.rw --save found").failure(1);
+    folder.shell("rewright fuzz my.rw twin.rw --cases 20 --save found").failure(1);
     assert!(folder.read("found/add_zero.mlir").contains("stablehlo.add"));
     assert!(folder.read("found/add_zero.2.mlir").contains("stablehlo.abs"));
 }
@@ -162,6 +163,6 @@ fn no_part_of_a_replaced_counterexample_stays() {
         "my.rw",
         "use stablehlo; rule add_zero { transpose(x){..} if x.rank == 2 && x.shape[0] != x.shape[1] => x }",
     );
-    folder.shell("rewright fuzz my.rw --save found").failure(1);
+    folder.shell("rewright fuzz my.rw --cases 20 --save found").failure(1);
     assert_eq!(folder.shell("ls found").success(), "add_zero.mlir\n");
 }

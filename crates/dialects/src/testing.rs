@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use interp::{Options, Outcome};
 use ir::diagnostic::Source;
-use ir::ops::{Call, Datum, EvalError, Kernel, Site};
+use ir::ops::{Call, Caveats, Datum, EvalError, Kernel, Site};
 use ir::tensor::Tensor;
 use ir::verify::verify;
 use ir::{Dict, Module, Name, Type};
@@ -51,14 +51,14 @@ pub fn site<'a>(op: impl Into<Name>, fields: &'a Dict, operands: &[Type], declar
 /// The one result of an op, and whether the specification leaves it open.
 pub fn evaluate(site: &Site<'_>, operands: &[Tensor]) -> Result<(Tensor, bool), EvalError> {
     let Kernel::Tensor(kernel) = site.def.kernel else { panic!("{} gives no single tensor", site.def.name) };
-    let unspecified = Cell::new(false);
+    let caveats = Caveats::default();
     let result = kernel(&Call {
         site,
         operands: &operands.iter().cloned().map(Datum::from).collect::<Vec<_>>(),
         most_elements: 1 << 20,
-        unspecified: &unspecified,
+        caveats: &caveats,
         steps_left: &Cell::new(u64::MAX),
         is_folding: false,
     })?;
-    Ok((result, unspecified.get()))
+    Ok((result, caveats.unspecified.get()))
 }

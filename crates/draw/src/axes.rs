@@ -33,7 +33,7 @@ impl Choices {
     /// For each axis of `from`, a different axis of `to` with the same size, or with any if it is a unit
     /// axis and they may `stretch`. Most often they are in ascending order.
     pub fn placement(&mut self, from: &[i64], to: &[i64], stretch: bool, sorted: bool) -> Option<Shape> {
-        if from.len() > to.len() || to.len() > 6 {
+        if from.len() > to.len() || to.len() > 7 {
             return None;
         }
         let fits =

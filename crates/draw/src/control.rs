@@ -23,7 +23,7 @@ pub fn result_types(n: &mut dyn Node<'_>, count: usize) -> Option<Vec<Type>> {
 
 pub fn result_count(n: &mut dyn Node<'_>) -> usize {
     let count = n.draw().among([(1, 8), (2, 6), (3, 3), (0, 1)]);
-    if n.is_single() { 1 } else { count }
+    if n.is_single() { 1 } else { n.run_length(count) }
 }
 
 /// How a counted loop counts. Steps need not divide the range, and the limit may lie behind the start.
@@ -37,6 +37,12 @@ pub struct Count {
 
 impl Count {
     pub fn draw(g: &mut dyn Generate, elem: Elem) -> Count {
+        if elem.bits() <= 8 && g.draw().chance(35) {
+            // Long steps may leap over the limit and wrap, and then land beyond it a round or two later.
+            let (most, start) = (*elem.int_range().end() as i64, g.draw().between(0, 3));
+            let step = g.draw().between(most / 5, most / 2);
+            return Count { start, limit: most - g.draw().between(step / 3, step), step, direction: "LT" };
+        }
         let step: i64 = g.draw().among([(1, 10), (2, 4), (3, 2), (-1, 2), (-2, 1)]);
         let span = g.draw().among([(1, 5), (0, 3), (2, 3), (3, 3), (4, 2), (5, 1), (-1, 2), (-3, 1)]) * step.signum();
         // A counter that stops near the end of its type may wrap on its last step. Only a narrow one then ends soon.
@@ -170,6 +176,7 @@ pub struct Condition {
 /// For a loop with these two regions. The first yields what `condition` makes of whether to go on, and of the carries.
 pub fn while_loop(n: &mut dyn Node<'_>, [cond, body]: [&str; 2], condition: Condition) -> Option<()> {
     let proposed = n.draw().among([(1, 1), (2, 4), (3, 4), (4, 2)]);
+    let proposed = n.run_length(proposed);
     let count = n.runs_of(if n.is_single() { 1 } else { proposed });
     let elem = n.draw().among([
         (Elem::I32, 10),
@@ -235,6 +242,7 @@ pub fn while_loop(n: &mut dyn Node<'_>, [cond, body]: [&str; 2], condition: Cond
 pub fn arguments(n: &mut dyn Node<'_>) -> Option<Vec<Type>> {
     let count = result_count(n);
     let (results, proposed) = (result_types(n, count)?, n.draw().among([(1, 4), (2, 4), (0, 1), (3, 2)]));
+    let proposed = n.run_length(proposed);
     n.runs_of(proposed);
     for index in 0..n.operand_count() {
         let like = n.draw().pick(&results).filter(|_| !n.draw().chance(20));

@@ -1,7 +1,7 @@
 //! The ops that stand around and between those of a rule.
 
-use ir::ops::Registry;
-use ir::{Dict, Name, Value};
+use ir::ops::{Grid, Registry};
+use ir::{Attr, Dict, Module, Name, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::{Choices, Generate, Node, Sketch};
@@ -29,6 +29,14 @@ pub struct Filler {
     pub switch: &'static str,
     /// Has a region that says whether to go on, and a body.
     pub repeat: &'static str,
+    /// Has a module say which processes it is for.
+    pub state_grid: fn(&mut Module, Grid),
+    /// The names of attributes that a compiler obeys, such as shardings.
+    pub directives: &'static [&'static str],
+    /// A value for one of those, which fits an op with these results.
+    pub directive: fn(&str, &[Type], &mut Choices) -> Option<Attr>,
+    /// Says how such an attribute of an op does not fit it.
+    pub misfit: fn(&Module, Op) -> Option<String>,
 }
 
 impl Filler {

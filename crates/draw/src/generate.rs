@@ -1,6 +1,6 @@
 //! What a recipe may ask of the program around its op.
 
-use ir::ops::{Operator, Purpose};
+use ir::ops::{Grid, Operator, Purpose};
 use ir::{Attr, Elem, Module, Name, Op, Shape, Type, Value};
 
 use crate::{Choices, Elems, Plain, Sketch, Want};
@@ -11,6 +11,12 @@ pub trait Generate {
     fn draw(&mut self) -> &mut Choices;
     fn module(&self) -> &Module;
 
+    /// The processes that the program is for. Asking makes it say so.
+    fn grid(&mut self) -> Grid;
+    /// How long to make a run of operands or results: as `usual`, but longer in some programs.
+    fn run_length(&mut self, usual: usize) -> usize;
+    /// Whether the tensors of this program have many axes.
+    fn is_deep(&self) -> bool;
     fn size(&mut self) -> i64;
     fn shape(&mut self, rank: usize) -> Shape;
     fn shape_for(&mut self, want: &Want) -> Shape;
@@ -19,6 +25,8 @@ pub trait Generate {
     /// The element types that this search keeps to, where it has a choice.
     fn elems(&self) -> Elems;
     fn elem(&mut self, among: Elems) -> Elem;
+    /// For indices. Where an axis is long, they are often too narrow to reach its end.
+    fn index_elems(&mut self) -> Elems;
     fn type_for(&mut self, want: &Want) -> Option<Type>;
     /// A number for a splat or a field.
     fn number(&mut self, elem: Elem) -> Plain;
@@ -37,6 +45,8 @@ pub trait Generate {
     fn constant_holding(&mut self, ty: Type, contents: &[Plain]) -> Option<Value>;
     /// A value up to two ops away from what is in sight.
     fn computation(&mut self, ty: Type) -> Option<Value>;
+    /// What some op makes of `value`, in the same type.
+    fn derived(&mut self, value: Value) -> Option<Value>;
     /// Whether the rule's guards look for ops.
     fn has_motifs(&self) -> bool;
     /// Something that they look for.

@@ -12,6 +12,7 @@ mod filler;
 mod generate;
 mod node;
 mod plain;
+mod precision;
 mod recipe;
 mod want;
 
@@ -22,5 +23,6 @@ pub use filler::{Filler, STAND_IN};
 pub use generate::Generate;
 pub use node::{Fill, Node, Outline};
 pub use plain::{Plain, Sketch};
+pub use precision::{Level, Narrowing, Precision};
 pub use recipe::{Drawn, Pliancy, Recipe, call, cast, constant, guess};
 pub use want::Want;

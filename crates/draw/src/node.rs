@@ -126,7 +126,7 @@ impl dyn Node<'_> + '_ {
         let value = self.set(name, |g| {
             let drawn = draw(g)?;
             // Guards like to compare a field of one op with that of another.
-            let twin = g.twin(def.name).filter(|_| g.draw().chance(12));
+            let twin = g.twin(def.name).filter(|_| g.draw().chance(12) && def.field(name).is_some());
             let echo = twin.and_then(|twin| Site::of(g.module(), twin).field(name)?.as_ints().map(Shape::from));
             Some(Plain::list(echo.filter(|echo| echo.len() == drawn.len()).unwrap_or(drawn)))
         })?;

@@ -53,13 +53,13 @@ impl Want {
     }
 
     pub fn admits(&self, ty: Type) -> bool {
-        match (self.other, ty.static_shape(), ty.elem()) {
+        match (self.other, ty.static_shape(), ty.stored_elem()) {
             (Some(other), ..) => ty == other,
             (None, Some(shape), Some(elem)) => {
                 let is_enough =
                     |least: &Shape| least.len() == shape.len() && least.iter().zip(shape).all(|(a, b)| a <= b);
                 let fits = self.shape.as_ref().map_or(self.least.as_ref().is_none_or(is_enough), |own| **own == *shape);
-                fits && self.elems.contains(elem)
+                fits && (self.elems == Elems::ALL || ty.elem().is_some() && self.elems.contains(elem))
             }
             _ => false,
         }

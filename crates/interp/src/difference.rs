@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use ir::Op;
 use ir::ops::Datum;
 use ir::tensor::{Scalar, Tensor};
+use ir::{Elem, FloatKind, Module, Op};
 
 use crate::{Effect, Numerics, Outcome};
 
@@ -28,6 +28,15 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// A promise that a run of `module` broke.
+    pub fn of_promise(found: &Outcome, module: &Module) -> Option<Difference> {
+        let (op, how) = found.broken_promise?;
+        Some(Difference {
+            ops: [None, Some(op)],
+            ..Difference::new(format!("a `{}`", module.name(op)), "defined", format!("one that {how}"))
+        })
+    }
+
     pub(super) fn new(place: impl Into<String>, first: impl ToString, second: impl ToString) -> Difference {
         Difference { place: place.into(), first: first.to_string(), second: second.to_string(), ops: [None; 2] }
     }
@@ -40,6 +49,12 @@ impl fmt::Display for Difference {
 }
 
 impl Tolerance {
+    /// For sums in another order: half of the digits of the module's narrowest float type, and at least two bits.
+    pub fn of_reordering(module: &Module) -> Tolerance {
+        let relative = 0.5f64.powi((least_mantissa_bits(module) as i32 + 1).max(4) / 2);
+        Tolerance { numerics: Numerics::Rounding, relative }
+    }
+
     /// Effects come first, since they happen before results are returned.
     pub fn first_difference(self, first: &Outcome, second: &Outcome) -> Option<Difference> {
         let effect = |index: usize| {
@@ -125,4 +140,13 @@ pub(super) fn parts(scalar: Scalar) -> impl Iterator<Item = f64> {
         Scalar::Complex(value) => ([value.re, value.im], 2),
     };
     parts.into_iter().take(count)
+}
+
+fn least_mantissa_bits(module: &Module) -> u32 {
+    let values = module.walk(module.root()).flat_map(|op| module.results(op));
+    let kinds = values.filter_map(|value| match module.ty(value).elem()? {
+        Elem::Float(kind) | Elem::Complex(kind) => Some(kind),
+        _ => None,
+    });
+    kinds.map(FloatKind::mantissa_bits).min().unwrap_or(FloatKind::F64.mantissa_bits())
 }

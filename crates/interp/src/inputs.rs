@@ -104,6 +104,15 @@ pub fn draw(types: &[Type], distribution: Distribution, seed: u64, limits: Limit
     types.iter().map(|&ty| draw_with(ty, distribution, 0.0, &mut rng, &mut room)).collect()
 }
 
+/// `ty` with each unknown size from `size`, or at its bound if that is less.
+pub fn with_sizes(ty: Type, mut size: impl FnMut() -> i64) -> Type {
+    let Some(shape) = ty.shape().filter(|shape| shape.contains(&DYNAMIC)) else { return ty };
+    let known = |(axis, &own): (usize, &i64)| {
+        if own == DYNAMIC { (bound(ty, axis) as u64).min(size() as u64) as i64 } else { own }
+    };
+    ty.with_shape(&shape.iter().enumerate().map(known).collect::<Shape>())
+}
+
 /// For a value of a foreign type: a number that tells it from any other.
 pub fn stand_in(rng: &mut Rng) -> Datum {
     Tensor::scalar(Elem::I64, Scalar::Int((rng.bits() >> 1) as i64)).into()
@@ -124,14 +133,17 @@ pub(super) fn draw_with(
             return members.collect::<Result<_, _>>().map(Datum::Tuple);
         }
         _ if ty.is_foreign() => return Ok(stand_in(rng)),
-        (TypeKind::Scalar(elem), ..) => (*elem, Shape::new()),
-        (_, Some(elem), Some(shape)) => {
-            let dynamic = |axis| (bound(ty, axis) as u64).min(DYNAMIC_SIZE as u64) as i64;
-            (
-                elem,
-                (0..shape.len()).map(|axis| if shape[axis] == DYNAMIC { dynamic(axis) } else { shape[axis] }).collect(),
-            )
+        _ if let Some(quantized) = ty.quantized() => {
+            // Its real numbers may be of any scale, so it is the stored ones that are spread out.
+            let Datum::Tensor(like) = draw_with(ty.with_element(Elem::Bool), distribution, 0.0, rng, room)? else {
+                unreachable!("a number is drawn as a tensor")
+            };
+            let stored =
+                (0..like.len()).map(|_| Scalar::Int(rng.between(quantized.storage_min, quantized.storage_max)));
+            return Ok(Tensor::from_scalars(quantized.storage, like.shape(), stored).into());
         }
+        (TypeKind::Scalar(elem), ..) => (*elem, Shape::new()),
+        (_, Some(elem), Some(_)) => (elem, with_sizes(ty, || DYNAMIC_SIZE).shape().unwrap_or_default().into()),
         _ => return Err(EvalError::Unsupported(format!("needs a {ty}, which the interpreter cannot make up"))),
     };
     let count = element_count(&shape).filter(|count| count <= room).ok_or(EvalError::OutOfMemory)?;

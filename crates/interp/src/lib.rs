@@ -10,15 +10,17 @@ mod machine;
 mod memory;
 mod numerics;
 mod opaque;
+mod outcome;
+mod processes;
+mod quantized;
 mod schedule;
 mod variables;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ir::ops::{Datum, EvalError, Purpose, Registry};
+use ir::ops::{Datum, EvalError, Grid, Process, Purpose, Registry};
 use ir::tensor::Tensor;
 use ir::verify::verify_op;
 use ir::{Attr, Dict, Module, Name, NewOp, Op, Type};
@@ -29,8 +31,11 @@ use crate::schedule::Schedule;
 
 pub use compare::{Agreement, Comparer, Comparison};
 pub use difference::{Difference, Tolerance};
-pub use inputs::{Distribution, Rng, draw, stand_in};
+pub use inputs::{Distribution, Rng, draw, stand_in, with_sizes};
 pub use numerics::Numerics;
+pub use outcome::{Effect, Failure, MadeUp, Outcome};
+pub use processes::{Topology, grid_of};
+pub use quantized::{dequantized, quantized};
 pub use variables::{AccessesVariable, READ_VARIABLE, WRITE_VARIABLE};
 
 /// What one run may use.
@@ -62,42 +67,8 @@ pub struct Options {
     pub smooth_opaque: bool,
     /// Stops the run at a result that depends on the backend.
     pub is_folding: bool,
-}
-
-/// One execution of an op that is not pure.
-#[derive(Clone, Debug)]
-pub struct Effect {
-    pub op: Op,
-    pub name: Name,
-    /// Attributes of both kinds, without those that spell out a default.
-    pub attributes: Dict,
-    pub operands: Vec<Datum>,
-}
-
-impl Effect {
-    /// The op's name, and its target if it has one.
-    pub fn label(&self) -> String {
-        opaque::label(self.name, &self.attributes)
-    }
-}
-
-/// What a run did.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    pub results: Vec<Datum>,
-    pub effects: Vec<Effect>,
-    /// The ops and custom-call targets whose results were made up.
-    pub opaque: BTreeSet<String>,
-    /// The first op that had a result which the specification leaves open.
-    pub unspecified: Option<Op>,
-    pub steps: u64,
-}
-
-/// Why a run stopped, and at which op.
-#[derive(Clone, Debug)]
-pub struct Failure {
-    pub op: Op,
-    pub error: EvalError,
+    /// The processes that each run the function. The arguments are those of one after another.
+    pub grid: Grid,
 }
 
 /// Runs a function of a verified module.
@@ -112,7 +83,7 @@ pub struct Runner<'m> {
 }
 
 /// Sees the results of each op as they are computed, and may change their elements.
-pub type Tap<'o> = &'o dyn Fn(Op, &mut [Datum]);
+pub type Tap<'o> = &'o (dyn Fn(Op, &mut [Datum]) + Sync);
 
 impl<'m> Runner<'m> {
     pub fn new(module: &'m Module) -> Runner<'m> {
@@ -130,6 +101,11 @@ impl<'m> Runner<'m> {
         options: Options,
         tap: Option<Tap<'_>>,
     ) -> Result<Outcome, Failure> {
+        if options.grid != Grid::SINGLE {
+            let (functions, process) =
+                (vec![function; options.grid.count()], Process { grid: options.grid, ..Process::default() });
+            return machine::run_processes(self.module, &functions, &arguments, process, options, tap);
+        }
         let meters = Meters::new(options.limits.steps);
         let mut interpreter = Interpreter::new(self, &meters, options, i64::MAX);
         interpreter.tap = tap;
@@ -189,7 +165,7 @@ fn settle<'m>(
     let runner = Runner::new(module);
     let interpreter = Interpreter::new(&runner, &meters, options, most_elements);
     let outcome = interpreter.finish(op, work).ok()?;
-    let is_settled = outcome.effects.is_empty() && outcome.opaque.is_empty() && outcome.unspecified.is_none();
+    let is_settled = outcome.effects.is_empty() && outcome.made_up.is_empty() && outcome.unspecified.is_none();
     is_settled.then(|| outcome.results.iter().map(|result| result.as_tensor().cloned()).collect())?
 }
 

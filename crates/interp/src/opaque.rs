@@ -1,23 +1,36 @@
 //! Results for ops that have no known meaning: a fixed, arbitrary function of the op and its operands.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use ir::ops::{Datum, EvalError};
 use ir::tensor::{Scalar, Tensor};
-use ir::{Attr, Dict, Name, Type, TypeKind};
-use rustc_hash::FxHasher;
+use ir::{Dict, Module, Name, Region, Type, TypeKind, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use crate::difference::parts;
 use crate::inputs::{Distribution, Rng, draw_with};
 use crate::schedule::is_dynamic;
 
-/// What reports call an op: its name, and its target if it has one.
-pub fn label(name: Name, attributes: &Dict) -> String {
-    let target = attributes.get("call_target_name").and_then(Attr::as_str);
-    match target.or_else(|| Some(attributes.get("callee")?.as_symbol()?.as_str())) {
-        Some(target) => format!("{name} @{target}"),
-        None => name.to_string(),
+/// Tells one unknown function from another.
+pub fn identity(name: Name, attributes: &Dict, regions: &[u64]) -> u64 {
+    FxBuildHasher.hash_one((name, attributes, regions))
+}
+
+/// The same for two regions that differ only in the names of their values.
+pub fn fingerprint(module: &Module, region: Region) -> u64 {
+    let (mut hasher, mut numbers) = (FxHasher::default(), FxHashMap::default());
+    let arguments = |region| module.blocks(region).iter().flat_map(|&block| module.arguments(block)).copied();
+    let mut number = |value: Value| {
+        let next = numbers.len();
+        (*numbers.entry(value).or_insert(next), module.ty(value))
+    };
+    arguments(region).for_each(|argument| number(argument).hash(&mut hasher));
+    for op in module.walk_region(region) {
+        (module.name(op), module.fields(op), module.attrs(op)).hash(&mut hasher);
+        let values = module.operands(op).iter().copied().chain(module.results(op));
+        values.chain(module.regions(op).flat_map(arguments)).for_each(|value| number(value).hash(&mut hasher));
     }
+    hasher.finish()
 }
 
 /// An opaque op, applied to its operands.
@@ -28,9 +41,9 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn of(name: Name, attributes: &Dict, operands: &[Datum], smooth: bool) -> Function {
+    pub fn of<'d>(identity: u64, operands: impl IntoIterator<Item = &'d Datum>, smooth: bool) -> Function {
         let mut hasher = FxHasher::default();
-        (name, attributes).hash(&mut hasher);
+        identity.hash(&mut hasher);
         let (mut weights, mut shift) = (Rng::new(hasher.finish()), 0.0);
         let mut absorb = |tensor: &Tensor| {
             (tensor.elem(), tensor.shape()).hash(&mut hasher);
@@ -48,7 +61,7 @@ impl Function {
                 }
             }
         };
-        operands.iter().for_each(|operand| operand.for_each_tensor(&mut absorb));
+        operands.into_iter().for_each(|operand| operand.for_each_tensor(&mut absorb));
         Function { seed: hasher.finish(), shift }
     }
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::AccessesVariable;
+use crate::quantized::Quantization;
 
 pub type Slot = usize;
 pub type Slots = SmallVec<[Slot; 4]>;
@@ -50,13 +51,15 @@ pub struct Step<'m> {
     pub results: Slots,
     pub result_types: Types,
     pub regions: Vec<RegionSchedule<'m>>,
+    /// What the regions of an opaque op use from outside.
+    pub captured: Slots,
     /// The values that no later op reads.
     pub frees: Slots,
     /// Whether each run of it is recorded.
     pub has_effect: bool,
     /// Whether the shapes of its operands must be checked at run time.
     pub is_dynamic: bool,
-    pub is_quantized: bool,
+    pub quantization: Quantization,
     pub takes_foreign: bool,
     pub steps_per_element: u64,
     /// The value of a small constant, once it has run.
@@ -190,16 +193,18 @@ impl<'m> Scheduler<'m> {
         let site = def.map(|_| Site::of(module, op));
         let operand_types = site.as_ref().map_or(&[][..], |site| &site.operands);
         let result_types = module.result_types(op);
-        let regions = module.regions(op).filter(|_| def.is_some());
+        let regions = module.regions(op);
+        let captures = module.regions(op).filter(|_| def.is_none()).flat_map(|region| module.captures(region));
         Step {
             op,
             operands: self.read_operands(op),
+            captured: captures.map(|value| self.read(value)).collect(),
             regions: regions.map(|region| stacker::maybe_grow(128 << 10, 2 << 20, || self.region(region))).collect(),
             results: module.results(op).map(|result| self.define(result)).collect(),
             frees: Slots::new(),
             has_effect: !def.is_some_and(|def| match def.pure_if {
                 Some(is_pure) => is_pure(module, op),
-                None => def.traits.contains(Traits::PURE),
+                None => def.traits.intersects(Traits::PURE | Traits::COLLECTIVE),
             }) && !module
                 .def(op)
                 .interfaces
@@ -208,7 +213,7 @@ impl<'m> Scheduler<'m> {
             // An op that only hands values on would take a known size for another type.
             is_dynamic: operand_types.iter().any(|&ty| is_dynamic(ty))
                 && def.is_some_and(|def| def.callees.is_empty() && !def.has(Traits::FORWARDS)),
-            is_quantized: operand_types.iter().chain(&result_types).any(|ty| ty.quantized().is_some()),
+            quantization: Quantization::of(module, op),
             takes_foreign: module.operands(op).iter().any(|&operand| module.ty(operand).is_foreign()),
             steps_per_element: def.map_or(1, steps_per_element),
             result_types,

@@ -1,14 +1,13 @@
 //! What the text of an arm gives away about the programs that it is after.
 
-use indexmap::IndexSet;
 use ir::ops::Purpose;
 use ir::{Attr, Elem, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::fuzz::syntax::Part;
+use crate::fuzz::syntax::{Part, reach};
 use crate::lang::Library;
 use crate::lang::library::{Arm, Rule, RuleKind};
-use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Head, Literal, Pattern, PatternKind, Slot, Span};
+use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Head, Item, Literal, Pattern, PatternKind, Slot, Span};
 
 /// Bias only tilt the draws. Whatever they favour, everything else is still generated.
 #[derive(Default)]
@@ -19,6 +18,12 @@ pub struct Bias<'a> {
     pub members: FxHashMap<Slot, &'a Pattern>,
     /// The op patterns that guards look for elsewhere, as in a loop's body or among users.
     pub motifs: Vec<&'a Pattern>,
+    /// The names whose definitions a guard goes on to match.
+    pub inspected: FxHashSet<Slot>,
+    /// What some user of a name must match, by `let [pattern] = name.users` or `let pattern in name.users`.
+    pub users: Vec<(Slot, &'a Pattern)>,
+    /// The same bias without what it says of names, for the instances of motifs, whose names are their own.
+    pub nameless: Option<Box<Bias<'a>>>,
     /// The names that a guard may want to be constants.
     pub constants: FxHashSet<Slot>,
     pub numbers: Vec<f64>,
@@ -32,21 +37,6 @@ pub struct Bias<'a> {
     mentions: FxHashMap<Slot, usize>,
     /// How many ops the pattern has.
     pub size: usize,
-}
-
-/// `part`, and the bodies of the functions that it calls, directly or not.
-fn reach<'a>(library: &'a Library, part: Part<'a>) -> Vec<Part<'a>> {
-    let (mut parts, mut functions) = (part.walk().collect::<Vec<_>>(), IndexSet::new());
-    let mut explored = 0;
-    while let Some(&part) = parts.get(explored) {
-        if let Part::Expr(Expr { kind: ExprKind::Function(function, _), .. }) = part
-            && functions.insert(*function)
-        {
-            parts.extend(Part::Expr(&library.functions[*function].body).walk());
-        }
-        explored += 1;
-    }
-    parts
 }
 
 fn asks_for_constant(part: &Part<'_>) -> bool {
@@ -73,6 +63,8 @@ impl<'a> Bias<'a> {
             reach(library, Part::Pattern(root)).into_iter().for_each(|part| bias.note_words(part));
         }
         reach(library, Part::Expr(&arm.body)).into_iter().for_each(|part| bias.note_words(part));
+        let (motifs, numbers, elems) = (bias.motifs.clone(), bias.numbers.clone(), bias.elems.clone());
+        bias.nameless = Some(Box::new(Bias { motifs, numbers, elems, ..Bias::default() }));
         bias
     }
 
@@ -132,6 +124,32 @@ impl<'a> Bias<'a> {
         };
         if let Some((slot, (known, pattern))) = defined {
             known.entry(slot).or_insert(pattern);
+            Part::Pattern(pattern).slots().for_each(|slot| _ = self.mentions.entry(slot).or_default());
+        }
+        let user_of = |list: &Expr| match &list.kind {
+            ExprKind::Builtin(overloads, arguments) if overloads[0].name == "users" => slot_of(&arguments[0]),
+            _ => None,
+        };
+        match &clause.kind {
+            ClauseKind::LetEach(pattern, list) => self.users.extend(user_of(list).zip(Some(pattern))),
+            ClauseKind::Let(Pattern { kind: PatternKind::List(items), .. }, list) => {
+                let single = items.iter().filter(|item| matches!(item, Item::One(_))).map(Item::inner);
+                self.users.extend(single.filter_map(|pattern| user_of(list).zip(Some(pattern))));
+            }
+            _ => {}
+        }
+        let is_op = |part: Part<'_>| matches!(part, Part::Pattern(Pattern { kind: PatternKind::Op(_), .. }));
+        // The pattern of a `let` is met by construction.
+        let tested = match &clause.kind {
+            ClauseKind::Test(expr) | ClauseKind::Let(_, expr) | ClauseKind::LetEach(_, expr) => Part::Expr(expr),
+        };
+        let reached = reach(library, tested);
+        if reached.iter().copied().any(is_op) {
+            self.inspected.extend(tested.slots());
+            self.motifs.extend(reached.into_iter().filter_map(|part| match part {
+                Part::Pattern(splat @ Pattern { kind: PatternKind::Splat(_), .. }) => Some(splat),
+                _ => None,
+            }));
         }
         for part in parts {
             match part {

@@ -1,15 +1,33 @@
 //! Constants, with the numbers that rules tend to ask about and those next to them.
 
-use draw::{Generate, Plain, Want};
+use draw::{Choices, Generate, Plain, Want};
 use interp::{Numerics, Rng};
 use ir::tensor::{Scalar, Tensor};
 use ir::{Attr, Elem, Point, Type, Value};
 
-use super::{Generator, to_val};
+use super::{Bias, Generator, to_val};
 use crate::fuzz::data::{Numbers, Style, nudge};
 use crate::rewrite::{Val, number_as, splat_attr};
 
 const PLAIN: [f64; 10] = [0.0, 1.0, 2.0, -1.0, 3.0, 4.0, -2.0, 0.5, -0.0, 6.0];
+
+/// What most constants of a program are like. It takes two of a kind to overflow, or to make a NaN.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Magnitude {
+    Usual,
+    /// Near the ends of their types.
+    Vast,
+    /// At the ends.
+    Extreme,
+}
+
+impl Magnitude {
+    pub(super) fn draw(draw: &mut Choices, bias: &Bias<'_>) -> Magnitude {
+        // A guard that inspects definitions most often infers a range, which goes wrong at the ends.
+        let extreme = if bias.inspected.is_empty() { 5 } else { 30 };
+        draw.among([(Magnitude::Usual, 86), (Magnitude::Vast, 8), (Magnitude::Extreme, extreme)])
+    }
+}
 
 impl<'a> Generator<'a> {
     fn numbers(&self) -> Numbers<'a> {
@@ -20,7 +38,8 @@ impl<'a> Generator<'a> {
     pub(super) fn number(&mut self, elem: Elem) -> Val {
         let scalar = self.scoped(None, |g| {
             let named = if g.setting.bias.numbers.is_empty() { 0 } else { 3 };
-            let wanted = match g.draw.weighted(&[6, named, named, 1, 1, 1, 3, 2, 100 * u32::from(g.is_vast)]) {
+            let [vast, extreme] = [Magnitude::Vast, Magnitude::Extreme].map(|it| 100 * u32::from(g.magnitude == it));
+            let wanted = match g.draw.weighted(&[6, named, named, 1, 1, 1 + extreme, 3, 2, vast]) {
                 0 => g.draw.pick(&PLAIN).map(Val::Float),
                 1 => g.draw.pick(&g.setting.bias.numbers).map(Val::Float),
                 2 => g.draw.pick(&g.setting.bias.numbers).map(|number| Val::Float(g.neighbour(elem, number))),
@@ -111,7 +130,7 @@ impl<'a> Generator<'a> {
         }
         use Style::*;
         let style = self.draw.among([(Counting, 1), (Small, 3), (Positive, 4), (Signed, 3), (Negative, 1), (Edges, 2)]);
-        let style = if self.is_vast && !self.draw.chance(20) { Vast } else { style };
+        let style = if self.magnitude == Magnitude::Vast && !self.draw.chance(20) { Vast } else { style };
         Some(Attr::Dense(self.numbers().tensor(elem, shape, style, &mut Rng::new(self.draw.seed())).to_dense()))
     }
 

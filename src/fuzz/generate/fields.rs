@@ -171,7 +171,7 @@ impl<'a> Generator<'a> {
                 Val::Attr(self.elements(ty, &Want::default())?)
             }
             FieldKind::Symbol => Val::Attr(Attr::Symbol("elsewhere".into())),
-            FieldKind::Matrix | FieldKind::Any | FieldKind::ResultTypes => return None,
+            FieldKind::Matrix | FieldKind::MatrixOrOther | FieldKind::Any | FieldKind::ResultTypes => return None,
         })
     }
 }

@@ -5,17 +5,26 @@ use ir::{Location, Name, NewOp, Op, Point, Value};
 
 use super::node::Pending;
 use super::{Generator, MOST_NESTING};
-use crate::lang::tree::Pattern;
 
 impl<'a> Generator<'a> {
     /// Any value that `want` admits: most often a new input, or else a constant, a value that is
     /// used already, or what some op makes of such values.
     pub fn free(&mut self, want: &Want) -> Option<Value> {
+        if let Some(value) = self.hole.filter(|&value| want.admits(self.ty(value))) {
+            self.hole = None;
+            return Some(value);
+        }
+        if self.motif_depth > 0
+            && let Some(value) = self.tree_of_motifs(want)
+        {
+            return Some(value);
+        }
         if want.contents.is_some() {
             return self.constant(want);
         }
-        let is_nested = self.block != self.entry || self.depth > 0;
-        let motifs = if self.setting.bias.motifs.is_empty() && self.setting.bias.ops.is_empty() { 0 } else { 25 };
+        let is_nested = self.block != self.entry || self.depth > 0 || self.motif_depth > 0 && self.draw.chance(40);
+        let has_motifs = !self.setting.bias.motifs.is_empty() || !self.setting.bias.ops.is_empty();
+        let motifs = if has_motifs && self.motif_depth == 0 { 25 } else { 0 };
         let ops = if self.depth > 0 { 60 } else { 0 };
         let kind =
             self.draw.weighted(&[if is_nested { 15 } else { 78 }, if is_nested { 70 } else { 10 }, 12, ops, motifs]);
@@ -110,25 +119,6 @@ impl<'a> Generator<'a> {
             let named = g.draw.pick(&g.setting.bias.ops).filter(|_| g.draw.chance(40));
             named.unwrap_or_else(|| g.filler().common_op(g.draw, g.nesting < MOST_NESTING))
         })
-    }
-
-    /// Something that a guard looks for.
-    pub(super) fn motif(&mut self, want: &Want) -> Option<Value> {
-        match self.draw.pick(&self.setting.bias.motifs) {
-            Some(motif) => self.instance(motif, want).and_then(|op| self.rewriter.module.results(op).next()),
-            None => self.computed(want),
-        }
-    }
-
-    /// An op that matches `pattern`, whose names are its own. Its operands are often values in sight.
-    pub fn instance(&mut self, pattern: &'a Pattern, want: &Want) -> Option<Op> {
-        static UNBIASED: std::sync::LazyLock<super::Bias<'static>> = std::sync::LazyLock::new(super::Bias::default);
-        let bias = std::mem::replace(&mut self.setting.bias, &UNBIASED);
-        let outer = (std::mem::take(&mut self.slots), std::mem::take(&mut self.bound));
-        let made = self.scoped(None, |g| g.op(pattern, want));
-        (self.slots, self.bound) = outer;
-        self.setting.bias = bias;
-        made
     }
 
     /// An op with an effect, which records some values in sight.

@@ -11,17 +11,20 @@ mod examples;
 mod fields;
 mod free;
 mod guess;
+mod motifs;
 mod node;
 mod pattern;
 mod program;
 mod regions;
 mod services;
 mod shapes;
+mod surroundings;
 
 use std::ops::Range;
 
 use draw::{Choices, Elems, Filler, Generate};
 use interp::Numerics;
+use ir::ops::Grid;
 use ir::{Block, Dict, Module, Name, Op, Point, Type, Types, Value};
 
 use crate::lang::Library;
@@ -32,6 +35,7 @@ pub use bias::Bias;
 pub use examples::variation;
 pub use program::{Generated, main_of};
 pub use services::{fields_of, to_plain, to_val};
+pub use shapes::Stretch;
 
 /// Random ops have bodies of their own only in fewer regions than this.
 const MOST_NESTING: usize = 2;
@@ -73,8 +77,21 @@ pub struct Generator<'a> {
     /// How many more times something that does not fit may be drawn again.
     retries: usize,
     sizes: shapes::Sizes,
-    /// Whether most constants are near the ends of their types. It takes two of those to overflow.
-    is_vast: bool,
+    /// How many sizes have been drawn, and the one among them that is to be long.
+    sizes_drawn: usize,
+    pub stretch: Option<Stretch>,
+    /// Whether tensors have many axes, and whether ops have many operands.
+    is_deep: bool,
+    is_wide: bool,
+    magnitude: constants::Magnitude,
+    /// The processes, and whether an op has asked for them.
+    grid: (Grid, bool),
+    /// How many motifs deep this is, below a name whose definition a guard matches.
+    motif_depth: usize,
+    /// The values that the pattern had bound by then. The guard may compare the operands of a motif with those.
+    anchors: Vec<Value>,
+    /// What the next free value is to be, if it may.
+    hole: Option<Value>,
     /// The first op pattern that could not be made to fit.
     pub unfit: Option<Span>,
 }
@@ -85,7 +102,21 @@ impl<'a> Generator<'a> {
         Generator {
             rewriter: Rewriter::new(setting.library, module),
             sizes: shapes::Sizes::draw(draw),
-            is_vast: draw.chance(8),
+            sizes_drawn: 0,
+            stretch: None,
+            is_deep: draw.chance(12),
+            is_wide: draw.chance(8),
+            magnitude: constants::Magnitude::draw(draw, setting.bias),
+            grid: (
+                draw.among(
+                    [(2, 1), (2, 2), (1, 2), (3, 1), (4, 1)]
+                        .map(|(replicas, partitions)| (Grid { replicas, partitions }, 1)),
+                ),
+                false,
+            ),
+            motif_depth: 0,
+            anchors: Vec::new(),
+            hole: None,
             draw,
             setting,
             slots: Vec::new(),
@@ -151,6 +182,7 @@ impl<'a> Generator<'a> {
             (self.rewriter.module.checkpoint(), self.rewriter.module.arguments(self.entry).len());
         let (place, position) = (self.draw.place(), self.draw.position());
         let (bound, visible, built) = (self.bound.len(), self.visible.len(), self.built.len());
+        let (sizes_drawn, hole) = (self.sizes_drawn, self.hole);
         for attempt in 1..=times {
             if let Some(made) = make(self) {
                 return Some(made);
@@ -159,6 +191,7 @@ impl<'a> Generator<'a> {
             self.rewriter.module.roll_back(checkpoint);
             self.visible.truncate(visible);
             self.built.truncate(built);
+            (self.sizes_drawn, self.hole) = (sizes_drawn, hole);
             for (slot, _) in self.bound.drain(bound..) {
                 self.slots[slot] = Val::Unset;
             }
@@ -185,7 +218,7 @@ impl<'a> Generator<'a> {
             .rewriter
             .build_at(Point::End(self.block), None, |rewriter| rewriter.build(name, &operands, fields, attrs, results));
         let op = built.ok().and(self.rewriter.module.last_op(self.block))?;
-        let is_small = |result| self.ty(result).element_count().is_none_or(|count| count <= shapes::MOST_ELEMENTS);
+        let is_small = |result| self.ty(result).element_count().is_none_or(|count| count <= self.most_elements());
         self.rewriter.module.results(op).all(is_small).then_some(())?;
         self.visible.extend(self.rewriter.module.results(op));
         self.built.push(op);

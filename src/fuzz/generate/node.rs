@@ -79,7 +79,11 @@ impl<'a> Generator<'a> {
         let is_constant =
             |(slot, run): &(Slot, Range<usize>)| run.contains(&index) && self.setting.bias.constants.contains(slot);
         let is_constant = seats.runs.iter().any(is_constant);
+        let is_inspected =
+            |(slot, run): &(Slot, Range<usize>)| run.contains(&index) && self.setting.bias.inspected.contains(slot);
+        let is_inspected = seats.runs.iter().any(is_inspected);
         match *seats.seats.get(index)? {
+            Seat::Free if is_inspected && let Some(tree) = self.tree_of_motifs(want) => Some(tree),
             Seat::Free if is_constant && !self.draw.chance(20) => self.constant(want),
             Seat::Free => self.free(want),
             Seat::Taken(value) => Some(value),
@@ -405,6 +409,10 @@ impl<'n, 'a> Pending<'n, 'a> {
                 g.rewriter.module.blocks(region).iter().flat_map(|&block| g.rewriter.module.ops(block)).collect();
             ops.into_iter().rev().for_each(|op| g.rewriter.module.erase(op));
         }
+        pattern
+            .iter()
+            .flat_map(|pattern| &pattern.attrs)
+            .for_each(|(name, attr)| g.fit_directive(op, *name, attr, since));
         // What was bound to a scaffold or left to its default is now known.
         for (field, pattern) in named {
             if let PatternKind::Bind(slot) | PatternKind::Named(slot, _) = pattern.kind

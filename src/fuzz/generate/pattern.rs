@@ -102,6 +102,11 @@ impl<'a> Generator<'a> {
         self.bind(slot, Val::None, since);
         let value = match inner.or(bias.definitions.get(&slot).copied()) {
             Some(inner) => self.value(inner, want),
+            None if bias.inspected.contains(&slot)
+                && let Some(tree) = self.outside(|g| g.tree_of_motifs(want)) =>
+            {
+                Some(tree)
+            }
             None if bias.constants.contains(&slot) && !self.draw.chance(20) => self.outside(|g| g.constant(want)),
             None => self.outside(|g| g.free(want)),
         }?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use draw::{Choices, Elems, Fill, Generate, Node, Outline, Plain, Sketch, Want};
-use ir::ops::OpDef;
+use ir::ops::{Grid, OpDef};
 use ir::{Attr, Dict, Elem, Module, Name, Op, Shape, Type, Value};
 use smallvec::SmallVec;
 
@@ -60,6 +60,31 @@ impl Generate for Generator<'_> {
 
     fn module(&self) -> &Module {
         self.rewriter.module
+    }
+
+    fn grid(&mut self) -> Grid {
+        self.grid.1 = true;
+        self.grid.0
+    }
+
+    fn run_length(&mut self, usual: usize) -> usize {
+        self.scoped(None, |g| {
+            if g.is_wide && g.nesting == 0 && g.draw.chance(70) { g.draw.between(4, 9) as usize } else { usual }
+        })
+    }
+
+    fn is_deep(&self) -> bool {
+        self.is_deep
+    }
+
+    fn index_elems(&mut self) -> Elems {
+        let is_unusual = self.draw.chance(25) || self.stretch.is_some();
+        if is_unusual { Elems::ints() } else { Elems::only(Elem::I32) }
+    }
+
+    fn derived(&mut self, value: Value) -> Option<Value> {
+        let want = Want::of(self.ty(value));
+        self.using(value, |g| if g.draw.chance(50) { g.sought(&want) } else { None }.or_else(|| g.computed(&want)))
     }
 
     fn size(&mut self) -> i64 {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Generator;
 
-/// No tensor of a generated program is larger.
+/// No tensor of a generated program is larger, unless it is stretched.
 pub(super) const MOST_ELEMENTS: i64 = 1 << 13;
 
 /// How the sizes of one program relate.
@@ -36,8 +36,31 @@ impl Sizes {
     }
 }
 
+/// Makes one axis long, and the others short.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    /// Which of the sizes that the program draws.
+    pub position: usize,
+    pub size: i64,
+}
+
 impl Generator<'_> {
+    pub(super) fn most_elements(&self) -> i64 {
+        self.stretch.map_or(MOST_ELEMENTS, |stretch| MOST_ELEMENTS.max(4 * stretch.size))
+    }
+
     pub fn size(&mut self) -> i64 {
+        let usual = self.usual_size();
+        self.sizes_drawn += 1;
+        match self.stretch {
+            Some(Stretch { position, size }) if position + 1 == self.sizes_drawn => size,
+            Some(Stretch { size, .. }) => usual.clamp(1, if size > MOST_ELEMENTS { 1 } else { 2 }),
+            None if self.is_deep => usual.min(2 + self.sizes_drawn as i64 % 2),
+            None => usual,
+        }
+    }
+
+    fn usual_size(&mut self) -> i64 {
         self.scoped(None, |g| match &mut g.sizes {
             Sizes::Mixed => {
                 let size = g.draw.among([(1, 2), (2, 6), (3, 5), (4, 5), (5, 1), (6, 2), (8, 1)]);
@@ -57,7 +80,7 @@ impl Generator<'_> {
     }
 
     pub fn rank(&mut self) -> usize {
-        self.draw.weighted(&[8, 17, 30, 30, 15])
+        if self.is_deep { 4 + self.draw.weighted(&[1, 5, 3]) } else { self.draw.weighted(&[8, 17, 30, 30, 15]) }
     }
 
     pub fn shape(&mut self, rank: usize) -> Shape {
@@ -82,7 +105,14 @@ impl Generator<'_> {
             // A search in one type still has to convert from and to others.
             let strays = g.setting.elems.iter().nth(1).is_none() && g.draw.chance(20);
             let among = if strays { among } else { among.preferring(g.setting.elems) };
-            let drawn = among.draw(g.draw);
+            // The point of a long axis is that a narrow type cannot count along it.
+            let is_narrow = g.stretch.is_some() && g.scoped(Some(0), |g| g.draw.chance(50));
+            let drawn = if is_narrow {
+                among.preferring(Elems::such_that(|elem| (8..=16).contains(&elem.bits())))
+            } else {
+                among
+            }
+            .draw(g.draw);
             let named =
                 (!g.setting.bias.elems.is_empty() && g.draw.chance(40)).then(|| g.draw.pick(&g.setting.bias.elems));
             named.flatten().filter(|&elem| among.contains(elem)).unwrap_or(drawn)
@@ -92,8 +122,11 @@ impl Generator<'_> {
     /// A type that `want` admits.
     pub fn type_for(&mut self, want: &Want) -> Option<Type> {
         let (shape, elem) = (self.shape_for(want), self.elem(want.elems));
-        let is_small = element_count(&shape).is_some_and(|count| count <= MOST_ELEMENTS);
-        let ty = want.other.or_else(|| is_small.then(|| Type::tensor(&shape, elem)));
+        let is_small = element_count(&shape).is_some_and(|count| count <= self.most_elements());
+        let percent = if self.setting.bias.uses(&["is_quantized"]) { 30 } else { 2 };
+        let is_quantized = want.elems == Elems::ALL && self.setting.elems == Elems::ALL && self.draw.chance(percent);
+        let drawn = if is_quantized { self.draw.quantized(&shape, Elem::F32) } else { Type::tensor(&shape, elem) };
+        let ty = want.other.or(is_small.then_some(drawn));
         ty.filter(|ty| !ty.is_tensor() || ty.element_count().is_some())
     }
 
@@ -126,7 +159,7 @@ impl Generator<'_> {
                 shape.remove(units[at % units.len()]);
             }
             2 if shape.len() > 1 => merge_axes(shape, at.min(shape.len() - 2)),
-            3 if shape.len() < 5 => self.split_axis(shape, at),
+            3 if shape.len() < 6 => self.split_axis(shape, at),
             4 if shape.len() > 1 => shape.swap(at, self.draw.below(at)),
             5 => {
                 let earlier = self.visible.iter().filter_map(|&value| self.shape_of(value));
@@ -134,7 +167,7 @@ impl Generator<'_> {
                     earlier.filter(|earlier| element_count(earlier) == element_count(shape)).collect();
                 *shape = self.draw.pick(&earlier).map_or(shape.clone(), Shape::from);
             }
-            _ if shape.len() < 5 => shape.insert(self.draw.below(shape.len() + 1), 1),
+            _ if shape.len() < 6 => shape.insert(self.draw.below(shape.len() + 1), 1),
             _ => {}
         }
     }

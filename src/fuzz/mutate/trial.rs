@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::Mutant;
-use crate::fuzz::run::{Fuzzer, Verdict, examples};
+use crate::fuzz::run::Fuzzer;
 use crate::fuzz::subject::Subject;
+use crate::fuzz::tally::Verdict;
 use crate::lang::{Library, RuleId};
 use crate::test_items;
 
@@ -46,6 +47,8 @@ pub struct Trial<'a> {
     seed: u64,
     /// The cases of a second run, on another seed, for what survives the first.
     longer: Option<u64>,
+    /// Whether the fuzzer starts from the inputs of `test` items.
+    pub uses_tests: bool,
     /// Whether these arms of a rule pass as they are written.
     baselines: Mutex<FxHashMap<(RuleId, Vec<usize>), bool>>,
 }
@@ -57,11 +60,11 @@ impl<'a> Trial<'a> {
         seed: u64,
         longer: Option<u64>,
     ) -> Trial<'a> {
-        Trial { library, settings, seed, longer, baselines: Mutex::default() }
+        Trial { library, settings, seed, longer, uses_tests: true, baselines: Mutex::default() }
     }
 
     fn by_default<'l>(&self, library: &'l Library) -> Fuzzer<'l> {
-        Fuzzer { seed: self.seed, explains: false, ..Fuzzer::new(library) }
+        Fuzzer { seed: self.seed, explains: false, uses_tests: self.uses_tests, ..Fuzzer::new(library) }
     }
 
     fn passes(&self, rule: RuleId, arms: Vec<usize>) -> bool {
@@ -105,7 +108,7 @@ fn fails_test(library: &Arc<Library>, rule: RuleId) -> bool {
 
 /// What `rewright fuzz` would say of these arms. It stops at the first counterexample.
 fn verdict(fuzzer: Fuzzer<'_>, rule: RuleId, arms: &[usize]) -> Verdict {
-    let examples = examples(fuzzer.library, rule);
+    let examples = fuzzer.examples(rule);
     let (subjects, mut worst) = (Subject::all_of(fuzzer.library, rule, &examples), Verdict::Ok);
     for subject in subjects.iter().filter(|subject| arms.is_empty() || arms.contains(&subject.id.arm)) {
         if worst != Verdict::Counterexample {

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::probe::SideBySide;
 use crate::driver::{Halt, Progress, Rules};
 use crate::fuzz::entry;
-use crate::fuzz::judge::{Evidence, Pair, Wrong};
+use crate::fuzz::judge::{Evidence, Pair, Sample, Wrong};
 use crate::lang::{ArmId, Library, RuleId, Stage};
 use crate::rewrite::{FaultKind, Plan, Rewriter};
 
@@ -191,7 +191,7 @@ impl Judge<'_> {
             return shown.map_or(Ok(step.arm.is_some()), |(difference, inputs)| Err(Flaw::Changed(difference, inputs)));
         }
         let (mut agrees, seeds) = (false, (0..DRAWS).map(|draw| mix(self.seed, 0) / DRAWS * DRAWS + draw));
-        for evidence in pair.try_seeds(entry::parameters(&step.before), seeds) {
+        for evidence in pair.try_samples(entry::parameters(&step.before), seeds.map(Sample::Seeded)) {
             match evidence {
                 Evidence::Differs(shown) if !shown.is_of_meaning => return Err(Wrong::Differs(shown).into()),
                 evidence => agrees |= matches!(evidence, Evidence::Agrees),
@@ -205,7 +205,7 @@ impl From<Wrong> for Flaw {
     fn from(wrong: Wrong) -> Flaw {
         match wrong {
             Wrong::Fault(fault) => Flaw::Fault(fault.message),
-            Wrong::Invalid(reason) => Flaw::Invalid(reason),
+            Wrong::Invalid(reason) | Wrong::Coarser(reason) => Flaw::Invalid(reason),
             Wrong::Differs(shown) => Flaw::Changed(shown.difference, shown.inputs),
         }
     }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::judge::{Finding, Flaw, Passed};
 use crate::fuzz::report::{Replay, printed};
-use crate::fuzz::run::Verdict;
+use crate::fuzz::tally::Verdict;
 use crate::lang::{Library, RuleId};
 
 /// A campaign ends once it has found this many different things.

@@ -127,6 +127,7 @@ impl Body<'_, '_> {
             verifier: Vec::new(),
             meaning: None,
             pure_if: None,
+            target: item.attributes.iter().find_map(call_target),
             slots: 0,
         }
     }
@@ -167,7 +168,8 @@ impl Body<'_, '_> {
         };
         let fields: Option<Vec<Name>> = attribute.arguments.iter().map(field).collect();
         match (attribute.name.text.as_str(), attribute.arguments.as_slice(), fields) {
-            _ if purity_condition(attribute).is_some() => {}
+            _ if purity_condition(attribute).is_some() || call_target(attribute).is_some() => {}
+            ("custom_call", ..) => self.error(attribute.span, "`custom_call` takes the name of a target", "in quotes"),
             ("constant", [_], Some(fields)) => {
                 def.traits |= Traits::CONSTANT | Traits::PURE;
                 def.constant = fields.first().copied();
@@ -295,4 +297,13 @@ fn operator(arguments: &[AttributeArgument], operands: usize) -> Option<Operator
         ("-", 1) => Operator::Negate,
         _ => return None,
     })
+}
+
+fn call_target(attribute: &ast::Attribute) -> Option<String> {
+    match (attribute.name.text.as_str(), &attribute.arguments[..]) {
+        ("custom_call", [AttributeArgument::Plain(ast::Expr { kind: Syntax::Str(target), .. })]) => {
+            Some(target.clone())
+        }
+        _ => None,
+    }
 }

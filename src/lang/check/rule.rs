@@ -13,7 +13,7 @@ use crate::lang::library::{Arm, FileId, Function, FunctionId, Hint, Retype, Rule
 use crate::lang::tree::{Expr, ExprKind, Literal, Pattern, PatternKind, Slot, Span};
 use crate::lang::ty::{Kind, Ty};
 
-const RULE_ATTRIBUTES: [&str; 5] = ["consume", "rounding", "fast_math", "changes_results", "sample"];
+const RULE_ATTRIBUTES: [&str; 6] = ["consume", "rounding", "fast_math", "changes_results", "unchecked", "sample"];
 
 const RETYPE_OPTIONS: [&str; 3] = ["cast", "keep", "force"];
 
@@ -27,6 +27,7 @@ pub(super) fn plain_rule(name: &str, doc: &str, span: Option<Span>, kind: RuleKi
         span,
         numerics: Numerics::Exact,
         changes_results: None,
+        unchecked: None,
         consume: false,
         kind,
     }
@@ -78,9 +79,14 @@ impl<'a> Checker<'a> {
             ("changes_results", [AttributeArgument::Plain(ast::Expr { kind: Syntax::Str(why), .. })]) => {
                 rule.changes_results = Some(why.clone());
             }
+            ("unchecked", [AttributeArgument::Plain(ast::Expr { kind: Syntax::Str(why), .. })])
+                if !why.trim().is_empty() =>
+            {
+                rule.unchecked = Some(why.clone());
+            }
             ("sample", samples) if samples.iter().all(|sample| matches!(sample, AttributeArgument::In(..))) => {}
             _ if RULE_ATTRIBUTES.contains(&name) => {
-                let forms = "`consume`, `rounding`, `fast_math`, `changes_results(\"why\")`, `sample(name in list)`";
+                let forms = "`consume`, `rounding`, `fast_math`, `changes_results(\"why\")`, `unchecked(\"why\")`, `sample(name in list)`";
                 self.errors.push(
                     self.report(at, format!("`{name}` has the wrong arguments"), "here")
                         .note(format!("the forms are {forms}")),

@@ -47,6 +47,9 @@ fn elements(evaluator: &Evaluator<'_>, elements: &Val, ty: Type) -> Eval<Attr> {
     if ty.is_tensor() && ty.static_shape().is_none() {
         return Err(Stop::Undefined("a size is not known"));
     }
+    if ty.quantized().is_some() {
+        return Err(Stop::Undefined("a number is no element of a quantized type"));
+    }
     let is_single = elements.is_number() || matches!(elements, Val::Attr(Attr::Str(_)));
     let items = if is_single { [elements.clone()].into() } else { evaluator.list(elements)? };
     if !is_single && ty.element_count() != Some(items.len() as i64) {

@@ -252,13 +252,10 @@ impl<'a> Evaluator<'a> {
         Ok(if matches!(meant, Val::None | Val::Erase) { meant } else { Val::list(leaves) })
     }
 
-    pub fn composite_slots(&mut self, op: Op, declaration: &Declaration) -> Eval<Vec<Val>> {
+    pub fn slots_from_dict(&mut self, op: Op, declaration: &Declaration, field: &str) -> Eval<Vec<Val>> {
         let operands = self.module().operands(op).to_vec();
-        let attributes = if let Some(Attr::Dict(dict)) = self.module().attr(op, "composite_attributes") {
-            dict.clone()
-        } else {
-            Dict::EMPTY
-        };
+        let attributes =
+            if let Some(Attr::Dict(dict)) = self.module().attr(op, field) { dict.clone() } else { Dict::EMPTY };
         self.fill_slots(declaration, &operands, |evaluator, index, _| match declaration.fields[index].kind() {
             Some(kind) if kind.is_in_results() => Ok(evaluator.written_field(op, declaration, index)),
             _ => Ok(attributes.get(declaration.fields[index].name).map(Val::from_attr)),

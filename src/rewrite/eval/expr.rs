@@ -99,16 +99,13 @@ impl Evaluator<'_> {
             ExprKind::If { condition, then, otherwise }
                 if let [Clause { kind: ClauseKind::Test(test), .. }] = &condition[..] =>
             {
-                if self.test(test)? {
-                    self.eval(then)
-                } else {
-                    self.eval(otherwise)
-                }
+                let branch = if self.test(test)? { then } else { otherwise };
+                self.eval_branch(branch)
             }
             ExprKind::If { condition, then, otherwise } => {
-                match self.first(condition, |evaluator| evaluator.eval(then))? {
+                match self.first(condition, |evaluator| evaluator.eval_branch(then))? {
                     Some(value) => Ok(value),
-                    None => self.eval(otherwise),
+                    None => self.eval_branch(otherwise),
                 }
             }
             ExprKind::Match(subject, cases) => {
@@ -128,6 +125,11 @@ impl Evaluator<'_> {
             }
             _ => unreachable!("`eval` and `eval_compound` handle the rest"),
         }
+    }
+
+    fn eval_branch(&mut self, branch: &Expr) -> Eval {
+        self.take(branch.span);
+        self.eval(branch)
     }
 
     pub fn eval_items(&mut self, items: &[Item<Expr>]) -> Eval<Vec<Val>> {
@@ -238,6 +240,7 @@ impl Evaluator<'_> {
                     matcher.bind_in_guard(&case.pattern, subject, &mut |matcher| matcher.solve(&case.guard, found))
                 },
                 |evaluator| {
+                    evaluator.take(case.pattern.span);
                     value = Some(evaluator.eval(&case.body));
                     Ok(true)
                 },

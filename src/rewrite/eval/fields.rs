@@ -13,7 +13,7 @@ pub type Fields = SmallVec<[(Name, Val); 2]>;
 
 fn from_field(kind: FieldKind, attr: &Attr) -> Val {
     match (kind, attr) {
-        (FieldKind::Any | FieldKind::Elements, _) => Val::from_attr(attr),
+        (FieldKind::Any | FieldKind::MatrixOrOther | FieldKind::Elements, _) => Val::from_attr(attr),
         (_, Attr::Unit) => Val::Bool(true),
         (FieldKind::Numbered(cases), Attr::Int(case, _)) => {
             cases.get(*case as usize).map_or(Val::None, |&case| Val::Case(case.into()))
@@ -211,7 +211,8 @@ impl<'a> Evaluator<'a> {
                     number.ok_or_else(|| Stop::mistake(format!("`{case}` is not one of {}", cases.join(", "))))? as i64
                 )
             }
-            FieldKind::Elements | FieldKind::Any => self.attr(value)?,
+            FieldKind::MatrixOrOther if matches!(value, Val::List(_)) => self.matrix(value)?,
+            FieldKind::Elements | FieldKind::Any | FieldKind::MatrixOrOther => self.attr(value)?,
         }))
     }
 

@@ -49,12 +49,17 @@ impl Evaluator<'_> {
     pub(super) fn eval_binary(&mut self, operator: BinaryOp, lhs: &Expr, rhs: &Expr) -> Eval {
         let left = self.eval(lhs)?;
         if operator == BinaryOp::Or && self.bool(&left)? {
+            self.take(lhs.span);
             return Ok(left);
         }
         let right = self.eval(rhs)?;
         let ordered =
             |evaluator: &Self, test: fn(Ordering) -> bool| Ok(evaluator.order(&left, &right)?.is_some_and(test).into());
         match operator {
+            BinaryOp::Or if self.bool(&right)? => {
+                self.take(rhs.span);
+                Ok(true.into())
+            }
             BinaryOp::Or | BinaryOp::And => Ok(self.bool(&right)?.into()),
             BinaryOp::Equal => Ok(self.equal(&left, &right).into()),
             BinaryOp::NotEqual => Ok((!self.equal(&left, &right)).into()),

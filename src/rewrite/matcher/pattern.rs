@@ -105,7 +105,7 @@ impl<'a> Matcher<'a> {
             }
             PatternKind::Op(op) => self.bind_op(op, subject, at, next),
             PatternKind::Either(alternatives) => {
-                self.any(alternatives, |matcher, one| matcher.bind(one, subject, next))
+                self.any(alternatives, |matcher, one| matcher.bind_alternative(one, subject, next))
             }
             PatternKind::Guarded { pattern, guard, waits: false } => {
                 self.bind(pattern, subject, &mut |matcher| matcher.solve(guard, next))
@@ -119,6 +119,17 @@ impl<'a> Matcher<'a> {
                 None => self.miss(at, || Reason::Differs(subject.clone())),
             },
         }
+    }
+
+    /// An alternative counts as taken only if the match that it is part of is accepted.
+    fn bind_alternative(&mut self, pattern: &Pattern, subject: &Val, next: Next<'_, 'a>) -> Accepted {
+        let Some(earlier) = self.state.probe.as_ref().map(|probe| probe.taken.len()) else {
+            return self.bind(pattern, subject, next);
+        };
+        self.take(pattern.span);
+        let accepted = self.bind(pattern, subject, next)?;
+        self.state.probe.iter_mut().filter(|_| !accepted).for_each(|probe| probe.taken.truncate(earlier));
+        Ok(accepted)
     }
 
     /// As [`Matcher::bind`], with the commonest patterns done in line.

@@ -1,5 +1,6 @@
 //! The assertions of StableHLO's test programs, as `check.*` ops and as custom calls.
 
+mod parallel;
 mod syntax;
 
 use std::ops::RangeInclusive;
@@ -20,7 +21,7 @@ pub(crate) fn dialects() -> [Dialect; 2] {
     let unknown = |name| OpDef::unknown(name).syntax(syntax::read_check, syntax::write_check);
     [
         Dialect::new("check", ops().into_iter().chain([unknown("check.expect_serialized_eq")])),
-        Dialect::new("interpreter", ["interpreter.probe", "interpreter.print"].map(unknown)),
+        Dialect::new("interpreter", [unknown("interpreter.probe"), unknown("interpreter.print"), parallel::op()]),
     ]
 }
 

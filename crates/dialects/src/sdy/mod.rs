@@ -66,6 +66,7 @@ fn ops() -> Vec<OpDef> {
             .eval(constant)
             .syntax(read_constant, write_constant),
         computation(OpDef::new("sdy.manual_computation", &["..tensors"], infer_manual))
+            .traits(Traits::PER_SHARD)
             .fields(["in_shardings", "out_shardings", "manual_axes"].map(attribute))
             .fields([Field::result_types()]),
         computation(OpDef::new("sdy.named_computation", &["..operands"], infer_named))

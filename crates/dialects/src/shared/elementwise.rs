@@ -59,7 +59,7 @@ pub fn computed(call: &Call<'_>, result: Option<Tensor>) -> Result<Tensor, EvalE
 }
 
 pub fn note_unspecified(call: &Call<'_>, unspecified: bool) {
-    call.unspecified.set(call.unspecified.get() | unspecified);
+    call.caveats.unspecified.set(call.caveats.unspecified.get() | unspecified);
 }
 
 pub fn unary(call: &Call<'_>, op: Unary) -> Result<Tensor, EvalError> {
@@ -86,7 +86,7 @@ pub fn select(call: &Call<'_>) -> Result<Tensor, EvalError> {
 /// The field `elem`, for an evaluation.
 pub fn result_elem(call: &Call<'_>) -> Result<Elem, EvalError> {
     let element = call.result_elem()?;
-    element.elem().ok_or_else(|| EvalError::Unsupported(format!("cannot compute elements of type {element}")))
+    element.stored_elem().ok_or_else(|| EvalError::Unsupported(format!("cannot compute elements of type {element}")))
 }
 
 pub fn convert(call: &Call<'_>, operand: &Tensor, to: Elem) -> Tensor {
@@ -115,7 +115,7 @@ pub fn bitcast(call: &Call<'_>) -> Result<Tensor, EvalError> {
     call.reserve(&shape)?;
     // Which of the NaNs an op gives is left open, and a bitcast can tell them apart.
     if operand.has_nan() {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     computed(call, operand.bitcast(to, &shape))
 }

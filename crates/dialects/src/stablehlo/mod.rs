@@ -27,5 +27,6 @@ pub(crate) fn dialect() -> Dialect {
         .versioned(|module, op| module.target.is_some_and(|target| bytecode::is_too_new(module, op, target.into())))
         .with(attributes::SYNTAX)
         .with(recipes::FILLER)
+        .with(interp::Topology(distributed::topology::grid))
         .with(bytecode::encoding())
 }

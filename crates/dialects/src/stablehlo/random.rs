@@ -119,7 +119,7 @@ fn bits(call: &Call<'_>, _: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
     let shape = call.result_types()[1].shape().unwrap_or_default();
     let (count, wide) = (call.reserve(shape)?, elem.bits() > 32);
     if algorithm == "DEFAULT" {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     let words = state.ints().filter(|_| state.rank() == 1 && state.elem().bits() == 64).unwrap_or_default();
     let mut words: Vec<_> = words.iter().map(|&word| word as u64).collect();

@@ -15,9 +15,9 @@ fn all_reduce(groups: &str) -> String {
 
 #[test]
 fn a_process_on_its_own_gets_back_what_it_sends() {
-    for groups in ["dense<> : tensor<0x0xi64>", "dense<[[1, 2], [0, -1]]> : tensor<2x2xi64>"] {
+    for groups in ["dense<> : tensor<0x0xi64>", "dense<[[0, -1]]> : tensor<1x2xi64>"] {
         let outcome = run(&(all_reduce(groups) + "check.expect_eq_const %y, dense<[1, 2]> : tensor<2xi64>"));
-        assert!(outcome.opaque.is_empty());
+        assert!(outcome.opaque().is_empty());
     }
 }
 
@@ -25,7 +25,7 @@ fn a_process_on_its_own_gets_back_what_it_sends() {
 fn an_exchange_with_others_is_an_effect_with_an_opaque_result() {
     let outcome = run(&all_reduce("dense<[[0, 1]]> : tensor<1x2xi64>"));
     assert_eq!(outcome.effects.len(), 1);
-    assert!(outcome.opaque.contains("stablehlo.all_reduce"));
+    assert!(outcome.opaque().contains("stablehlo.all_reduce"));
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_gathered_axis_is_a_multiple_of_its_parts() {
                 : (tensor<2xi32>) -> tensor<{size}xi32>"#
         )
     };
-    assert!(run(&gather(4)).opaque.contains("stablehlo.all_gather"));
+    assert!(run(&gather(4)).opaque().contains("stablehlo.all_gather"));
     refuse(&gather(5), "cannot gather parts of size 2");
 }
 
@@ -80,6 +80,6 @@ fn manual_computation(shard: &str) -> String {
 #[test]
 fn a_manual_computation_is_exact_only_on_one_device() {
     run(&(manual_computation("tensor<2xi32>") + "check.expect_eq_const %y, dense<[2, 4]> : tensor<2xi32>"));
-    assert!(run(&manual_computation("tensor<1xi32>")).opaque.contains("sdy.manual_computation"));
+    assert!(run(&manual_computation("tensor<1xi32>")).opaque().contains("sdy.manual_computation"));
     refuse(&manual_computation("tensor<3xi32>"), "no shard of");
 }

@@ -97,7 +97,7 @@ impl Dense {
 
     /// The constant in a blob, if that has every element of `ty` in whole bytes of its own.
     pub(crate) fn from_resource(ty: Type, blob: &Resource) -> Option<Dense> {
-        let elem = ty.elem().or(ty.quantized().map(|quantized| quantized.storage)).filter(|_| ty.is_tensor())?;
+        let elem = ty.stored_elem().filter(|_| ty.is_tensor())?;
         let digits = blob.digits().filter(|digits| Some(digits.len()) == digit_count(ty, elem))?;
         let contents = Contents::of_digits(ty, elem, &digits).or_else(|| {
             let is_splat = is_periodic(digits.as_bytes(), 2 * elem.bytes());

@@ -145,6 +145,17 @@ impl Type {
         }
     }
 
+    /// The type in which elements are held at run time: [`Type::elem`], or the integers of a quantized type.
+    #[inline]
+    pub fn stored_elem(self) -> Option<Elem> {
+        self.elem().or_else(|| Some(self.quantized()?.storage))
+    }
+
+    /// The type of the real numbers that a quantized type stands for. Any other is its own.
+    pub fn expressed(self) -> Type {
+        self.quantized().map_or(self, |quantized| self.with_element(quantized.expressed))
+    }
+
     #[inline]
     pub fn quantized(self) -> Option<&'static Quantized> {
         match self.element().kind() {

@@ -29,6 +29,16 @@ impl Module {
         self.resources.extend(missing.iter().map(|key| blobs[key].clone()));
     }
 
+    /// Adds a blob with the elements of `dense`, and gives the constant that refers to it.
+    pub fn add_blob(&mut self, dense: &Dense) -> Option<Dense> {
+        let count = dense.ty().element_count()? as usize;
+        let bytes = dense.bytes().iter().cycle().take(count * dense.elem().bytes());
+        let digits: String = bytes.map(|byte| format!("{byte:02X}")).collect();
+        let key = Name::new(&format!("blob{}", self.resources.len()));
+        self.resources.push(Resource::blob(key, format!("\"0x08000000{digits}\"").into()));
+        Dense::from_resource(dense.ty(), self.resources.last()?)
+    }
+
     /// Makes every constant that came from a blob a plain one. Gives the first whose elements are not at hand.
     pub fn inline_resources(&mut self) -> Option<(Op, Name)> {
         let mut unknown = None;

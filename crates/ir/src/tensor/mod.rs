@@ -11,6 +11,7 @@ mod fma;
 mod fourier;
 mod generators;
 mod portable;
+mod quantize;
 mod rearrange;
 mod round;
 #[doc(hidden)]

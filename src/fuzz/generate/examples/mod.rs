@@ -3,13 +3,14 @@
 mod wiring;
 
 use draw::{Choices, Elems, Want};
+use interp::with_sizes;
 use ir::ops::FieldKind;
 use ir::{Attr, Elem, Module, Op, Shape, Type};
 use itertools::Itertools;
 
 use self::wiring::Wiring;
 use super::{Generated, Generator, Setting, main_of};
-use crate::fuzz::retype::{retyped, with_sizes};
+use crate::fuzz::retype::retyped;
 use crate::lang::declaration::FieldInfo;
 
 /// The fields that hold sizes, and so change along with the types.
@@ -43,7 +44,7 @@ pub fn variation(setting: Setting<'_>, example: &Module, draw: &mut Choices) -> 
     }
     let size = g.size().max(1);
     let inputs: Vec<Type> =
-        interp::parameters(&module, main_of(&module)?).iter().map(|&ty| with_sizes(ty, size)).collect();
+        interp::parameters(&module, main_of(&module)?).iter().map(|&ty| with_sizes(ty, || size)).collect();
     if g.draw.chance(10) {
         g.scoped(None, |g| Wiring { module: &mut module, draw: g.draw }.hide_size());
     }

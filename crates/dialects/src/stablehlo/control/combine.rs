@@ -16,7 +16,9 @@ pub fn combine(
     updates: &[Tensor],
     mut pairs: impl Iterator<Item = (usize, usize)>,
 ) -> Result<(), EvalError> {
-    if let (Some(op), [total], [update]) = (machine.sole_op(region), &mut *totals, updates) {
+    if let (Some(op), [total], [update]) =
+        (machine.sole_op(region).filter(|_| !machine.is_tapped()), &mut *totals, updates)
+    {
         match combine_directly(op.name, total, update, pairs) {
             Ok(()) => return Ok(()),
             Err(untouched) => pairs = untouched,

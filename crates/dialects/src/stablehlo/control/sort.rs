@@ -56,9 +56,11 @@ fn run(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalErr
     let results = sort(places.clone())?;
     // A NaN makes most comparators inconsistent, and an unstable sort may leave ties in any order.
     call.no_fold_if(|| inputs.iter().any(Tensor::has_nan))?;
-    if call.is_folding && !call.flag("is_stable") {
+    if !call.flag("is_stable") {
         let reversed = sort(places.chunks(width).flat_map(|row| row.iter().rev().copied()).collect())?;
-        call.no_fold_if(|| results.iter().zip(&reversed).any(|(ours, theirs)| !ours.has_same_bits(theirs)))?;
+        if results.iter().zip(&reversed).any(|(ours, theirs)| !ours.has_same_bits(theirs)) {
+            call.break_promise("lacks `is_stable`, on elements that tie");
+        }
     }
     Ok(data(results))
 }

@@ -2,12 +2,13 @@
 
 use draw::Drawn;
 use ir::ops::constraints::Class;
-use ir::ops::{Cost, Datum, Field, FieldKind, Invalid, OpDef, Site, ensure};
-use ir::{Attr, Type, Types};
+use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Route, Site, ensure};
+use ir::{Attr, Type, Types, name};
 use mlir::text::WithSyntax;
 
 use super::custom_call::member_ints;
 use crate::shared::control::check_equal;
+use crate::stablehlo::distributed::groups::channel;
 use crate::stablehlo::recipes;
 
 const DEVICE_TO_DEVICE: i64 = 1;
@@ -36,8 +37,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" %operands%attrs : %same")
             .drawn(recipes::control::after_all),
         token("stablehlo.create_token", &[]).template("%attrs : %results").drawn(draw::guess),
-        transfer(OpDef::new("stablehlo.send", &["..inputs", "token"], infer_send)).fields(channel),
-        inward(OpDef::new("stablehlo.recv", &["token"], infer_recv)).fields(channel),
+        transfer(OpDef::new("stablehlo.send", &["..inputs", "token"], infer_send)).fields(channel).eval_general(send),
+        inward(OpDef::new("stablehlo.recv", &["token"], infer_recv)).fields(channel).eval_general(receive),
         transfer(OpDef::new("stablehlo.outfeed", &["..inputs", "token"], infer_outward))
             .fields([config("outfeed_config")]),
         inward(OpDef::new("stablehlo.infeed", &["token"], infer_infeed))
@@ -94,4 +95,22 @@ fn infer_infeed(site: &Site<'_>) -> Result<Types, Invalid> {
     let fits = site.field("layout").is_none_or(|layouts| layouts.as_array().is_some_and(fits));
     ensure!(fits, "needs {tensors} lists of integers as `layout`");
     Ok(results)
+}
+
+/// Nothing where the other end is outside the program.
+fn route(call: &Call<'_>, machine: &dyn Machine) -> Option<Route> {
+    machine.process().is_started.then(|| Route { sender: name!("stablehlo.send"), channel: channel(call), ends: None })
+}
+
+fn send(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
+    let Some(route) = route(call, machine) else { return machine.opaque(call.operands) };
+    machine.send(route, call.operands.to_vec());
+    Ok(vec![Datum::Token])
+}
+
+fn receive(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
+    match route(call, machine) {
+        Some(route) => machine.receive(route),
+        None => machine.opaque(call.operands),
+    }
 }

@@ -1,18 +1,18 @@
 //! StableHLO's collectives, and the ids of a process.
 
 use draw::Drawn;
-use ir::ops::constraints::{Class, bounded_tensor, bounds, check_axis, compatible, compatible_shapes, ranked};
-use ir::ops::{
-    Call, Cost, Datum, EvalError, Field, FieldKind, Infer, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
-};
+use ir::ops::constraints::{Class, bounded_tensor, bounds, check_axis, compatible, ranked};
+use ir::ops::{Cost, Datum, EvalError, Field, FieldKind, Infer, Invalid, OpDef, RegionDef, Site, Traits, ensure};
 use ir::tensor::{Scalar, Tensor};
 use ir::{Attr, DYNAMIC, Elem, Shape, Sign, Type, Types};
 use itertools::Itertools;
 use mlir::text::WithSyntax;
 use smallvec::smallvec;
 
+use super::exchange;
 use super::groups::{Cover, Groups, channel, listed_ids, uses_global_ids, verify_mesh};
 use crate::stablehlo::control::{reducer_arguments, reducer_elements};
+use crate::stablehlo::recipes;
 
 const ID: Elem = Elem::Int(Sign::Unsigned, 32);
 
@@ -25,53 +25,59 @@ pub(super) fn ops() -> Vec<OpDef> {
     })
     .promoting();
     let grouped = |name: &str, operand: &'static str, infer: Infer| {
-        let def = OpDef::new(name, &[operand], infer)
-            .drawn(draw::guess)
-            .fields([Field::new("replica_groups", FieldKind::Any)]);
-        let def = def.effectful().verify(verify_mesh).eval_general(exchange_in_groups);
+        let def = OpDef::new(name, &[operand], infer).fields([Field::new("replica_groups", FieldKind::MatrixOrOther)]);
+        let def = def.effectful().traits(Traits::COLLECTIVE).verify(verify_mesh).drawn(recipes::collectives::grouped);
         if def.operands[0].variadic { def.variadic_results() } else { def }
     };
     // The value depends on the process, so it must not be folded.
     let id = |name| {
         OpDef::new(name, &[], |_| Ok(smallvec![Type::tensor(&[], ID)]))
-            .drawn(draw::guess)
+            .drawn(recipes::collectives::id)
             .traits(Traits::BARRIER)
             .exact(Cost::Serial)
             .template("%attrs : %results")
-            .eval(|_| Ok(Tensor::scalar(ID, Scalar::Int(0))))
     };
     vec![
         grouped("stablehlo.all_gather", "..operands", infer_all_gather)
             .fields([Field::int("all_gather_dim"), channel_handle, global_ids])
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .eval_general(exchange::all_gather),
         grouped("stablehlo.all_reduce", "..operands", |site| infer_reduction(site, Cover::All))
             .fields([channel_handle, global_ids])
             .region(reducer)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .eval_general(exchange::all_reduce),
         grouped("stablehlo.all_to_all", "..operands", infer_all_to_all)
             .fields(["split_dimension", "concat_dimension", "split_count"].map(Field::int))
             .fields([channel_handle])
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .eval_general(exchange::all_to_all),
         grouped("stablehlo.reduce_scatter", "operand", infer_reduce_scatter)
             .fields([Field::int("scatter_dimension"), channel_handle, global_ids])
             .region(reducer)
-            .rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .eval_general(exchange::reduce_scatter),
         grouped("stablehlo.collective_broadcast", "..operands", infer_unchanged)
             .fields([channel_handle, dynamic_root])
-            .exact(Cost::Serial),
+            .exact(Cost::Serial)
+            .eval_general(exchange::broadcast),
         grouped("stablehlo.collective_reduce", "..operands", |site| infer_reduction(site, Cover::Some))
             .fields([channel_handle, global_ids, dynamic_root])
             .region(reducer)
-            .rounding(Cost::Serial),
-        grouped("stablehlo.cross-replica-sum", "operand", infer_unchanged).rounding(Cost::Serial),
+            .rounding(Cost::Serial)
+            .eval_general(exchange::reduce),
+        grouped("stablehlo.cross-replica-sum", "operand", infer_unchanged)
+            .rounding(Cost::Serial)
+            .eval_general(exchange::sum),
         OpDef::new("stablehlo.collective_permute", &["operand"], infer_permute)
             .fields([Field::new("source_target_pairs", FieldKind::Matrix), channel_handle])
             .effectful()
-            .eval_general(permute)
+            .traits(Traits::COLLECTIVE)
+            .eval_general(exchange::permute)
             .exact(Cost::Serial)
-            .drawn(draw::guess),
-        id("stablehlo.replica_id"),
-        id("stablehlo.partition_id"),
+            .drawn(recipes::collectives::permute),
+        id("stablehlo.replica_id").eval_general(|_, machine| own_id(machine.process().replica())),
+        id("stablehlo.partition_id").eval_general(|_, machine| own_id(machine.process().partition())),
     ]
 }
 
@@ -184,22 +190,6 @@ fn infer_permute(site: &Site<'_>) -> Result<Types, Invalid> {
     Ok(payload(site)?.into())
 }
 
-/// In a group of one, every collective gives back what it is sent.
-fn exchange_in_groups(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
-    let (sent, results) = (call.tensors()?, call.declared.as_deref().unwrap_or_default());
-    let keeps_shapes = sent.iter().zip(results).all(|(tensor, &ty)| compatible_shapes(tensor.ty(), ty));
-    if keeps_shapes && Groups::of(call)?.is_some_and(|groups| groups.leave_first_alone()) {
-        (0..results.len()).map(|result| Ok(sent[result].convert(call.elem(result)?).into())).collect()
-    } else {
-        machine.opaque(call.operands)
-    }
-}
-
-fn permute(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
-    let operand = call.tensor(0)?;
-    match *call.ints("source_target_pairs") {
-        [] => Ok(vec![Tensor::scalar(operand.elem(), Scalar::Int(0)).splat(operand.shape()).into()]),
-        [0, 0] => Ok(call.operands.to_vec()),
-        _ => machine.opaque(call.operands),
-    }
+fn own_id(id: usize) -> Result<Vec<Datum>, EvalError> {
+    Ok(vec![Tensor::scalar(ID, Scalar::Int(id as i64)).into()])
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::ops::{Invalid, Site, ensure};
+use ir::ops::{Invalid, Process, Site, ensure};
 use ir::{Attr, Elem, Module, Op, Type};
 use itertools::Itertools;
 
@@ -58,10 +58,70 @@ impl Groups {
         (!self.ids.is_empty() && !spans_partitions).then_some(self.width)
     }
 
-    /// Whether process 0 is in a group of its own.
-    pub fn leave_first_alone(&self) -> bool {
-        let is_alone = |group: &[i64]| group.contains(&0) && group.iter().all(|&id| id <= 0);
-        self.ids.is_empty() || self.ids.chunks(self.width as usize).any(is_alone)
+    /// How many of what they number there must be.
+    pub fn least_count(&self) -> usize {
+        self.ids.iter().max().map_or(0, |&id| (id as usize).wrapping_add(1))
+    }
+
+    /// The processes in the group of `process`, in order, or none if it is in no group. Nothing if the grid is too small.
+    pub fn around(&self, process: Process, scope: Scope) -> Option<Vec<usize>> {
+        let (own, count) = scope.number(process);
+        (self.least_count() <= count).then_some(())?;
+        let group: Vec<usize> = match self.ids.is_empty() {
+            true => (0..count).collect(),
+            false => {
+                let row = self.ids.chunks(self.width as usize).find(|row| row.contains(&(own as i64)));
+                row.into_iter().flatten().filter_map(|&id| usize::try_from(id).ok()).collect()
+            }
+        };
+        Some(match scope {
+            Scope::ReplicasAndPartitions => {
+                let pairs = itertools::iproduct!(0..process.grid.partitions, group);
+                pairs.map(|(partition, replica)| replica * process.grid.partitions + partition).collect()
+            }
+            _ => group.into_iter().map(|id| scope.peer(process, id)).collect(),
+        })
+    }
+}
+
+/// What the ids in a collective's groups or pairs number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// The replicas of one partition.
+    Replicas,
+    /// The partitions of one replica.
+    Partitions,
+    /// Replicas, each with all its partitions.
+    ReplicasAndPartitions,
+    Processes,
+}
+
+impl Scope {
+    pub fn of(site: &Site<'_>) -> Scope {
+        match (uses_global_ids(site), channel(site) > 0, site.def.field("use_global_device_ids").is_some()) {
+            (true, ..) => Scope::Processes,
+            (_, false, _) => Scope::Replicas,
+            (_, true, true) => Scope::ReplicasAndPartitions,
+            (_, true, false) => Scope::Partitions,
+        }
+    }
+
+    /// The id of a process, and how many ids there are.
+    pub fn number(self, process: Process) -> (usize, usize) {
+        match self {
+            Scope::Replicas | Scope::ReplicasAndPartitions => (process.replica(), process.grid.replicas),
+            Scope::Partitions => (process.partition(), process.grid.partitions),
+            Scope::Processes => (process.index, process.grid.count()),
+        }
+    }
+
+    /// The process that an id means to `process`.
+    pub fn peer(self, process: Process, id: usize) -> usize {
+        match self {
+            Scope::Replicas | Scope::ReplicasAndPartitions => id * process.grid.partitions + process.partition(),
+            Scope::Partitions => process.replica() * process.grid.partitions + id,
+            Scope::Processes => id,
+        }
     }
 }
 

@@ -1,11 +1,10 @@
-//! Programs for several processes: collectives, asynchronous ops and Shardy's `sdy` dialect.
-//!
-//! The interpreter is process 0. What it would get from another process is an opaque function of
-//! what it sends.
+//! Programs for several processes: collectives and asynchronous ops.
 
 mod collective;
+mod exchange;
 mod future;
-mod groups;
+pub(super) mod groups;
+pub(super) mod topology;
 
 use ir::ops::OpDef;
 

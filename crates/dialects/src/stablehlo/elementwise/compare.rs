@@ -65,7 +65,7 @@ pub fn compare(call: &Call<'_>, lhs: &Tensor, rhs: &Tensor) -> Result<Tensor, Ev
     let total = lhs.elem().is_float() && call.case("compare_type") == "TOTALORDER";
     // The total order puts a NaN at either end by its sign, which is left open.
     if total && (lhs.has_nan() || rhs.has_nan()) {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     let order = match call.case("compare_type") {
         "TOTALORDER" => Order::Total,

@@ -2,7 +2,7 @@
 
 use draw::Drawn;
 use ir::ops::constraints::{Class, bounded_tensor, bounds};
-use ir::ops::{Cost, Field, FieldKind, Invalid, OpDef, Purpose, Site, Traits, ensure};
+use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, Purpose, Site, Traits, ensure};
 use ir::{Elem, Type, Types};
 use mlir::text::WithSyntax;
 
@@ -32,18 +32,21 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template(" $operand%attrs : %function")
             .eval(bitcast)
             .exact(Cost::Serial)
-            .drawn(recipes::elementwise::bitcast),
+            .drawn(recipes::elementwise::bitcast)
+            .traits(Traits::REINTERPRETS),
         OpDef::new("stablehlo.uniform_quantize", &["operand"], infer_quantize)
             .traits(Traits::ADMITS_QUANTIZED)
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %same")
             .rounding(Cost::Serial)
-            .drawn(draw::guess),
-        OpDef::new("stablehlo.uniform_dequantize", &["operand"], |site| one(expressed(common_type(site, QUANTIZED)?)))
+            .eval_general(requantize)
+            .drawn(recipes::quantized::quantize),
+        OpDef::new("stablehlo.uniform_dequantize", &["operand"], |site| one(common_type(site, QUANTIZED)?.expressed()))
             .traits(Traits::ADMITS_QUANTIZED)
             .template(" $operand%attrs : %same")
             .rounding(Cost::Serial)
-            .drawn(draw::guess),
+            .eval_general(requantize)
+            .drawn(recipes::quantized::dequantize),
         elementwise("stablehlo.reduce_precision", &["operand"], infer_reduce_precision, |call| {
             let (exponent, mantissa) = (call.int("exponent_bits") as u32, call.int("mantissa_bits") as u32);
             computed(call, call.tensor(0)?.reduce_precision(exponent, mantissa))
@@ -51,7 +54,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         .fields([width("exponent_bits"), width("mantissa_bits")])
         .syntax(syntax::read_reduce_precision, syntax::write_reduce_precision)
         .rounding(Cost::Arithmetic)
-        .drawn(recipes::elementwise::reduce_precision),
+        .drawn(recipes::elementwise::reduce_precision)
+        .with(draw::Narrowing { field: None, bits: |site| u32::try_from(site.int("mantissa_bits")).ok() }),
     ]
 }
 
@@ -67,25 +71,17 @@ fn infer_convert(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 fn infer_bitcast(site: &Site<'_>) -> Result<Types, Invalid> {
-    let stored = |ty: Type| {
-        let storage = ty.elem().or(ty.quantized().map(|quantized| quantized.storage));
-        storage.ok_or_else(|| Invalid(format!("cannot cast the bits of {ty}")))
-    };
+    let stored = |ty: Type| ty.stored_elem().ok_or_else(|| Invalid(format!("cannot cast the bits of {ty}")));
     let (operand, element) = (site.operands[0], site.result_elem()?);
     let shape = bitcast_shape(Class::ANY.check(operand, "operand")?, stored(operand)?, stored(element)?)?;
     one(with_result_elem(site, bounded_tensor(&shape, bounds(operand), element), Class::ANY)?)
 }
 
-/// The type of the real numbers that `ty` stands for.
-fn expressed(ty: Type) -> Type {
-    ty.quantized().map_or(ty, |quantized| ty.with_element(quantized.expressed))
-}
-
 fn infer_quantize(site: &Site<'_>) -> Result<Types, Invalid> {
     let operand = common_type(site, Class::FLOAT | QUANTIZED)?;
     let result = with_result_elem(site, operand, QUANTIZED)?;
-    let wanted = expressed(operand).element();
-    ensure!(expressed(result).element() == wanted, "needs a result that is expressed in {wanted}, but has {result}");
+    let wanted = operand.expressed().element();
+    ensure!(result.expressed().element() == wanted, "needs a result that is expressed in {wanted}, but has {result}");
     one(result)
 }
 
@@ -93,4 +89,9 @@ fn infer_reduce_precision(site: &Site<'_>) -> Result<Types, Invalid> {
     ensure!(site.int("exponent_bits") >= 1, "needs `exponent_bits` to be at least 1");
     ensure!(site.int("mantissa_bits") >= 0, "needs `mantissa_bits` to be at least 0");
     one(common_type(site, Class::FLOAT | Class::QUANTIZED)?)
+}
+
+fn requantize(call: &Call<'_>, _: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
+    let real = interp::dequantized(&call.operands[0], call.site.operands[0])?;
+    Ok(vec![interp::quantized(real, call.result_types()[0], call.caveats)?])
 }

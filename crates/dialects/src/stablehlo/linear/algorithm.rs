@@ -13,7 +13,7 @@ pub struct Algorithm {
     pub precisions: [Elem; 2],
     pub accumulation: FloatKind,
     /// Whether each operand is split into parts, whose products together come close to the whole one.
-    splits: bool,
+    pub splits: bool,
 }
 
 impl Algorithm {

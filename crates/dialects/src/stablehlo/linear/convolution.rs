@@ -38,14 +38,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             .syntax(syntax::read_convolution, syntax::write_convolution)
             .eval(|call| Convolution::of(call)?.evaluate(call, &static_padding(call)))
             .rounding(Cost::Product(terms))
-            .drawn(recipes::linear::convolution),
+            .drawn(recipes::linear::convolution)
+            .with(product::ASKED_PRECISION),
         OpDef::new("stablehlo.dynamic_conv", &["lhs", "rhs", "padding"], infer_dynamic)
             .takes_sizes(|_, _, operand| operand >= 2)
             .fields(fields())
             .fields([Field::result_shape().optional()])
             .eval(|call| Convolution::of(call)?.evaluate(call, call.tensor(2)?.ints().unwrap_or_default()))
             .rounding(Cost::Serial)
-            .drawn(recipes::dynamic::dynamic_conv),
+            .drawn(recipes::dynamic::dynamic_conv)
+            .with(product::ASKED_PRECISION),
     ]
 }
 

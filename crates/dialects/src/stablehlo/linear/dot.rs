@@ -28,13 +28,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             .syntax(syntax::read_dot_general, syntax::write_dot_general)
             .eval(|call| Dot::of(call).evaluate(call, call.tensor(0)?, call.tensor(1)?))
             .rounding(Cost::Product(terms))
-            .drawn(recipes::linear::dot_general),
+            .drawn(recipes::linear::dot_general)
+            .with(product::ASKED_PRECISION)
+            .with(product::NARROWING),
         OpDef::new("stablehlo.dot", &["lhs", "rhs"], |site| Dot::plain(site)?.infer(site))
             .fields([product::precision_config(), product::elem()])
             .syntax(syntax::read_dot, syntax::write_dot)
             .eval(|call| Dot::plain(call)?.evaluate(call, call.tensor(0)?, call.tensor(1)?))
             .rounding(Cost::Product(|site| estimated_size(site.operands[1], 0)))
-            .drawn(recipes::linear::dot),
+            .drawn(recipes::linear::dot)
+            .with(product::ASKED_PRECISION),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! What the ops that sum products share: the sum itself, precision, result elements, bounds and quantization.
 
+use draw::{Level, Narrowing, Precision};
 use ir::ops::constraints::bound;
 use ir::ops::{Call, EnumDef, EvalError, Field, FieldKind, Invalid, Site, ensure};
 use ir::tensor::{Scalar, Tensor, View, adds_exactly};
@@ -30,6 +31,37 @@ pub fn precisions<'a>(site: &Site<'a>) -> Result<&'a [Attr], Invalid> {
     ensure!(precisions.len() <= 2, "takes a precision for each of 2 operands, but has {}", precisions.len());
     Ok(precisions)
 }
+
+pub const ASKED_PRECISION: Precision = Precision(|site| {
+    let algorithm = site.fields.get("algorithm").and_then(Algorithm::of);
+    let level = |side: usize| {
+        site.operands[side]
+            .elem()?
+            .float_kind()
+            .filter(|kind| kind.mantissa_bits() > FloatKind::BF16.mantissa_bits())?;
+        let position = match (algorithm, precisions(site).ok()?.get(side)) {
+            (Some(algorithm), _) => {
+                if algorithm.precisions[side].bits() >= 32 {
+                    2
+                } else {
+                    usize::from(algorithm.splits)
+                }
+            }
+            (None, Some(Attr::Enum { case, .. })) => PRECISIONS.iter().position(|known| case == known)?,
+            (None, _) => 0,
+        };
+        Some(Level(position as u8, PRECISIONS[position]))
+    };
+    vec![level(0), level(1)]
+});
+
+pub const NARROWING: Narrowing = Narrowing {
+    field: Some("algorithm"),
+    bits: |site| {
+        let algorithm = site.fields.get("algorithm").and_then(Algorithm::of).filter(|algorithm| !algorithm.splits)?;
+        algorithm.precisions.iter().filter_map(|elem| Some(elem.float_kind()?.mantissa_bits())).min()
+    },
+};
 
 /// `elem`, which is the first operand's by default.
 pub fn elem() -> Field {

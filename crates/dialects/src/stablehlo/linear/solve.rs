@@ -89,7 +89,7 @@ fn cholesky(call: &Call<'_>) -> Result<Tensor, EvalError> {
         _ => unreachable!("widened to double precision"),
     };
     if !definite {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     Ok(flipped(factors, upper).convert(a.elem()))
 }

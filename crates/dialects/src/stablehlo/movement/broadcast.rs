@@ -134,7 +134,7 @@ fn broadcast_in_dim(call: &Call<'_>) -> Result<Tensor, EvalError> {
             Some(source) => operand.shape()[source],
             None => {
                 // Nothing says how long the axis is, so it gets all the room that its bound allows.
-                call.unspecified.set(true);
+                call.caveats.unspecified.set(true);
                 call.declared.iter().flatten().next().map_or(0, |&result| sizes::limits(result)[bounded])
             }
         };
@@ -163,7 +163,17 @@ fn dynamic_broadcast(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let operand = call.tensor(0)?;
     let shape = asked_shape(call, operand.shape(), sizes::list(call, 1)?)?;
     call.reserve(&shape)?;
-    Ok(operand.broadcast(&shape, &call.ints(AXES)))
+    let axes = call.ints(AXES);
+    // An axis of size 1 that stays so can be said to do either.
+    let belies = |hint, test: fn(i64, i64) -> bool| {
+        call.ints(hint).iter().any(|&axis| test(operand.shape()[axis as usize], shape[axes[axis as usize] as usize]))
+    };
+    if belies(HINTS[0], |from, _| from != 1) {
+        call.break_promise("has an axis in `known_expanding_dimensions` that does not expand");
+    } else if belies(HINTS[1], |from, to| from != to) {
+        call.break_promise("has an axis in `known_nonexpanding_dimensions` that expands");
+    }
+    Ok(operand.broadcast(&shape, &axes))
 }
 
 fn infer_count(site: &Site<'_>, shape: &[i64], class: Class) -> Result<Types, Invalid> {

@@ -43,7 +43,7 @@ fn infer_get(site: &Site<'_>) -> Result<Types, Invalid> {
 fn get(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let size = call.tensor(0)?.shape()[call.int("dimension") as usize];
     if i32::try_from(size).is_err() {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     Ok(Tensor::scalar(Elem::I32, Scalar::Int(size)))
 }
@@ -67,7 +67,7 @@ fn set(call: &Call<'_>) -> Result<Tensor, EvalError> {
         return Ok(operand.read(&operand.view().narrow(axis, 0, size, 1)));
     }
     // Growing uncovers padding, which may hold anything.
-    call.unspecified.set(true);
+    call.caveats.unspecified.set(true);
     let mut shape = Shape::from(operand.shape());
     shape[axis] = size;
     call.reserve(&shape)?;

@@ -9,7 +9,7 @@ use itertools::izip;
 use smallvec::smallvec;
 
 use super::elements::shaped_result;
-use super::indexing::{Indexing, Names};
+use super::indexing::{Indexing, Names, UNSORTED};
 use super::sizes::{self, Sizes};
 use crate::stablehlo::{attributes, recipes};
 
@@ -80,8 +80,11 @@ fn gather(call: &Call<'_>, slice: &[i64]) -> Result<Tensor, EvalError> {
     let indexing = Indexing::of(call, &NAMES, operand.shape(), indices.shape())?;
     let (result, sorted) = read_windows(call, &indexing, &window_sizes(&indexing, operand.shape(), slice)?)?;
     // A slice without elements has nothing to fill a result with.
-    if !sorted && call.flag("indices_are_sorted") || slice.contains(&0) && result.len() > 0 {
-        call.unspecified.set(true);
+    if !sorted && call.flag("indices_are_sorted") {
+        call.break_promise(UNSORTED);
+    }
+    if slice.contains(&0) && result.len() > 0 {
+        call.caveats.unspecified.set(true);
     }
     Ok(result)
 }
@@ -154,7 +157,7 @@ fn index_select(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let (result, _) = read_windows(call, &indexing, &sizes::pick(operand.shape(), &indexing.spanned_axes()))?;
     let valid = 0..operand.shape()[indexing.indexed[0] as usize];
     if !sizes::integers(index)?.iter().all(|position| valid.contains(position)) {
-        call.unspecified.set(true);
+        call.caveats.unspecified.set(true);
     }
     Ok(result)
 }

@@ -14,6 +14,7 @@ use smallvec::smallvec;
 
 use super::sizes::{self, Sizes};
 
+pub const UNSORTED: &str = "has `indices_are_sorted` on indices that are not";
 const VECTOR_AXIS: &str = "index_vector_dim";
 
 /// What one op calls its dimension numbers. The members are as in [`Indexing`].

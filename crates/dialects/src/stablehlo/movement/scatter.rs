@@ -9,7 +9,7 @@ use ir::tensor::{Tensor, View};
 use ir::{Shape, Type, Types};
 use itertools::izip;
 
-use super::indexing::{Indexing, Names};
+use super::indexing::{Indexing, Names, UNSORTED};
 use super::sizes::{self, Sizes};
 use crate::stablehlo::control::{combine, reducer_arguments, reducer_elements, schedule};
 use crate::stablehlo::{attributes, recipes};
@@ -116,12 +116,18 @@ impl Placement {
         self.pairs().any(|(to, _)| std::mem::replace(&mut hit[to], true))
     }
 
-    /// Whether another implementation may give another result, beyond reordering a sum or the like.
-    fn leaves_open(&self, call: &Call<'_>, machine: &dyn Machine, count: usize) -> bool {
+    /// Says where another implementation may give another result.
+    fn note_caveats(&self, call: &Call<'_>, machine: &dyn Machine, count: usize) {
+        let collides = self.collides(count);
         let commutes = machine.sole_op(0).is_some_and(|def| def.has(Traits::COMMUTATIVE));
-        self.straddles
-            || !self.sorted && call.flag("indices_are_sorted")
-            || (!commutes || call.flag("unique_indices")) && self.collides(count)
+        if !self.sorted && call.flag("indices_are_sorted") {
+            call.break_promise(UNSORTED);
+        } else if collides && call.flag("unique_indices") {
+            call.break_promise("has `unique_indices` on indices that repeat");
+        } else if self.straddles || collides && !commutes {
+            call.caveats.unspecified.set(true);
+        }
+        call.caveats.unordered.set(collides && machine.rounds(0));
     }
 }
 
@@ -144,9 +150,7 @@ fn scatter(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, Eva
     let indexing = check_shapes(call, &input.shape, indices.shape(), &stack.shape)?;
     if input.len() > 0 && stack.len() > 0 {
         let placement = Placement::new(&indexing, &input, indices, &stack)?;
-        if placement.leaves_open(call, machine, input.len()) {
-            call.unspecified.set(true);
-        }
+        placement.note_caveats(call, machine, input.len());
         schedule::check_order(call, machine, 0, (&results, &updates), placement.pairs())?;
         combine(machine, 0, &mut results, &updates, placement.pairs())?;
     }

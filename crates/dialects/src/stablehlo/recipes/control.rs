@@ -1,13 +1,51 @@
 //! Loops, branches and calls.
 
 use draw::control::{self, Condition, arguments, switch};
-use draw::{Node, Plain, STAND_IN, Want};
-use ir::{Elem, Type};
+use draw::{Generate, Node, Outline, Plain, STAND_IN, Want};
+use ir::{Elem, Type, Value};
 
 pub fn while_loop(n: &mut dyn Node<'_>) -> Option<()> {
+    if !n.is_single() && !n.spells("body") && n.draw().chance(20) {
+        return scan(n);
+    }
     let condition =
         Condition { types: |_| vec![Type::tensor(&[], Elem::Bool)], yields: |_, goes_on, _| Some(vec![goes_on]) };
     control::while_loop(n, ["cond", "body"], condition)
+}
+
+/// A loop as JAX's `scan` is: it computes each row of a carry from that row of another tensor, or stops a row early or late.
+fn scan(n: &mut dyn Node<'_>) -> Option<()> {
+    let (proposed, rank) = (n.draw().between(2, 3) as usize, n.draw().between(1, 3) as usize);
+    let (count, ty) = (n.runs_of(proposed), n.type_for(&Want::default().of_rank(Some(rank)))?);
+    let (shape, counter) = (ty.static_shape()?, Type::tensor(&[], Elem::I32));
+    let (start, limit) = (i64::from(n.draw().chance(10)), shape[0].min(8) + n.draw().among([(0, 4), (-1, 1), (1, 1)]));
+    n.exact_operand(0, &Want::of(counter).holding([start]))?;
+    (1..count.max(2)).try_for_each(|index| n.exact_operand(index, &Want::of(ty)).map(drop))?;
+    let types = n.module().types(&n.operands());
+    let number = |g: &mut dyn Generate, number: i64| g.constant_holding(counter, &[number.into()]);
+    n.set_region("cond", Outline::new(&types, &[Type::tensor(&[], Elem::Bool)]), &mut |g, carries| {
+        let limit = number(g, limit)?;
+        Some(vec![g.compare("LT", [carries[0], limit])?])
+    })?;
+    n.set_region("body", Outline::new(&types, &types), &mut |g, carries| {
+        let source = carries.get(2).copied().or_else(|| g.outside(&mut |g| g.input(&Want::of(ty))))?;
+        let (zero, one) = (number(g, 0)?, number(g, 1)?);
+        let at = |leading: &[Value]| [leading, &carries[..1], &vec![zero; rank - 1]].concat();
+        let sizes = || Plain::list([1].iter().chain(&shape[1..]).copied());
+        let mut row = g.apply("stablehlo.dynamic_slice", &at(&[source]), [("slice_sizes", sizes())])?;
+        let is_squeezed = g.draw().chance(30);
+        if is_squeezed {
+            row = g.apply("stablehlo.reshape", &[row], [("shape", Plain::list(shape[1..].iter().copied()))])?;
+        }
+        for _ in 0..g.draw().weighted(&[2, 5, 1]) {
+            row = g.scoped(|g| g.derived(row)).unwrap_or(row);
+        }
+        if is_squeezed {
+            row = g.apply("stablehlo.reshape", &[row], [("shape", sizes())])?;
+        }
+        let written = g.apply("stablehlo.dynamic_update_slice", &at(&[carries[1], row]), [])?;
+        Some([&[g.apply("stablehlo.add", &[carries[0], one], [])?, written], &carries[2..]].concat())
+    })
 }
 
 pub fn two_way(n: &mut dyn Node<'_>) -> Option<()> {

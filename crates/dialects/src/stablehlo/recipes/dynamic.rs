@@ -16,7 +16,7 @@ fn with_operands_for(n: &mut dyn Node<'_>, fixed: &str, fields: &[&str]) -> Opti
     let elem = n.draw().among([(Elem::I32, 1), (Elem::I64, 1)]);
     for (position, &field) in fields.iter().enumerate() {
         let mut numbers = n.known_ints(field)?;
-        // A program may verify although these numbers do not fit, and a rule must not fail on it.
+        // A program may verify although these numbers do not fit.
         let (misfit, by) = (n.draw().below(numbers.len()), n.draw().among([(0, 30), (1, 1), (-1, 1), (4, 1)]));
         if let Some(number) = numbers.get_mut(misfit) {
             *number += by;
@@ -29,9 +29,6 @@ fn with_operands_for(n: &mut dyn Node<'_>, fixed: &str, fields: &[&str]) -> Opti
     let is_vague = n.want().shape.is_none() && n.draw().chance(50);
     let sizes = ty.static_shape()?.iter().map(|&size| if is_vague { Plain::Dynamic } else { size.into() });
     n.force("shape", Plain::list(sizes));
-    for hint in ["known_expanding_dimensions", "known_nonexpanding_dimensions"] {
-        n.force(hint, Plain::None);
-    }
     Some(())
 }
 
@@ -40,7 +37,13 @@ pub fn dynamic_reshape(n: &mut dyn Node<'_>) -> Option<()> {
 }
 
 pub fn dynamic_broadcast_in_dim(n: &mut dyn Node<'_>) -> Option<()> {
-    with_operands_for(n, "stablehlo.broadcast_in_dim", &["shape"])
+    with_operands_for(n, "stablehlo.broadcast_in_dim", &["shape"])?;
+    let (from, is_hinted) = (n.peek(0).and_then(|operand| n.shape_of(operand))?, n.draw().chance(30));
+    for (hint, is_unit) in [("known_expanding_dimensions", true), ("known_nonexpanding_dimensions", false)] {
+        let axes = (0..from.len() as i64).filter(|&axis| (from[axis as usize] == 1) == is_unit);
+        n.set(hint, |g| Some(is_hinted.then(|| Plain::list(axes.filter(|_| g.draw().chance(70)))).into()))?;
+    }
+    Some(())
 }
 
 pub fn dynamic_iota(n: &mut dyn Node<'_>) -> Option<()> {

@@ -82,11 +82,19 @@ fn windows(n: &mut dyn Node<'_>, names: &Names, shape: &[i64], at: usize) -> Opt
     if vector < rank || vector == rank && (indexed.len() != 1 || !n.draw().chance(35)) {
         hint.insert(vector, indexed.len() as i64);
     }
-    let usual = if n.draw().chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
+    let usual = n.index_elems();
     let mut want = Want::tensor(&hint, usual);
     let (room, count) = (select(shape, &indexed)?, element_count(&hint)?.min(256) as usize);
+    let mut promises =
+        |name| n.def().field(name).and_then(|_| n.set(name, |g| Some(g.draw().chance(25).into()))) == Some(true.into());
+    let (is_sorted, is_unique) = (promises("indices_are_sorted"), promises("unique_indices"));
     want.contents = n.draw().as_one(|draw| {
         let contents = match draw.weighted(&[4, 3, 3]) {
+            // Few other indices would keep the promise.
+            _ if is_sorted || is_unique => {
+                let (run, step) = (if is_unique { 1 } else { draw.between(1, 3) }, draw.between(1, 2));
+                (0..count as i64).map(|at| at / run * step).collect()
+            }
             0 => return None,
             1 => draw.list(count, |draw, at| index(draw, room.get(at % room.len().max(1)).copied().unwrap_or(1))),
             _ => {

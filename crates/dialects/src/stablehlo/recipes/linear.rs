@@ -1,9 +1,10 @@
 //! Dots, convolutions, batch norms and the rest of linear algebra.
 
 use draw::{Elems, Generate, Node, Plain, Want, interleave, other_axes, select};
-use ir::{Elem, FloatKind, Shape, Type};
+use ir::{Attr, Elem, FloatKind, Shape, Type};
 
 use super::reduction::padding;
+use crate::stablehlo::attributes::DOT_ALGORITHM;
 
 /// The element types to multiply. Booleans and complex numbers are valid, but seldom what a rule is about.
 fn factors(n: &mut dyn Node<'_>) -> Elems {
@@ -70,7 +71,8 @@ pub fn dot_general(n: &mut dyn Node<'_>) -> Option<()> {
     let (mut want, mut taken) = (Want::default().with_elems(factors(n)), None);
     for &side in &order {
         let spare = target.as_ref().map(|target| &target[counts[0]..]);
-        let drawn = n.draw().among([(1, 7), (0, if lopsided.is_some() { 20 } else { 1 }), (2, 3)]);
+        let drawn =
+            n.draw().among([(1, 7), (0, if lopsided.is_some() { 20 } else { 1 }), (2, 3)]) + usize::from(n.is_deep());
         let count = spare
             .map_or(drawn, |spare| taken.map_or(drawn.min(spare.len()), |taken| spare.len().saturating_sub(taken)));
         let highest = SIDES[side]
@@ -106,7 +108,30 @@ pub fn dot_general(n: &mut dyn Node<'_>) -> Option<()> {
         want.elems = Elems::only(other_factor(n, ty.elem()?));
     }
     let lhs = n.peek(0).map(|lhs| n.ty(lhs))?;
+    if lhs.elem().is_some_and(Elem::is_float) && n.draw().chance(5) {
+        n.set("precision_config", |_| Some(Plain::None))?;
+        n.set("algorithm", |g| Some(Plain::Attr(algorithm(g))))?;
+    }
     accumulator(n, lhs)
+}
+
+fn algorithm(g: &mut dyn Generate) -> Attr {
+    let (precision, operations) = g.draw().among([
+        ((FloatKind::F32, 1), 1),
+        ((FloatKind::BF16, 1), 2),
+        ((FloatKind::BF16, 3), 1),
+        ((FloatKind::TF32, 1), 1),
+    ]);
+    let float = |kind| Attr::Type(Elem::Float(kind).into());
+    DOT_ALGORITHM.attr([
+        ("lhs_precision_type", float(precision)),
+        ("rhs_precision_type", float(precision)),
+        ("accumulation_type", float(FloatKind::F32)),
+        ("lhs_component_count", Attr::i64(1)),
+        ("rhs_component_count", Attr::i64(1)),
+        ("num_primitive_operations", Attr::i64(operations)),
+        ("allow_imprecise_accumulation", Attr::Bool(false)),
+    ])
 }
 
 /// Often, the free sizes on one side of the previous dot, with one of them drawn again. Dots that are
@@ -151,7 +176,10 @@ fn layout(n: &mut dyn Node<'_>, names: [&str; 3], spatial: usize) -> Option<Shap
 pub fn convolution(n: &mut dyn Node<'_>) -> Option<()> {
     let bound = n.peek(0).or(n.peek(1)).and_then(|operand| n.ty(operand).rank());
     let stated = n.known_length(&["input_spatial", "kernel_spatial", "output_spatial", "window_strides", "padding"]);
-    let (target, drawn) = (n.target(), n.draw().among([(1, 6), (2, 4), (0, 1)]));
+    let (target, drawn) = (
+        n.target(),
+        if n.is_deep() { n.draw().among([(3, 3), (4, 1)]) } else { n.draw().among([(1, 6), (2, 4), (0, 1)]) },
+    );
     let spatial =
         stated.or(bound.or(target.as_ref().map(Shape::len)).and_then(|rank| rank.checked_sub(2))).unwrap_or(drawn);
     let input = layout(n, ["input_batch", "input_feature", "input_spatial"], spatial)?;
@@ -170,8 +198,9 @@ pub fn convolution(n: &mut dyn Node<'_>) -> Option<()> {
         Some(g.draw().chance(15).then(|| Plain::list((0..spatial).map(|_| g.draw().chance(50)))).into())
     })?;
     let edges = padding(n, spatial)?;
-    let window = n.draw().list(spatial, |draw, _| draw.among([(1, 3), (2, 4), (3, 1)]));
-    let small = |n: &mut dyn Node<'_>| n.size().min(3);
+    let window = n.draw().list(spatial, |draw, _| draw.among([(1, 3 * spatial.max(2) as u32 - 3), (2, 4), (3, 1)]));
+    let most = if spatial > 2 { 2 } else { 3 };
+    let small = |n: &mut dyn Node<'_>| n.size().min(most);
     let mut sizes =
         Shape::from_iter([target.as_ref().map_or(small(n), |target| target[0]) * batches, small(n) * features]);
     for axis in 0..spatial {

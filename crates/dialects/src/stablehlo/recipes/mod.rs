@@ -1,11 +1,14 @@
 //! How the fuzzer draws StableHLO's ops.
 
+pub mod collectives;
 pub mod control;
+mod directives;
 pub mod dynamic;
 pub mod elementwise;
 pub mod indexing;
 pub mod linear;
 pub mod movement;
+pub mod quantized;
 pub mod reduction;
 pub mod slicing;
 pub mod tuples;
@@ -85,4 +88,8 @@ pub const FILLER: Filler = Filler {
     branch: "stablehlo.if",
     switch: "stablehlo.case",
     repeat: "stablehlo.while",
+    state_grid: collectives::state_grid,
+    directives: &directives::NAMES,
+    directive: directives::draw,
+    misfit: directives::misfit,
 };

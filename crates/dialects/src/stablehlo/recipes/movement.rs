@@ -64,7 +64,7 @@ pub fn broadcast_in_dim(n: &mut dyn Node<'_>) -> Option<()> {
             guess.map(|(_, axes)| axes).filter(|axes| target.as_ref().is_some_and(|target| fits(axes, target)));
         let placed = guessed.or_else(|| g.draw().placement(shape, target.as_ref()?, true, false));
         Some(placed.unwrap_or_else(|| {
-            g.draw().axes(stated.unwrap_or((shape.len() + extra).min(5)).max(shape.len()), shape.len())
+            g.draw().axes(stated.unwrap_or((shape.len() + extra).min(6)).max(shape.len()), shape.len())
         }))
     })?;
     n.set("shape", |g| {
@@ -72,7 +72,7 @@ pub fn broadcast_in_dim(n: &mut dyn Node<'_>) -> Option<()> {
             return Some(Plain::list(target));
         }
         let needed = axes.iter().map(|&axis| axis.clamp(0, 8) as usize + 1).max().unwrap_or(0);
-        let (rank, keeps_count) = (stated.unwrap_or((shape.len() + extra).min(5)).max(needed), g.draw().chance(25));
+        let (rank, keeps_count) = (stated.unwrap_or((shape.len() + extra).min(6)).max(needed), g.draw().chance(25));
         let mut sizes = if keeps_count { Shape::from_elem(1, rank) } else { g.shape(rank) };
         for (&axis, &size) in axes.iter().zip(shape) {
             if size != 1 || g.draw().chance(40) {
@@ -124,7 +124,18 @@ pub fn reverse(n: &mut dyn Node<'_>) -> Option<()> {
 }
 
 pub fn concatenate(n: &mut dyn Node<'_>) -> Option<()> {
+    if let (Some([_]), Some(contents)) = (n.want().shape.as_deref(), n.want().contents)
+        && n.runs_of(contents.len()) == contents.len()
+    {
+        // A list of sizes is put together from one for each axis.
+        let (elems, mut parts) = (n.want().elems, contents.into_iter().enumerate());
+        parts.try_for_each(|(index, size)| {
+            n.exact_operand(index, &Want::tensor(&[1], elems).holding([size])).map(drop)
+        })?;
+        return n.int("dimension", |_| Some(0)).map(drop);
+    }
     let proposed = n.draw().among([(1, 1), (2, 6), (3, 3), (4, 1)]);
+    let proposed = n.run_length(proposed);
     let (count, target) = (n.runs_of(proposed), n.target());
     let order = n.by_pliancy(0..count);
     let drawn = n.draw().below(target.as_ref().map_or(0, Shape::len));

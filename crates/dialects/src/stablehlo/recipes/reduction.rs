@@ -82,6 +82,7 @@ fn comparison(g: &mut dyn Generate, lhs: Value, rhs: Value) -> Option<Value> {
 /// Generates the first run of operands, all of one shape. Gives that, and a scalar type for each.
 pub(super) fn inputs(n: &mut dyn Node<'_>, want: &Want) -> Option<(&'static [i64], Vec<Type>)> {
     let proposed = n.draw().among([(1, 30), (2, 6), (3, 2), (4, 1)]);
+    let proposed = n.run_length(proposed);
     let count = n.runs_of(if n.is_single() { 1 } else { proposed });
     let shape = n.operand(0, want).and_then(|first| n.shape_of(first)).filter(|_| count > 0)?;
     let others = Want::tensor(shape, Elems::ALL);

@@ -1,7 +1,7 @@
 //! Ops that cut elements off or add some: slices and pads, static and dynamic.
 
-use draw::{Choices, Elems, Generate, Node, Want, index};
-use ir::{Elem, Shape, Type};
+use draw::{Choices, Generate, Node, Want, index};
+use ir::{Shape, Type};
 use itertools::izip;
 
 use super::movement::source;
@@ -128,7 +128,7 @@ pub fn pad(n: &mut dyn Node<'_>) -> Option<()> {
 fn start_indices(n: &mut dyn Node<'_>, first: usize, room: &[i64]) -> Option<()> {
     (n.runs_of(room.len()) == room.len()).then_some(())?;
     let known = (first..first + room.len()).find_map(|index| n.peek(index)).and_then(|start| n.ty(start).elem());
-    let usual = if n.draw().chance(25) { Elems::ints() } else { Elems::only(Elem::I32) };
+    let usual = n.index_elems();
     let (drawn, are_constant) = (n.elem(usual), n.draw().chance(40));
     let mut want = Want::of(Type::tensor(&[], known.unwrap_or(drawn)));
     for (axis, &room) in room.iter().enumerate() {

@@ -8,7 +8,7 @@ mod windows;
 use std::cell::Cell;
 
 use interp::Options;
-use ir::ops::{Call, Datum, EvalError, Invalid, Kernel, Site};
+use ir::ops::{Call, Caveats, Datum, EvalError, Invalid, Kernel, Site};
 use ir::tensor::{Data, Tensor};
 use ir::{Attr, DYNAMIC, Dict, Elem, Name, Type, element_count};
 
@@ -96,17 +96,17 @@ impl Case {
     }
 
     fn run_as(&self, types: &[Type], result: Type, operands: &[Tensor]) -> Result<Outcome, EvalError> {
-        let (site, unspecified) = (self.site(types, Some(result)), Cell::new(false));
+        let (site, caveats) = (self.site(types, Some(result)), Caveats::default());
         site.infer()?;
         let Kernel::Tensor(eval) = site.def.kernel else { panic!("{} gives no lone tensor", self.name) };
         let result = eval(&Call {
             site: &site,
             operands: &operands.iter().cloned().map(Datum::from).collect::<Vec<_>>(),
             most_elements: MOST_ELEMENTS,
-            unspecified: &unspecified,
+            caveats: &caveats,
             steps_left: &Cell::new(u64::MAX),
             is_folding: false,
         })?;
-        Ok(Outcome::of(&result, unspecified.get()))
+        Ok(Outcome::of(&result, caveats.unspecified.get()))
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
-use super::{Invalid, OpDef, Site};
+use super::{Grid, Invalid, OpDef, Process, Route, Site};
 use crate::data::{Elem, Name, Type, TypeKind, element_count};
 use crate::tensor::Tensor;
 
@@ -60,6 +60,8 @@ pub enum EvalError {
     OutOfMemory,
     #[error("goes past the limit on nested calls")]
     TooDeep,
+    #[error("waits for a process that never sends")]
+    Deadlock,
     /// Only folding fails so. A run has an answer of its own.
     #[error("has a result that depends on the backend")]
     BackendDefined,
@@ -68,14 +70,24 @@ pub enum EvalError {
     CheckFailed(String),
 }
 
+/// Where a kernel says that another implementation may give another result.
+#[derive(Default)]
+pub struct Caveats {
+    /// The specification leaves it open, as it does for integer division by zero.
+    pub unspecified: Cell<bool>,
+    /// That is because of a field, which should or should not be set: what is wrong, as "promises …".
+    pub broken_promise: Cell<Option<&'static str>>,
+    /// It rounds in an order that the specification leaves open.
+    pub unordered: Cell<bool>,
+}
+
 /// One execution of an op. It derefs to the op's [`Site`], for its fields and declared types.
 pub struct Call<'a> {
     pub site: &'a Site<'a>,
     pub operands: &'a [Datum],
     /// The most elements that one tensor may have.
     pub most_elements: i64,
-    /// Set when the specification leaves the result open, as it does for integer division by zero.
-    pub unspecified: &'a Cell<bool>,
+    pub caveats: &'a Caveats,
     pub steps_left: &'a Cell<u64>,
     /// Whether the result is to become a constant. See [`Call::no_fold_if`].
     pub is_folding: bool,
@@ -104,7 +116,7 @@ impl Call<'_> {
 
     /// The element type of a declared result.
     pub fn elem(&self, result: usize) -> Result<Elem, EvalError> {
-        let elem = self.declared.as_ref().and_then(|types| types.get(result)?.elem());
+        let elem = self.declared.as_ref().and_then(|types| types.get(result)?.stored_elem());
         elem.ok_or_else(|| EvalError::Unsupported(format!("result {result} has no numeric element type")))
     }
 
@@ -117,6 +129,12 @@ impl Call<'_> {
                 self.most_elements
             ))),
         }
+    }
+
+    /// Notes that a field promises something of the operands that does not hold.
+    pub fn break_promise(&self, how: &'static str) {
+        self.caveats.unspecified.set(true);
+        self.caveats.broken_promise.set(Some(how));
     }
 
     /// Stops a fold if backends may differ on this result by more than its last rounding.
@@ -147,6 +165,9 @@ pub trait Machine {
     /// The op that a region consists of, if it only applies that op to its two arguments, in order.
     fn sole_op(&self, region: usize) -> Option<&OpDef>;
 
+    /// Whether someone looks at the result of each op, so that a kernel must run its regions and take no short cut.
+    fn is_tapped(&self) -> bool;
+
     /// Whether a region computes floats, as opposed to choosing among those that it is given.
     fn rounds(&self, region: usize) -> bool;
 
@@ -159,6 +180,16 @@ pub trait Machine {
     fn read_variable(&mut self, handle: &Datum) -> Result<Vec<Datum>, EvalError>;
 
     fn write_variable(&mut self, handle: &Datum, value: Datum) -> Result<(), EvalError>;
+
+    fn process(&self) -> Process;
+
+    fn send(&mut self, route: Route, data: Vec<Datum>);
+
+    /// Waits for another process. Fails if none will ever send.
+    fn receive(&mut self, route: Route) -> Result<Vec<Datum>, EvalError>;
+
+    /// Runs a function in each process of a grid. Arguments and results are those of one process after another.
+    fn run_parallel(&mut self, grid: Grid, functions: &[Name], arguments: &[Datum]) -> Result<Vec<Datum>, EvalError>;
 
     /// How many effects the run has had, this op's included.
     fn effects_so_far(&self) -> u64;

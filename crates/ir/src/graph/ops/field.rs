@@ -51,6 +51,8 @@ pub enum FieldKind {
     Bools,
     /// A dense matrix of `i64`, such as `padding`. Rules see a list of rows.
     Matrix,
+    /// As `Any`, but a rule may write a matrix as a list of rows.
+    MatrixOrOther,
     Enum(&'static EnumDef),
     /// An array of them. An empty one means the same as leaving the field out.
     Enums(&'static EnumDef),
@@ -91,7 +93,7 @@ impl FieldKind {
             | (FieldKind::Ints | FieldKind::ResultShape, Attr::DenseArray(Elem::I64, _))
             | (FieldKind::Bools, Attr::DenseArray(Elem::Bool, _))
             | (FieldKind::ResultTypes, Attr::Array(_))
-            | (FieldKind::Any, _) => true,
+            | (FieldKind::Any | FieldKind::MatrixOrOther, _) => true,
             _ => false,
         }
     }

@@ -50,6 +50,12 @@ bitflags! {
         /// It permutes the axes of its operand.
         const TRANSPOSES = 1 << 21;
 
+        /// It reads the bits of its operand as another type, even where either is quantized.
+        const REINTERPRETS = 1 << 22;
+        /// Its effect is to exchange data with other processes, which shows in their results.
+        const COLLECTIVE = 1 << 23;
+        /// Its region is what each process runs on its shard, while the ops around it see whole tensors.
+        const PER_SHARD = 1 << 24;
         /// An op with either of these computes nothing.
         const MOVES = Self::REARRANGES.bits() | Self::SELECTS.bits();
     }

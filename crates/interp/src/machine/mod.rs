@@ -1,17 +1,23 @@
 //! Follows schedules: binds values, evaluates ops by their kernels, and keeps within the limits.
 
+mod conformance;
+mod effects;
+mod running;
+
 use std::cell::Cell;
 
-use ir::ops::constraints::{bound, compatible_sizes};
-use ir::ops::{Call, Datum, EvalError, Invalid, Jump, Kernel, Machine, OpDef, Purpose, Site, Traits, ensure, spend};
-use ir::tensor::{Scalar, Tensor};
-use ir::{Dict, Module, Name, Op, Type, TypeKind};
+use ir::ops::{Call, Caveats, Datum, EvalError, Invalid, Jump, Kernel, Process, Site, Traits, spend};
+use ir::{Module, Op, Type};
 use smallvec::SmallVec;
 
+use self::conformance::{check_actual_shapes, check_types};
+use self::running::Running;
 use crate::memory::{Memory, element_bytes};
-use crate::schedule::{BlockSchedule, RegionSchedule, Schedule, Slot, Step, is_dynamic};
-use crate::variables::{READ_VARIABLE, Reading, Variables};
-use crate::{Effect, Failure, Options, Outcome, Runner, Tap, opaque};
+use crate::processes::{Hub, run_all};
+use crate::quantized::{Quantization, dequantized, quantized};
+use crate::schedule::{BlockSchedule, RegionSchedule, Schedule, Slot, Step};
+use crate::variables::Variables;
+use crate::{Failure, Options, Outcome, Runner, Tap, parameters};
 
 /// What it costs to run an op, or to enter a block, whatever their work.
 const STEPS_PER_OP: u64 = 300;
@@ -26,12 +32,12 @@ const MOST_KEPT_ELEMENTS: usize = 64;
 /// What both the interpreter and the op that it runs update.
 pub struct Meters {
     steps_left: Cell<u64>,
-    unspecified: Cell<bool>,
+    caveats: Caveats,
 }
 
 impl Meters {
     pub fn new(steps: u64) -> Meters {
-        Meters { steps_left: Cell::new(steps), unspecified: Cell::new(false) }
+        Meters { steps_left: Cell::new(steps), caveats: Caveats::default() }
     }
 }
 
@@ -59,6 +65,8 @@ pub struct Interpreter<'r, 'm> {
     meters: &'r Meters,
     options: Options,
     pub tap: Option<Tap<'r>>,
+    process: Process,
+    hub: Option<&'r Hub>,
     most_elements: i64,
     turns: u64,
     memory: Memory,
@@ -78,6 +86,8 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             meters,
             options,
             tap: None,
+            process: Process::default(),
+            hub: None,
             most_elements,
             turns,
             memory,
@@ -209,9 +219,13 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             Results::One(result) => self.store(frame, step.results[0], result),
             Results::Many(all) => step.results.iter().zip(all).map(|(&slot, one)| self.store(frame, slot, one)).sum(),
         };
-        if self.meters.unspecified.take() {
+        let Caveats { unspecified, broken_promise, unordered } = &self.meters.caveats;
+        if unspecified.take() {
             self.outcome.unspecified.get_or_insert(step.op);
+            self.outcome.broken_promise =
+                self.outcome.broken_promise.or(broken_promise.take().map(|how| (step.op, how)));
         }
+        self.outcome.is_unordered |= unordered.take();
         if self.memory.used > self.options.limits.memory {
             return Err(EvalError::OutOfMemory);
         }
@@ -226,19 +240,53 @@ impl<'r, 'm> Interpreter<'r, 'm> {
     }
 
     fn evaluate(&mut self, step: &Step<'m>, operands: &[Datum], frame: &mut Frame) -> Result<Results, EvalError> {
-        if step.is_quantized {
-            return Err(EvalError::Unsupported(
-                "has a quantized type, which the interpreter does not compute in".into(),
-            ));
-        }
-        let widest = step.result_types.iter().filter_map(|ty| ty.elem()).map(element_bytes).max().unwrap_or(8);
-        let most_elements = self.room(widest);
         if step.has_effect {
             self.record(step, operands)?;
         }
-        let Some(site) = &step.site else { return self.opaque(step, operands).map(Results::Many) };
-        let Meters { steps_left, unspecified } = self.meters;
-        let call = Call { site, operands, most_elements, unspecified, steps_left, is_folding: self.options.is_folding };
+        let Some(site) = &step.site else { return self.opaque(step, operands, frame).map(Results::Many) };
+        match step.quantization {
+            Quantization::Absent => self.run_kernel(step, site, operands, frame),
+            _ if self.options.is_folding => Err(EvalError::BackendDefined),
+            Quantization::Stored => self.run_kernel(step, site, operands, frame),
+            Quantization::Expressed => self.run_dequantized(step, site, operands, frame),
+            Quantization::Promoted => {
+                Err(EvalError::Unsupported("has a region that works in another quantized type".into()))
+            }
+        }
+    }
+
+    fn run_dequantized(
+        &mut self,
+        step: &Step<'m>,
+        site: &Site<'_>,
+        operands: &[Datum],
+        frame: &mut Frame,
+    ) -> Result<Results, EvalError> {
+        let real = operands.iter().zip(&site.operands).map(|(operand, &ty)| dequantized(operand, ty));
+        let real: Vec<Datum> = real.collect::<Result<_, _>>()?;
+        let expressed = |types: &[Type]| types.iter().map(|ty| ty.expressed()).collect();
+        let (operands, declared) = (expressed(&site.operands), Some(expressed(&step.result_types)));
+        let mut results =
+            self.run_kernel(step, &Site { operands, declared, regions: Vec::new(), ..*site }, &real, frame)?;
+        let stored = results.as_mut_slice().iter().zip(&step.result_types);
+        stored
+            .map(|(result, &ty)| quantized(result.clone(), ty, &self.meters.caveats))
+            .collect::<Result<_, _>>()
+            .map(Results::Many)
+    }
+
+    #[inline(always)]
+    fn run_kernel(
+        &mut self,
+        step: &Step<'m>,
+        site: &Site<'_>,
+        operands: &[Datum],
+        frame: &mut Frame,
+    ) -> Result<Results, EvalError> {
+        let widest = step.result_types.iter().filter_map(|ty| ty.elem()).map(element_bytes).max().unwrap_or(8);
+        let most_elements = self.room(widest);
+        let Meters { steps_left, caveats } = self.meters;
+        let call = Call { site, operands, most_elements, caveats, steps_left, is_folding: self.options.is_folding };
         call.no_fold_if(|| site.def.traits.contains(Traits::BACKEND_DEFINED))?;
         if site.def.traits.contains(Traits::CONSTANT) {
             return self.constant(step, &call).map(Results::One);
@@ -267,49 +315,36 @@ impl<'r, 'm> Interpreter<'r, 'm> {
         }
         Ok(tensor.into())
     }
+}
 
-    fn attributes<'s>(&self, step: &'s Step<'m>) -> &'s Dict {
-        step.attributes.get_or_init(|| {
-            let is_default = |name: Name| {
-                step.site.as_ref().is_some_and(|site| site.def.field(name).is_some_and(|field| field.is_default(site)))
-            };
-            self.module.fields(step.op).filter(|name, _| !is_default(name)).merged(self.module.attrs(step.op))
-        })
-    }
-
-    fn record(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<(), EvalError> {
-        let (name, attributes) = (self.module.name(step.op), self.attributes(step).clone());
-        let mut seen = operands.to_vec();
-        if step.takes_foreign {
-            let handles = operands.iter().zip(self.module.operand_types(step.op)).filter(|(_, ty)| ty.is_foreign());
-            seen.extend(handles.filter_map(|(handle, _)| self.variables.lend(handle)));
-        }
-        self.outcome.effects.push(Effect { op: step.op, name, attributes, operands: seen });
-        // The list doubles as it grows, and each operand has a header besides its elements.
-        self.memory.used += (2 * size_of::<Effect>() + 2 * size_of_val(operands)) as u64;
-        operands.iter().for_each(|operand| _ = self.memory.hold(operand));
-        self.spend(4 * STEPS_PER_OP + 4 * count_elements(operands))
-    }
-
-    fn opaque(&mut self, step: &Step<'m>, operands: &[Datum]) -> Result<Vec<Datum>, EvalError> {
-        self.spend(4 * STEPS_PER_OP + 4 * count_elements(operands))?;
-        let (name, attributes) = (self.module.name(step.op), self.attributes(step));
-        let function = opaque::Function::of(name, attributes, operands, self.options.smooth_opaque);
-        let results = function.results(&step.result_types, self.room(16))?;
-        self.spend(20 * count_elements(&results))?;
-        self.outcome.opaque.insert(opaque::label(name, attributes));
-        Ok(results)
-    }
+/// Runs one of `functions` in each process of a grid. They share out the limit on memory.
+pub fn run_processes(
+    module: &Module,
+    functions: &[Op],
+    mut arguments: &[Datum],
+    first: Process,
+    mut options: Options,
+    tap: Option<Tap<'_>>,
+) -> Result<Outcome, Failure> {
+    let shares: Option<Vec<&[Datum]>> =
+        functions.iter().map(|&function| arguments.split_off(..parameters(module, function).len())).collect();
+    let Some(shares) = shares.filter(|_| arguments.is_empty()) else {
+        return Err(Failure {
+            op: functions[0],
+            error: Invalid("needs its arguments once for each process".into()).into(),
+        });
+    };
+    options.limits.memory /= functions.len() as u64;
+    run_all(functions.len(), functions[0], |hub, index| {
+        let (runner, meters, function) = (Runner::new(module), Meters::new(options.limits.steps), functions[index]);
+        let alone = Interpreter::new(&runner, &meters, options, i64::MAX);
+        let interpreter = Interpreter { tap, hub: Some(hub), process: Process { index, ..first }, ..alone };
+        interpreter.finish(function, |run| run.call(function, shares[index].to_vec()))
+    })
 }
 
 fn no_evaluation() -> EvalError {
     EvalError::Unsupported("has no evaluation in the interpreter".into())
-}
-
-fn count_elements(data: &[Datum]) -> u64 {
-    let mut count = 0;
-    data.iter().for_each(|datum| datum.for_each_tensor(&mut |tensor| count += tensor.len() as u64));
-    count
 }
 
 #[inline]
@@ -322,144 +357,4 @@ fn load(frame: &Frame, slots: &[Slot], lanes: Option<i64>, mut push: impl FnMut(
         });
     }
     Ok(())
-}
-
-/// Whether a value is of a type. In lanes, shapes are not the declared ones.
-fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
-    match (datum, ty.kind()) {
-        (Datum::Tensor(tensor), TypeKind::Scalar(elem)) => tensor.elem() == *elem && tensor.rank() == 0,
-        (Datum::Tensor(tensor), TypeKind::Tensor { shape, .. }) if ty.elem().is_some() => {
-            let actual = tensor.shape();
-            let within_bounds = || (0..actual.len()).all(|axis| actual[axis] as u64 <= bound(ty, axis) as u64);
-            let fits = |shape: &[i64]| shape == actual || compatible_sizes(shape, actual) && within_bounds();
-            ty.elem() == Some(tensor.elem()) && (in_lanes || shape.as_deref().is_none_or(fits))
-        }
-        (Datum::Tuple(members), TypeKind::Tuple(types)) => {
-            members.len() == types.len() && members.iter().zip(types).all(|(member, &ty)| conforms(member, ty, false))
-        }
-        (Datum::Token, TypeKind::Token) => true,
-        // It holds whatever its dialect's meanings cast to it.
-        _ => ty.is_foreign(),
-    }
-}
-
-/// Every value is checked as it is bound, so evaluation may rely on all that a type says.
-fn check_types(data: &[Datum], types: &[Type], lanes: Option<i64>, what: &str) -> Result<(), Invalid> {
-    ensure!(data.len() == types.len(), "needs {} {what}s, but has {} at run time", types.len(), data.len());
-    for (index, (datum, &ty)) in data.iter().zip(types).enumerate() {
-        ensure!(
-            conforms(datum, ty, lanes.is_some()),
-            "needs {ty} as {what} {index}, but has {} at run time",
-            datum.ty()
-        );
-    }
-    Ok(())
-}
-
-/// Checks the op's constraints again, now that the sizes of its operands are known.
-fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result<(), Invalid> {
-    let actual = |(&ty, operand): (&Type, &Datum)| if is_dynamic(ty) && !ty.is_foreign() { operand.ty() } else { ty };
-    let operands = site.operands.iter().zip(operands).map(actual).collect();
-    let site = Site { operands, regions: site.regions.clone(), declared: site.declared.clone(), ..*site };
-    site.infer().map(drop).map_err(|reason| Invalid(format!("{reason}, with the sizes that it has at run time")))
-}
-
-/// The interpreter in the middle of an op.
-struct Running<'a, 'r, 'm> {
-    interpreter: &'a mut Interpreter<'r, 'm>,
-    step: &'a Step<'m>,
-    frame: &'a mut Frame,
-}
-
-impl Running<'_, '_, '_> {
-    fn run_tensors(
-        &mut self,
-        region: usize,
-        arguments: Vec<Datum>,
-        lanes: Option<i64>,
-    ) -> Result<Vec<Tensor>, EvalError> {
-        let results = self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, lanes)?;
-        let tensor = |result| match result {
-            Datum::Tensor(tensor) => Ok(tensor),
-            _ => Err(EvalError::Unsupported("needs its region to yield tensors".into())),
-        };
-        results.into_iter().map(tensor).collect()
-    }
-}
-
-impl Machine for Running<'_, '_, '_> {
-    fn run_region(&mut self, region: usize, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
-        self.interpreter.take_turn()?;
-        self.interpreter.run_region(&self.step.regions[region], self.frame, arguments, None)
-    }
-
-    fn run_lanes(&mut self, region: usize, arguments: Vec<Tensor>) -> Result<Vec<Tensor>, EvalError> {
-        let lanes = arguments.first().map_or(0, Tensor::len);
-        let shape = [lanes as i64];
-        if self.step.regions[region].is_lanewise {
-            return self.run_tensors(region, arguments.into_iter().map(Datum::Tensor).collect(), Some(shape[0]));
-        }
-        let yields = self.step.site.iter().flat_map(|site| &site.regions[region].yields);
-        let zeros =
-            |ty: &Type| Some(Tensor::scalar(ty.elem().filter(|_| ty.rank() == Some(0))?, Scalar::Int(0)).splat(&shape));
-        let results: Option<Vec<Tensor>> = yields.map(zeros).collect();
-        let mut results = results.ok_or_else(|| EvalError::Unsupported("needs its region to yield scalars".into()))?;
-        for lane in 0..lanes {
-            let scalars = arguments.iter().map(|argument| argument.take(&[], [lane]).into()).collect();
-            let yielded = self.run_tensors(region, scalars, None)?;
-            results.iter_mut().zip(&yielded).for_each(|(result, scalar)| result.put([lane], scalar));
-        }
-        Ok(results)
-    }
-
-    fn sole_op(&self, region: usize) -> Option<&OpDef> {
-        self.step.regions[region].sole_op().filter(|_| self.interpreter.tap.is_none())
-    }
-
-    fn rounds(&self, region: usize) -> bool {
-        let module = self.interpreter.module;
-        let rounds = |def: &OpDef| def.rounds() || !def.callees.is_empty();
-        let is_float = |result| module.ty(result).elem().is_some_and(|elem| elem.float_kind().is_some());
-        let mut ops = module.walk_region(module.region(self.step.op, region));
-        ops.any(|op| module.results(op).any(is_float) && rounds(module.def(op)))
-    }
-
-    fn call(&mut self, function: Name, arguments: Vec<Datum>) -> Result<Vec<Datum>, EvalError> {
-        let module = self.interpreter.module;
-        let has_body = |&op: &Op| module.serves(op, Purpose::Function) && module.entry(module.region(op, 0)).is_some();
-        match module.lookup(self.step.op, function).filter(has_body) {
-            Some(function) => self.interpreter.call(function, arguments),
-            None => {
-                self.interpreter.record(self.step, &arguments)?;
-                self.opaque(&arguments)
-            }
-        }
-    }
-
-    fn create_variable(&mut self) -> Datum {
-        self.interpreter.variables.create(self.step.op)
-    }
-
-    fn read_variable(&mut self, handle: &Datum) -> Result<Vec<Datum>, EvalError> {
-        match self.interpreter.variables.read(handle)? {
-            Reading::Known(value) => Ok(vec![value]),
-            Reading::Unknown(sources) => opaque::Function::of(READ_VARIABLE.into(), &Dict::EMPTY, &sources, false)
-                .results(&self.step.result_types, self.interpreter.room(16)),
-        }
-    }
-
-    fn write_variable(&mut self, handle: &Datum, value: Datum) -> Result<(), EvalError> {
-        let Interpreter { variables, memory, .. } = &mut *self.interpreter;
-        memory.hold(&value);
-        variables.write(self.step.op, handle, value)?.inspect(|old| memory.release(old));
-        Ok(())
-    }
-
-    fn effects_so_far(&self) -> u64 {
-        self.interpreter.outcome.effects.len() as u64
-    }
-
-    fn opaque(&mut self, operands: &[Datum]) -> Result<Vec<Datum>, EvalError> {
-        self.interpreter.opaque(self.step, operands)
-    }
 }
