@@ -9,7 +9,7 @@ use ir::ops::{Datum, EvalError, Grid};
 use ir::tensor::{Scalar, Tensor};
 use ir::{Attr, Module, Name, Op, Type, edit};
 
-use super::data::Numbers;
+use super::data::{Numbers, splats_of};
 use super::entry;
 use super::generate::main_of;
 use super::subject::types_in;
@@ -22,7 +22,7 @@ const MOST_STEPS: u64 = 1_500_000;
 /// For each loop, which takes two turns a trip. Tame inputs give a few dozen trips at most, and wild ones most often billions.
 const MOST_TURNS: u64 = 128;
 
-/// Enough for a counter of 8 bits to go all the way round.
+/// Enough for a counter of 8 bits to go all the way round, or to reach a bound of a few hundred.
 const TURNS_TO_WRAP: u64 = 640;
 
 const ANY: Numbers<'_> = Numbers { numerics: Numerics::Exact, notable: &[] };
@@ -38,8 +38,9 @@ pub struct Executable<'m> {
 impl<'m> Executable<'m> {
     pub fn new(module: &'m Module, numerics: Numerics, grid: Grid) -> Executable<'m> {
         let is_narrow = |ty: Type| ty.rank() == Some(0) && ty.elem().is_some_and(|it| it.is_int() && it.bits() <= 8);
-        let allowance =
-            |op| if module.operand_types(op).into_iter().any(is_narrow) { TURNS_TO_WRAP } else { MOST_TURNS };
+        let is_far = |bound: &f64| (MOST_TURNS..TURNS_TO_WRAP).contains(&(2 * bound.abs().min(1e6) as u64));
+        let goes_far = |op| module.operand_types(op).into_iter().any(is_narrow) || splats_of(module).iter().any(is_far);
+        let allowance = |op| if goes_far(op) { TURNS_TO_WRAP } else { MOST_TURNS };
         let may_loop =
             |&op: &Op| !module.operands(op).is_empty() && module.regions(op).len() + module.successors(op).len() > 0;
         let turns = module.walk(module.root()).filter(may_loop).map(allowance).sum::<u64>().max(MOST_TURNS);

@@ -38,6 +38,15 @@ const PAIR: &str = "replica_groups = dense<[[1, 0]]> : tensor<1x2xi64>";
 const CHANNEL: &str = "channel_handle = #stablehlo.channel_handle<handle = 1, type = 1>";
 
 #[test]
+fn only_a_broadcast_says_what_a_process_outside_its_groups_gets() {
+    for (op, is_open) in [("all_reduce", true), ("collective_broadcast", false)] {
+        let module = on_four(op, "replica_groups = dense<0> : tensor<1x1xi64>", "tensor<2xui32>");
+        let report: Value = serde_json::from_str(&rewright(&["run", "-", "--json"], module).success()).unwrap();
+        assert_eq!(report["unspecified"], is_open, "{op}");
+    }
+}
+
+#[test]
 fn a_channel_and_global_ids_decide_what_the_groups_number() {
     let sums = |fields: &str| results(&on_four("all_reduce", fields, "tensor<2xui32>"));
     assert_eq!(sums(PAIR), json!([[10, 210], [12, 212], [10, 210], [12, 212]]));

@@ -58,3 +58,16 @@ fn meanings_compute_what_tensorflow_does() {
     let functions = fs::read_to_string(path).unwrap().matches("func.func").count();
     assert_eq!(outcome.success().matches("checks passed").count(), functions);
 }
+
+#[test]
+fn an_unknown_size_that_turns_out_to_be_one_is_broadcast() {
+    let module = r#"func.func @main() -> tensor<?xi32> {
+  %two = stablehlo.constant dense<[1, 2]> : tensor<2xi32>
+  %one = stablehlo.constant dense<5> : tensor<1xi32>
+  %a = tensor.cast %two : tensor<2xi32> to tensor<?xi32>
+  %b = tensor.cast %one : tensor<1xi32> to tensor<?xi32>
+  %sum = "tf.Add"(%a, %b) : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
+  return %sum : tensor<?xi32>
+}"#;
+    assert!(rewright(&["run", "-", "--meanings", "tf/ops"], module).success().contains("[6, 7]"));
+}

@@ -1,9 +1,9 @@
 //! What the collectives compute. Where the other processes are not run, their results are made up.
 
-use ir::Shape;
 use ir::ops::constraints::compatible_shapes;
 use ir::ops::{Call, Datum, EvalError, Grid, Machine, Route, Traits, ensure};
 use ir::tensor::{Binary, Scalar, Tensor};
+use ir::{Shape, name};
 use itertools::Itertools;
 
 use super::groups::{Groups, Scope, channel};
@@ -44,6 +44,8 @@ fn in_group(
         return machine.opaque(call.operands);
     };
     let Some(position) = group.iter().position(|&member| member == process.index) else {
+        // The groups of any other collective must hold every process.
+        call.caveats.unspecified.set(call.def.name != name!("stablehlo.collective_broadcast"));
         return (0..count).map(|result| zeros(call, result)).collect();
     };
     for &member in group.iter().filter(|&&member| member != process.index) {
