@@ -58,7 +58,7 @@ def test_errors_carry_the_report():
 
 def test_fuzz_passes_a_right_rule_and_refutes_a_wrong_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    [verdict] = rewright.fuzz(CANCEL)
+    [verdict] = rewright.fuzz(CANCEL.replace("=>", "if x.is_int() =>"))
     assert (verdict.rule, verdict.verdict) == ("cancel", "ok")
     with pytest.raises(rewright.CheckFailed, match="zero"):
         rewright.fuzz("use stablehlo; rule zero { x * 0 => 0 }")
