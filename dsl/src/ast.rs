@@ -85,6 +85,7 @@ pub enum ItemKind {
         result: Option<Expr>,
         body: Expr,
     },
+    Fact(Box<Fact>),
     Op(Box<OpDeclaration>),
     /// `class Name = a | b;` or, when `extends`, `class Name += a | b;`
     Class {
@@ -133,6 +134,17 @@ pub struct Rule {
     pub name: Ident,
     pub generics: Vec<Generic>,
     pub arms: Vec<Arm>,
+}
+
+/// `fact name(subject) -> Type if domain { cases, claim: closure }`: cases first, then named options.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub name: Ident,
+    pub subject: Ident,
+    pub result: Option<Expr>,
+    pub domain: Option<Expr>,
+    pub cases: Vec<Arm>,
+    pub options: Vec<(Ident, Expr)>,
 }
 
 /// `F: Elementwise`
@@ -252,6 +264,12 @@ pub enum ExprKind {
         then: Box<Expr>,
         otherwise: Option<Box<Expr>>,
     },
+    /// `for binding in source { body }`, which is only ever a statement.
+    Loop {
+        binding: Box<Expr>,
+        source: Box<Expr>,
+        body: Box<Expr>,
+    },
     /// `match subject { arms }`
     Match {
         subject: Box<Expr>,
@@ -275,7 +293,7 @@ pub enum ExprKind {
 
 /// `callee(arguments){fields} -> results`, of which at least one bracket is written.
 ///
-/// `-> results` follows only an op named in quotes, or `Region(…)` in the type of a field.
+/// `-> results` follows only an op named in quotes, a class, or `Region(…)` in the type of a field.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub callee: Expr,

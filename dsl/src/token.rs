@@ -39,7 +39,7 @@ macro_rules! kinds {
 kinds! {
     words {
         // These start an item, and are names elsewhere.
-        Use "use" Rule "rule" Cost "cost" Pat "pat" Fn "fn" Op "op" Class "class" Retype "retype" Set "set"
+        Use "use" Rule "rule" Cost "cost" Pat "pat" Fn "fn" Fact "fact" Op "op" Class "class" Retype "retype" Set "set"
         Pipeline "pipeline" Test "test" Param "param" Hint "hint"
         // These are names too, except where their syntax follows.
         Pub "pub" Match "match" Blocks "blocks" Yields "yields" By "by"

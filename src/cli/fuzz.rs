@@ -102,7 +102,10 @@ pub fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -
     let folder = Path::new(&library.files[file].source.name).with_extension("");
     let is_ours = |&other: &FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
     let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
-    files.flat_map(|file| library.rules_of(file)).chain(stages.iter().flat_map(Stage::rules).copied()).collect()
+    files
+        .flat_map(|file| library.rules_and_facts_of(file))
+        .chain(stages.iter().flat_map(Stage::rules).copied())
+        .collect()
 }
 
 impl Args {

@@ -1,19 +1,24 @@
-//! `rewright reference`, which writes the pages of the docs that come from the rules and the built-ins.
+//! `rewright reference`, which writes the pages of the docs that come from the rules, the built-ins and the ops.
 
 use std::io::{self, Write};
 
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 
 use super::output;
 use crate::driver;
 use crate::error::Error;
-use crate::lang::{self, Library, builtins};
+use crate::lang::{self, Library, builtins, signature};
 
 /// Print a reference in Markdown
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_enum)]
     page: Page,
+
+    /// For `ops`: rule files or bundled names whose declared ops are listed too, such as `tf/ops`
+    #[arg(value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    rules: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -22,13 +27,23 @@ enum Page {
     Rules,
     /// Every built-in function of the rule language
     Builtins,
+    /// The operands, fields and defaults of each op
+    Ops,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let Page::Rules = self.page else { return output::write(None, write_builtins) };
-        let (library, _) = driver::load(&lang::bundled_names().into_iter().map(String::from).collect_vec(), &[])?;
-        output::write(None, |out| write_rules(out, &library))
+        match self.page {
+            Page::Ops => driver::load(&self.rules, &[])
+                .and_then(|(library, _)| output::write(None, |out| write_ops(out, &library))),
+            _ if !self.rules.is_empty() => Err(Diagnostic::error("only `reference ops` takes rule files").into()),
+            Page::Builtins => output::write(None, write_builtins),
+            Page::Rules => {
+                let (library, _) =
+                    driver::load(&lang::bundled_names().into_iter().map(String::from).collect_vec(), &[])?;
+                output::write(None, |out| write_rules(out, &library))
+            }
+        }
     }
 }
 
@@ -45,7 +60,7 @@ fn write_rules(out: &mut dyn Write, library: &Library) -> io::Result<()> {
         .enumerate()
         .sorted_by_key(|(_, file)| file.bundled.as_ref().map(|name| name.split('/').collect_vec()))
     {
-        let (name, rules) = (file.bundled.as_deref().unwrap_or_default(), library.rules_of(id));
+        let (name, rules) = (file.bundled.as_deref().unwrap_or_default(), library.rules_and_facts_of(id).collect_vec());
         let steps = library.groups.iter().filter(|group| group.span.file == id && !group.is_set).collect_vec();
         if rules.is_empty() && steps.is_empty() {
             continue;
@@ -62,6 +77,7 @@ fn write_rules(out: &mut dyn Write, library: &Library) -> io::Result<()> {
                 .changes_results
                 .as_ref()
                 .map_or(rule.numerics.to_string(), |why| format!("changes results: {}", cell(why)));
+            let level = if rule.fact().is_some() { "a fact".into() } else { level };
             writeln!(out, "| `{}` | {level} | {} |", rule.name, cell(&rule.doc))?;
         }
     }
@@ -84,6 +100,34 @@ fn write_builtins(out: &mut dyn Write) -> io::Result<()> {
                 if builtin.builds { " †" } else { "" },
                 cell(builtin.doc)
             )?;
+        }
+    }
+    Ok(())
+}
+
+fn write_ops(out: &mut dyn Write, library: &Library) -> io::Result<()> {
+    writeln!(
+        out,
+        "# Ops\n\n`rewright reference ops` writes this page, and adds the declared ops of any rule files that follow."
+    )?;
+    writeln!(
+        out,
+        "An operand after `..` is a list. A field without a default must be named or carried by `..rest`, though a"
+    )?;
+    writeln!(
+        out,
+        "pattern may leave out `shape`, `elem` and `types`. `[1, …]` has an item for each axis that the field speaks of."
+    )?;
+    let sorted = library.registry.ops().sorted_by_key(|def| def.name.as_str());
+    for (dialect, defs) in &sorted.chunk_by(|def| def.name.dialect()) {
+        writeln!(out, "\n## {dialect}\n\n| Op | Operands | Fields | Results |\n|---|---|---|---|")?;
+        for def in defs {
+            let code = |text: String| format!("`{}`", cell(&text));
+            let fields = library.fields(def).map(|field| code(library.field_signature(def, field))).join(", ");
+            let results = def.results.map_or("a list".into(), |count| count.to_string());
+            let (name, operands) =
+                (&def.name.as_str()[dialect.len() + 1..], signature::operands(def).map(code).join(", "));
+            writeln!(out, "| `{name}` | {operands} | {fields} | {results} |")?;
         }
     }
     Ok(())

@@ -95,6 +95,11 @@ impl Selection {
                 retain(stages, |rule| library.rules[rule].changes_results.is_none());
             }
         }
+        let mut chosen =
+            selected.iter().flat_map(|(_, stages)| stages).flat_map(Stage::rules).map(|&it| &library.rules[it]);
+        if let Some(fact) = chosen.find(|rule| rule.fact().is_some()) {
+            return Err(Diagnostic::error(format!("`{}` is a fact, which rewrites nothing", fact.name)).into());
+        }
         let added: Vec<Stage> =
             selected.drain(names.len() - self.with.len()..).flat_map(|(_, stages)| stages).collect();
         let added: Vec<RuleId> = added.iter().flat_map(Stage::rules).copied().collect();

@@ -7,7 +7,7 @@ use ir::diagnostic::{Diagnostic, Severity};
 use ir::{Module, Op};
 use itertools::Itertools;
 
-use super::{find, show};
+use super::{find, shorten, show};
 use crate::driver::{Halt, Progress, Rules, halted};
 use crate::error::Error;
 use crate::lang::tree::{ClauseKind, ExprKind};
@@ -123,19 +123,36 @@ fn report_miss(rewriter: &mut Rewriter<'_>, program: &Program, arm: ArmId, root:
                 || show(module, found),
                 |(elem, scalar)| format!("a splat of {}", Val::Scalar(elem, scalar)),
             );
-            (format!("the pattern meets {shown}"), rewriter.op(found).ok().map(|op| (op, "this is there instead")))
+            let wanted = shorten(&library.text(miss.span).split_whitespace().join(" "), 60);
+            let cause = match found {
+                Val::None if library.arm(arm).roots[1..].iter().any(|root| root.span == miss.span) => {
+                    format!("no other op of the block uses a value that `{wanted}` shares with the first root")
+                }
+                Val::None => format!("the pattern asks for `{wanted}`, but the program has nothing there"),
+                _ => format!("the pattern asks for `{wanted}`, but the program has {shown}"),
+            };
+            (cause, rewriter.op(found).ok().map(|op| (op, "this is there instead")))
         }
         Reason::Unequal(bound, found) => (
-            format!("a name stands for {} and also for {}", show(module, bound), show(module, found)),
+            format!(
+                "`{}` must be the same at each mention, but it is {} at one and {} at another",
+                library.text(miss.span),
+                show(module, bound),
+                show(module, found)
+            ),
             rewriter.op(found).ok().map(|op| (op, "the second")),
         ),
         Reason::Field(op, field, value) => {
             (format!("`{field}` is {}, which is not its default", show(module, value)), Some((*op, "has that field")))
         }
-        Reason::Quantized(op) => ("the tensors are quantized".into(), Some((*op, "quantized"))),
+        Reason::Quantized(op) => {
+            ("an op is on quantized tensors, which only a `#[quantized]` rule matches".into(), Some((*op, "quantized")))
+        }
         Reason::Guard => ("a clause of the guard does not hold".into(), None),
         Reason::Undefined(why) | Reason::Refused(why) => ((*why).into(), None),
-        Reason::Effects(op) => ("an op with effects can only be the root".into(), Some((*op, "has effects"))),
+        Reason::Effects(op) => {
+            ("an op below the root has effects that its pattern does not name".into(), Some((*op, "has effects")))
+        }
         Reason::SecondUser(op, user) => {
             (format!("`{}` has a second user", module.name(*op)), Some((*user, "uses it too")))
         }

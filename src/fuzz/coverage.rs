@@ -75,9 +75,7 @@ impl Coverage {
     /// The branches of a rule, and of the functions that it calls, that no case took. Those that only say no are left
     /// out, and so is bundled code that a user's rule calls.
     pub fn untaken(&self, library: &Library, rule: &Rule) -> Vec<Span> {
-        let own = rule.arms().iter().flat_map(|arm| {
-            arm.roots.iter().map(Part::Pattern).chain(arm.guard.iter().map(Part::Clause)).chain([Part::Expr(&arm.body)])
-        });
+        let own = rule.arms().iter().flat_map(Part::of_arm);
         let is_bundled = |span: &Span| library.files[span.file].bundled.is_some();
         let is_authors = |span: &Span| !is_bundled(span) || rule.span.as_ref().is_some_and(is_bundled);
         let all = own.flat_map(|part| reach(library, part)).flat_map(branches);

@@ -25,6 +25,9 @@ const MOST_TURNS: u64 = 128;
 /// Enough for a counter of 8 bits to go all the way round, or to reach a bound of a few hundred.
 const TURNS_TO_WRAP: u64 = 640;
 
+/// No dialect has this op, so it has an effect, and a run records its operands.
+pub const PROBE: &str = "rewright.probe";
+
 const ANY: Numbers<'_> = Numbers { numerics: Numerics::Exact, notable: &[] };
 
 /// A program that is to run on several sets of inputs.

@@ -10,9 +10,10 @@ use ir::{Attr, Module, Name, Op, Type, name, verify};
 
 use super::data::{Numbers, Style, splats_of};
 use super::executable::{Executable, cannot_run, hides_sizes, is_ever_defined, runnable};
+use super::facts::Untrue;
 use super::rounding::{self, Closeness, Runs};
 use super::subject::Case;
-use super::{entry, promises};
+use super::{entry, placement, promises};
 use crate::lang::Library;
 use crate::lang::library::Rule;
 use crate::rewrite::{Fault, FaultKind, expand_meanings};
@@ -26,6 +27,8 @@ pub enum Wrong {
     /// It asks a backend for less precision, in this way.
     Coarser(String),
     Differs(Box<Disagreement>),
+    /// It is a fact.
+    Untrue(Box<Untrue>),
 }
 
 pub struct Disagreement {
@@ -69,6 +72,7 @@ pub struct Pair<'c> {
     broken_export: Option<Name>,
     /// Expanding a meaning drops unused ops. The rewrite may still run those, although they trap or never end.
     lost_dead_ops: bool,
+    has_constraints: bool,
     pub numerics: Numerics,
     pub grid: Grid,
     notable: Vec<f64>,
@@ -163,6 +167,7 @@ impl<'c> Pair<'c> {
         let lost_dead_ops = matches!(original, Cow::Owned(_)) && before.walk(before.root()).any(is_dead);
         Ok(Some(Pair {
             grid: entry::grid(&[&original, &after]),
+            has_constraints: placement::has_constraints(&original),
             before: original,
             after,
             declared,
@@ -184,6 +189,7 @@ impl<'c> Pair<'c> {
             meaningless,
             broken_export: None,
             lost_dead_ops: false,
+            has_constraints: false,
             numerics: self.numerics,
             grid: self.grid,
             notable: Vec::new(),
@@ -289,7 +295,11 @@ impl<'c> Pair<'c> {
         };
         let undefined =
             || promises::new_undefined_op(&self.before, &self.after, &found).filter(|_| !self.lost_dead_ops);
-        if let Some(difference) = difference.or_else(undefined) {
+        let displaced = || {
+            let modules = Some([&*self.before, &self.after]).filter(|_| self.has_constraints)?;
+            placement::displaced(modules, [before, after], &inputs)
+        };
+        if let Some(difference) = difference.or_else(undefined).or_else(displaced) {
             let mut unknown = &expected.opaque() | &found.opaque();
             unknown.retain(|label| !label.contains(STAND_IN));
             return if unknown.is_empty() {

@@ -8,10 +8,12 @@ mod data;
 mod entry;
 mod executable;
 mod exhaustive;
+mod facts;
 mod generate;
 mod hints;
 pub mod judge;
 pub mod mutate;
+mod placement;
 mod promises;
 #[cfg(test)]
 mod range;

@@ -52,6 +52,10 @@ fn show(datum: &Datum) -> String {
     }
 }
 
+fn show_inputs(inputs: &[Datum]) -> String {
+    inputs.iter().enumerate().map(|(index, input)| format!("  %arg{index} = {}", show(input))).join("\n")
+}
+
 fn show_outcome(outcome: &Outcome) -> String {
     let effects = outcome
         .effects
@@ -112,7 +116,17 @@ impl Report {
 
     pub fn findings<'r>(&'r self, library: &'r Library) -> impl Iterator<Item = Finding<'r>> {
         let failed = self.arms.iter().enumerate().filter(|(_, tally)| tally.verdict() >= Verdict::NeverFired);
-        failed.map(move |(arm, tally)| Finding { library, rule: &library.rules[self.rule], arm, tally })
+        // Each case that reads a fact can show that its `join` is wrong.
+        let culprit = |&(arm, tally): &(usize, &Tally)| match &tally.refutation {
+            Some(Refutation { wrong: Wrong::Untrue(untrue), .. }) => Ok(untrue.at),
+            _ => Err(arm),
+        };
+        failed.unique_by(culprit).map(move |(arm, tally)| Finding {
+            library,
+            rule: &library.rules[self.rule],
+            arm,
+            tally,
+        })
     }
 }
 
@@ -139,6 +153,14 @@ impl Finding<'_> {
                     .at_arm(Diagnostic::error(format!("the rule `{name}` leaves an invalid program")), reason.clone()),
                 Wrong::Coarser(how) => self
                     .at_arm(Diagnostic::error(format!("the rule `{name}` lowers the precision of an op")), how.clone()),
+                Wrong::Untrue(untrue) => {
+                    let report = Diagnostic::error(format!("the fact `{name}` claims something false"));
+                    untrue
+                        .premises
+                        .iter()
+                        .cloned()
+                        .fold(self.library.label(report, untrue.at, untrue.how.clone()), Diagnostic::note)
+                }
                 Wrong::Differs(shown) => {
                     let problem = if shown.is_of_meaning {
                         "makes a composite that is not what its declaration says"
@@ -191,13 +213,15 @@ impl Finding<'_> {
         let Refutation { case, wrong } = self.tally.refutation.as_ref()?;
         let (after, arguments) = match wrong {
             Wrong::Differs(shown) => (case.after.as_ref().ok().map(printed), shown.inputs.clone()),
+            Wrong::Untrue(untrue) => (None, untrue.inputs.clone()),
             _ => (None, Vec::new()),
         };
         Some(Replay { before: printed(&case.before), after, arguments })
     }
 
     pub fn test_item(&self) -> Option<String> {
-        spell::test_item(self.library, &self.rule.name, &self.tally.refutation.as_ref()?.case.before)
+        let Refutation { case, .. } = self.tally.refutation.as_ref().filter(|_| self.rule.fact().is_none())?;
+        spell::test_item(self.library, &self.rule.name, &case.before)
     }
 
     /// The programs, the inputs, both results, and a test to paste.
@@ -209,13 +233,14 @@ impl Finding<'_> {
         }
         if let Wrong::Differs(shown) = wrong {
             let Disagreement { inputs, expected, found, is_of_meaning, .. } = &**shown;
-            let lines =
-                inputs.iter().enumerate().map(|(index, input)| format!("  %arg{index} = {}", show(input))).join("\n");
-            sections.push(if inputs.is_empty() { ("It", String::new()) } else { ("On", lines) });
+            sections.push(("On", show_inputs(inputs)));
             sections.push(("it gave", show_outcome(expected)));
             sections.extend(found.iter().map(|found| {
                 (if *is_of_meaning { "but is declared to give" } else { "and now gives" }, show_outcome(found))
             }));
+        }
+        if let Wrong::Untrue(untrue) = wrong {
+            sections.push(("On", show_inputs(&untrue.inputs)));
         }
         sections.extend(self.test_item().map(|item| ("As a test:", indented(&item))));
         Some(

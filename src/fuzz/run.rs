@@ -19,7 +19,7 @@ use super::stretch::Stretcher;
 use super::subject::{Case, Genome, Subject, types_in};
 use super::tally::{Report, Tally};
 use super::vary::Corpus;
-use super::{coverage, entry, exhaustive, hints};
+use super::{coverage, entry, exhaustive, facts, hints};
 use crate::lang::library::Test;
 use crate::lang::tree::Span;
 use crate::lang::{Library, RuleId};
@@ -232,6 +232,16 @@ fn judge(
     mut is_new: impl FnMut(&[Type]) -> bool,
     tally: &mut Tally,
 ) -> Result<(), Wrong> {
+    if subject.rule().fact().is_some() {
+        let seeds = samples.filter_map(|sample| if let Sample::Seeded(seed) = sample { Some(seed) } else { None });
+        let (has_held, meaningless) = facts::check(subject, case, seeds)?;
+        tally.meaningless.extend(meaningless);
+        if has_held {
+            tally.checked += 1;
+            tally.coverage.add(case, 1);
+        }
+        return Ok(());
+    }
     let Some(pair) = Pair::of(subject.library, subject.rule(), case, subject.numerics)? else {
         let is_all_there_is =
             if case.is_refused() { subject.only_refuses() } else { subject.rule().changes_results.is_some() };

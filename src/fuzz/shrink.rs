@@ -12,6 +12,7 @@ use proptest::test_runner::{Config, TestCaseError, TestRng, TestRunner};
 
 use super::data::refill;
 use super::executable::hides_sizes;
+use super::facts;
 use super::generate::Stretch;
 use super::judge::{Disagreement, Evidence, Pair, Sample, Wrong};
 use super::subject::{Case, Genome, Subject};
@@ -153,6 +154,10 @@ impl Shrinker<'_, '_> {
 
     /// Tries the elements that refuted the best case so far, from several places on, and then fresh ones.
     fn refute(&self, case: &Case) -> Option<Wrong> {
+        if self.subject.rule().fact().is_some() {
+            // Two rare elements may have to meet, and small inputs are quick to try.
+            return facts::check(self.subject, case, 0..8 * FRESH_INPUTS).err();
+        }
         let pair = match Pair::of(self.subject.library, self.subject.rule(), case, self.subject.numerics) {
             Ok(pair) => pair?,
             Err(wrong) => return Some(wrong),

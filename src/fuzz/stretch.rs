@@ -63,7 +63,10 @@ impl<'s, 'a> Stretcher<'s, 'a> {
         let mentioned: Vec<i64> = mentioned.flat_map(|&number| [number as i64 - 1, number as i64]).collect();
         let mut lengths: Vec<i64> = (0..MEDIUM_CASES).map(|_| self.pick(&MEDIUM).unwrap_or_default()).collect();
         lengths.extend(self.pick(&mentioned));
-        lengths.extend((self.counts || batch == 1).then_some(LONG[0]));
+        // A fact's claim is evaluated for each element, which takes far longer than comparing them.
+        let is_due =
+            if self.subject.rule().fact().is_some() { self.counts && batch == 1 } else { self.counts || batch == 1 };
+        lengths.extend(is_due.then_some(LONG[0]));
         lengths
     }
 

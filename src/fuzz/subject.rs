@@ -6,6 +6,7 @@ use draw::{Choices, Elems};
 use interp::Numerics;
 use ir::{Module, Op, Type, verify};
 
+use super::facts::{Showing, Trial};
 use super::generate::{Bias, Generated, Generator, Setting, Stretch, main_of, to_val, variation};
 use super::repair::{self, Pins};
 use crate::driver::{Halt, Progress, greedy};
@@ -113,7 +114,7 @@ impl<'a> Subject<'a> {
     pub fn new(library: &'a Library, id: ArmId, examples: &'a [Module]) -> Subject<'a> {
         let rule = &library.rules[id.rule];
         let arm = rule.arms().get(id.arm);
-        let bias = || arm.map_or_else(|| Bias::of_rule(library, rule), |arm| Bias::of(library, arm));
+        let bias = || arm.map_or_else(|| Bias::of_rule(library, rule), |arm| Bias::of(library, rule, arm));
         let scattered = bias().scattering(arm.iter().flat_map(|arm| &arm.roots));
         Subject {
             library,
@@ -242,6 +243,11 @@ impl<'a> Subject<'a> {
             progress: 0,
             slots: Vec::new(),
         };
+        if self.rule().fact().is_some() {
+            return Ok(self
+                .try_case(rewriter.module, program)
+                .unwrap_or_else(|miss| Try::Missed(miss.unwrap_or_else(nowhere))));
+        }
         if self.arm().is_none() {
             let (rules, mut progress) = ([self.id.rule], Progress::new(self.library));
             return match greedy::once(rewriter, &rules, &Index::new(self.library, &rules), &mut progress) {
@@ -278,12 +284,29 @@ impl<'a> Subject<'a> {
         Ok(Try::Missed(rewriter.state.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
     }
 
+    /// A case of a fact fires where it says something of a value. Gives the nearest miss if it does not.
+    fn try_case(&self, module: &Module, program: &Generated) -> Result<Try, Option<Miss>> {
+        let (trial, mut nearest) = (Trial::new(self.library, self.id, module).ok_or(None)?, None::<Miss>);
+        for showing in trial.showings(&program.inputs, std::iter::empty()) {
+            let (matched, taken) = match showing {
+                Showing::Missed(miss) => {
+                    nearest = nearest.into_iter().chain(miss).max_by_key(|miss| miss.progress);
+                    continue;
+                }
+                Showing::Held(value, taken) => (module.owner(value), taken),
+                Showing::Unchecked(_) | Showing::Wrong(_) => (program.root, Vec::new()),
+            };
+            return Ok(Try::Fired(matched.into_iter().collect(), taken, Vec::new()));
+        }
+        Err(nearest)
+    }
+
     fn failure(&self, miss: &Miss, program: &Generated) -> Setback {
         let clause = self.bias.clauses_at(miss.span).next();
         let why = match (&miss.reason, clause) {
             (Reason::Undefined(why) | Reason::Refused(why), _) => why,
             (Reason::Guard, _) | (_, Some(_)) => "this did not hold",
-            (Reason::Effects(_), _) => "this op had effects, which only a root may have",
+            (Reason::Effects(_), _) => "this op had effects that its pattern does not name",
             (Reason::SecondUser(..), _) => "this op had another user",
             (Reason::LosesAttribute(..), _) => "an attribute of this op would be lost",
             _ => "this did not match",

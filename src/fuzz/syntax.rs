@@ -2,8 +2,9 @@
 
 use indexmap::IndexSet;
 
-use crate::lang::Library;
+use crate::lang::library::Arm;
 use crate::lang::tree::{Clause, ClauseKind, Closure, Expr, ExprKind, Item, Pattern, PatternKind, Slot};
+use crate::lang::{Library, RuleId};
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
@@ -13,6 +14,10 @@ pub enum Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    pub fn of_arm(arm: &'a Arm) -> impl Iterator<Item = Part<'a>> {
+        arm.roots.iter().map(Part::Pattern).chain(arm.guard.iter().map(Part::Clause)).chain([Part::Expr(&arm.body)])
+    }
+
     /// This part and all inside it, leaving out the bodies of the functions that it calls.
     pub fn walk(self) -> impl Iterator<Item = Part<'a>> {
         let mut pending = vec![self];
@@ -34,6 +39,11 @@ impl<'a> Part<'a> {
             | Part::Pattern(Pattern { kind: PatternKind::Bind(slot) | PatternKind::Named(slot, _), .. }) => Some(*slot),
             _ => None,
         })
+    }
+
+    /// The fact that it reads, if that is what it does.
+    pub fn fact(self) -> Option<RuleId> {
+        if let Part::Expr(Expr { kind: ExprKind::Fact(fact, _), .. }) = self { Some(*fact) } else { None }
     }
 
     fn children(self) -> Vec<Part<'a>> {
@@ -64,7 +74,9 @@ fn children_of<'a>(expr: &'a Expr) -> Vec<Part<'a>> {
         |closure: &'a Closure| closure.parameters.iter().map(Part::Pattern).chain([Part::Expr(&closure.body)]);
     match &expr.kind {
         ExprKind::Literal(_) | ExprKind::Slot(_) => Vec::new(),
-        ExprKind::Field(inner, _) | ExprKind::Not(inner) | ExprKind::Negate(inner) => vec![Part::Expr(inner)],
+        ExprKind::Field(inner, _) | ExprKind::Fact(_, inner) | ExprKind::Not(inner) | ExprKind::Negate(inner) => {
+            vec![Part::Expr(inner)]
+        }
         ExprKind::Repeat { value: a, count: b } | ExprKind::Index(a, b) | ExprKind::Binary(_, a, b) => {
             vec![Part::Expr(a), Part::Expr(b)]
         }
@@ -109,6 +121,18 @@ pub fn reach<'a>(library: &'a Library, part: Part<'a>) -> Vec<Part<'a>> {
             && functions.insert(*function)
         {
             parts.extend(Part::Expr(&library.functions[*function].body).walk());
+        }
+        explored += 1;
+    }
+    parts
+}
+
+/// As [`reach`], and the cases of the facts that any of that reads.
+pub fn reach_with_facts<'a>(library: &'a Library, part: Part<'a>) -> Vec<Part<'a>> {
+    let (mut parts, mut facts, mut explored) = (reach(library, part), IndexSet::new(), 0);
+    while let Some(&part) = parts.get(explored) {
+        for case in part.fact().filter(|&fact| facts.insert(fact)).iter().flat_map(|&fact| &library.fact(fact).cases) {
+            parts.extend(Part::of_arm(case).flat_map(|part| reach(library, part)));
         }
         explored += 1;
     }

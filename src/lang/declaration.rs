@@ -132,7 +132,7 @@ impl From<&ops::Field> for FieldInfo {
 
 impl From<&ops::RegionDef> for FieldInfo {
     fn from(region: &ops::RegionDef) -> FieldInfo {
-        let ty = Ty { kind: Kind::Region, depth: region.variadic.into() };
+        let ty = Ty::new(Kind::Region, region.variadic.into());
         FieldInfo { name: Name::new(region.name), kind: None, ty, optional: region.variadic }
     }
 }

@@ -78,12 +78,16 @@ pub struct Rule {
     pub unchecked: Option<String>,
     /// Whether matched ops must have no users outside the match.
     pub consume: bool,
+    /// Whether it also matches the ops that dequantize their operands.
+    pub quantized: bool,
     pub kind: RuleKind,
 }
 
 pub enum RuleKind {
     Arms(Vec<Arm>),
     Retype(Box<Retype>),
+    /// It rewrites nothing, and is here to be fuzzed and listed as rules are.
+    Fact(Box<Fact>),
     FoldConstants,
     MergeDuplicates,
     EraseUnusedSymbols,
@@ -101,6 +105,8 @@ pub struct Arm {
     pub samples: Vec<(Slot, Expr)>,
     /// Where the arm does something that an e-graph cannot, such as looking at users.
     pub not_equality: Option<Span>,
+    /// Whether it reads a fact, and so may depend on ops at any depth.
+    pub reads_facts: bool,
     /// Whether it is one direction of `<=>`.
     pub two_way: bool,
     pub span: Span,
@@ -121,6 +127,20 @@ pub struct Retype {
     pub slots: usize,
 }
 
+/// Something that is known of every element of a value. `none` and `false` mean that nothing is.
+pub struct Fact {
+    pub ty: Ty,
+    /// Which values it speaks of. Here and in the cases, the value at hand takes the first slot.
+    pub domain: Vec<Clause>,
+    pub cases: Vec<Arm>,
+    /// Closures. That of a boolean fact takes an element, and any other takes what is known and an element.
+    pub claim: Option<Expr>,
+    pub join: Option<Expr>,
+    pub widen: Option<Expr>,
+    /// For the domain and the closures.
+    pub slots: usize,
+}
+
 pub struct Function {
     pub name: String,
     /// Its parameters take the first slots.
@@ -130,6 +150,7 @@ pub struct Function {
     pub slots: usize,
     pub builds: bool,
     pub not_equality: bool,
+    pub reads_facts: bool,
     /// Whether its result depends only on plain data, and on the types of its `Value` parameters.
     pub is_data: bool,
 }
@@ -171,7 +192,15 @@ pub struct Test {
 
 impl Rule {
     pub fn arms(&self) -> &[Arm] {
-        if let RuleKind::Arms(arms) = &self.kind { arms } else { &[] }
+        match &self.kind {
+            RuleKind::Arms(arms) => arms,
+            RuleKind::Fact(fact) => &fact.cases,
+            _ => &[],
+        }
+    }
+
+    pub fn fact(&self) -> Option<&Fact> {
+        if let RuleKind::Fact(fact) = &self.kind { Some(fact) } else { None }
     }
 }
 
@@ -218,7 +247,19 @@ impl Library {
 
     /// The rules that a file itself holds, in the order written.
     pub fn rules_of(&self, file: FileId) -> Vec<RuleId> {
-        (0..self.rules.len()).filter(|&rule| self.rules[rule].span.is_some_and(|span| span.file == file)).collect()
+        self.rules_and_facts_of(file).filter(|&rule| self.rules[rule].fact().is_none()).collect()
+    }
+
+    pub fn rules_and_facts_of(&self, file: FileId) -> impl Iterator<Item = RuleId> {
+        (0..self.rules.len()).filter(move |&rule| self.rules[rule].span.is_some_and(|span| span.file == file))
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = RuleId> {
+        (0..self.rules.len()).filter(|&rule| self.rules[rule].fact().is_some())
+    }
+
+    pub fn fact(&self, id: RuleId) -> &Fact {
+        self.rules[id].fact().expect("the id is of a fact")
     }
 
     /// What runs for a file, or for the item of it with that name. `-` and `_` are interchangeable.

@@ -8,6 +8,7 @@ pub mod declaration;
 pub mod library;
 mod load;
 mod native;
+pub mod signature;
 pub mod tree;
 pub mod ty;
 

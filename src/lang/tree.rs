@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ir::ops::Operator;
+use ir::ops::{Comparison, Operator};
 use ir::{Attr, Name, Type};
 
 use super::builtins::Builtin;
-use super::library::FunctionId;
+use super::library::{FunctionId, RuleId};
 
 pub use dsl::ast::BinaryOp;
 
@@ -206,6 +206,8 @@ pub enum ExprKind {
     /// Built-ins of one name. The first argument picks among them.
     Builtin(Vec<&'static Builtin>, Vec<Expr>),
     Function(FunctionId, Vec<Expr>),
+    /// What a fact says of a value.
+    Fact(RuleId, Box<Expr>),
     /// Calls a closure, inlines a region, or builds a call of a function.
     Call(Box<Expr>, Vec<Item<Expr>>),
     Build(Box<Build>),
@@ -279,6 +281,16 @@ impl Pattern {
     }
 }
 
+impl Head {
+    /// Nothing for the class of all ops.
+    pub fn members(&self) -> Option<&[Name]> {
+        match self {
+            Head::Named(op) => Some(std::slice::from_ref(op)),
+            Head::Class { members, .. } => members.as_deref(),
+        }
+    }
+}
+
 impl OpPattern {
     pub fn operand_patterns(&self) -> Vec<&Pattern> {
         match &self.operands {
@@ -296,6 +308,18 @@ pub fn arithmetic(operator: BinaryOp) -> Option<Operator> {
         BinaryOp::Multiply => Operator::Multiply,
         BinaryOp::Divide => Operator::Divide,
         BinaryOp::Remainder => Operator::Remainder,
+        _ => return None,
+    })
+}
+
+pub fn comparison(operator: BinaryOp) -> Option<Comparison> {
+    Some(match operator {
+        BinaryOp::Equal => Comparison::Equal,
+        BinaryOp::NotEqual => Comparison::NotEqual,
+        BinaryOp::Less => Comparison::Less,
+        BinaryOp::LessEqual => Comparison::LessEqual,
+        BinaryOp::Greater => Comparison::Greater,
+        BinaryOp::GreaterEqual => Comparison::GreaterEqual,
         _ => return None,
     })
 }

@@ -134,21 +134,8 @@ impl Analysis {
             .filter(|text| !text.is_empty())
     }
 
-    /// An op with its operands and fields. A `?` marks a field that may be left out.
     pub fn signature(&self, op: Name) -> String {
-        let def = self.library.def(op);
-        let operands =
-            def.operands.iter().map(|operand| format!("{}{}", if operand.variadic { ".." } else { "" }, operand.name));
-        let fields = self
-            .library
-            .fields(def)
-            .map(|field| format!("{}{}: {}", field.name, if field.optional { "?" } else { "" }, field.ty))
-            .join(", ");
-        format!(
-            "{op}({}){}",
-            itertools::join(operands, ", "),
-            if fields.is_empty() { fields } else { format!("{{{fields}}}") }
-        )
+        self.library.signature(self.library.def(op))
     }
 
     /// The names of the items that the file can use.
@@ -165,6 +152,7 @@ impl Analysis {
             | ItemKind::Set { name, .. }
             | ItemKind::Pipeline { name, .. }
             | ItemKind::Param { name, .. } => Some(name.text),
+            ItemKind::Fact(fact) => Some(fact.name.text),
             _ => None,
         };
         self.tree.items.iter().cloned().chain(imported.filter(|item| item.public)).filter_map(name).collect()

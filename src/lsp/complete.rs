@@ -7,8 +7,10 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind};
 use super::analysis::{Analysis, is_word};
 use crate::lang::builtins::{self, Form};
 
-const KEYWORDS: [&str; 14] =
-    ["rule", "pat", "fn", "op", "class", "set", "pipeline", "test", "param", "use", "pub", "let", "match", "erase"];
+const KEYWORDS: [&str; 16] = [
+    "rule", "pat", "fn", "fact", "op", "class", "set", "pipeline", "test", "param", "use", "pub", "let", "match",
+    "for", "erase",
+];
 
 fn item(label: impl Into<String>, kind: Kind, detail: Option<String>) -> CompletionItem {
     CompletionItem { label: label.into(), kind: Some(kind), detail, ..Default::default() }

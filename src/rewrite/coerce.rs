@@ -169,7 +169,7 @@ pub trait Coerce: Frames {
         match val {
             Val::Op(op) => Ok(*op),
             Val::Value(value) => {
-                self.state().reads.descend();
+                self.state().reads.descend(*value);
                 self.module().definition(*value).ok_or(NO_OP)
             }
             Val::Symbol(symbol) | Val::Outlined(symbol, _) => {
@@ -177,8 +177,8 @@ pub trait Coerce: Frames {
                 self.module().lookup(self.state().scope, *symbol).ok_or(Stop::Undefined("a symbol is not defined"))
             }
             Val::List(_) => {
-                self.state().reads.descend();
                 let values = self.values(val)?;
+                values.first().into_iter().for_each(|&first| self.state().reads.descend(first));
                 let owner = values.first().and_then(|&first| self.module().definition(first));
                 owner.filter(|&op| self.module().results(op).eq(values)).ok_or(NO_OP)
             }

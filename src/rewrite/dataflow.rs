@@ -8,6 +8,7 @@ use ir::{Attr, Elem, Module, Op, Shape, Type, Value};
 
 use super::Val;
 use super::numbers::{convert, elements, splat_attr};
+use crate::lang::RuleId;
 
 /// How many ops may lie between a constant and what is read as it.
 pub(super) const MOST_HOPS: usize = 16;
@@ -26,6 +27,9 @@ pub trait Classes {
 
     /// One value for the whole class.
     fn find(&self, value: Value) -> Value;
+
+    /// What has been found out of the class, from any of its members.
+    fn facts(&self, value: Value) -> &[(RuleId, Val)];
 }
 
 /// A module as patterns see it, in which a value may have several definitions.

@@ -55,6 +55,13 @@ impl Effects {
                 .all(|inner| module.is_terminator(inner) || self.is_pure_with_callees(module, inner))
     }
 
+    /// Whether `op` has an effect of its own, and none in its regions or callees.
+    pub fn acts_alone(&mut self, module: &Module, op: Op) -> bool {
+        !is_pure_itself(module, op)
+            && functions_run(module, op).is_empty()
+            && module.walk(op).skip(1).all(|it| module.is_terminator(it) || self.is_pure_with_callees(module, it))
+    }
+
     /// Whether `op` may also run where it would not have: it is pure, ends, and is defined for all operands.
     pub fn is_speculatable(&mut self, module: &Module, op: Op) -> bool {
         let is_safe = |op: Op| {

@@ -18,7 +18,7 @@ pub enum Reason {
     Guard,
     /// A partial operation, in the guard or the replacement.
     Undefined(&'static str),
-    /// Only a root may have effects.
+    /// An op below the root has effects that its pattern does not name.
     Effects(Op),
     /// Under `#[consume]`, the first op has the second as a user outside the match.
     SecondUser(Op, Op),

@@ -1,5 +1,7 @@
 //! What a match looked at besides its root and the ops that feed it. A driver need not try it again until that changes.
 
+use std::cell::{Cell, RefCell};
+
 use ir::{Op, Value};
 
 use super::dataflow::MOST_HOPS;
@@ -27,10 +29,20 @@ pub enum Read {
 pub struct ReadSet {
     reads: Vec<Read>,
     /// An upper bound on how far below its roots the current match has looked.
-    descents: std::cell::Cell<u32>,
+    descents: Cell<u32>,
+    /// The values whose ops it has looked at, if that is asked for.
+    trace: Option<RefCell<Vec<Value>>>,
 }
 
 impl ReadSet {
+    pub(super) fn tracing() -> ReadSet {
+        ReadSet { trace: Some(RefCell::default()), ..ReadSet::default() }
+    }
+
+    pub(super) fn into_trace(self) -> Vec<Value> {
+        self.trace.unwrap_or_default().into_inner()
+    }
+
     pub fn as_slice(&self) -> &[Read] {
         &self.reads
     }
@@ -60,7 +72,10 @@ impl ReadSet {
 
     /// The match goes from a value to the op that defines it.
     #[inline]
-    pub(super) fn descend(&self) {
+    pub(super) fn descend(&self, value: Value) {
+        if let Some(trace) = &self.trace {
+            trace.borrow_mut().push(value);
+        }
         self.descents.update(|count| count.saturating_add(1));
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use interp::Numerics;
 use ir::ops::{DialectTraits, Traits};
 use ir::verify::Verified;
 use ir::{Dense, Location, Module, Op, Point, Type, Value};
@@ -155,7 +156,13 @@ impl<'a> Rewriter<'a> {
     ) -> Result<Option<Plan>, Box<Fault>> {
         (self.state.scope, self.state.steps) = (op, 0);
         self.briefly(|rewriter| {
-            rewriter.state.matched.push(Matched { op, role: Role::Root, has_stray_attrs: false, span });
+            rewriter.state.matched.push(Matched {
+                op,
+                role: Role::Root,
+                has_stray_attrs: false,
+                is_named: false,
+                span,
+            });
             rewriter.plan_roots(span, home, build)
         })
     }
@@ -177,6 +184,7 @@ impl<'a> Rewriter<'a> {
             hoisted: (op, Vec::new()),
             branching: None,
             edits: Vec::new(),
+            is_exact: true,
             kept: Vec::new(),
         }
     }
@@ -191,11 +199,13 @@ impl<'a> Rewriter<'a> {
         let mut changes = Changes::new(point, self.state.scope, home);
         self.state.steps = 0;
         let built = self.transact(&mut changes, build)?;
+        self.state.facts.forget();
         changes.edits.into_iter().for_each(|edit| edit(&mut self.editor()));
         Ok(built)
     }
 
     pub fn commit(&mut self, plan: Plan) {
+        self.state.facts.prepare_for(self.module, &plan);
         self.editor().commit(plan);
     }
 
@@ -205,10 +215,12 @@ impl<'a> Rewriter<'a> {
 
     #[inline]
     fn transact<T>(&mut self, changes: &mut Changes, build: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let bound = self.module.value_bound();
         let transaction = Transaction { module: self.module, changes, outlined: &mut self.outlined };
         self.state.is_building = true;
         let built = build(&mut Evaluator::writing(self.library, self.classes, &mut self.state, transaction));
         self.state.is_building = false;
+        self.state.facts.end_transaction(bound);
         built
     }
 
@@ -235,7 +247,10 @@ impl<'a> Rewriter<'a> {
         let built = self
             .transact(&mut changes, |evaluator| build(evaluator).and_then(|value| evaluator.replace(&roots, &value)));
         let Changes { replacements, edits, kept, branching, footprint, .. } = changes;
-        let mut plan = Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, kept };
+        let rule = self.state.arm.map(|arm| &self.library.rules[arm.rule]);
+        let is_exact = rule.is_none_or(|rule| rule.numerics == Numerics::Exact && rule.changes_results.is_none());
+        let mut plan =
+            Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, is_exact, kept };
         let Rewriter { library, module, classes, state, verified, sizes, .. } = self;
         let mut validator = Validator { library, module, classes: *classes, state, verified, sizes };
         let checked = built.and_then(|()| validator.validate(&mut plan, footprint, roots.len() > 1));

@@ -6,7 +6,7 @@ use ir::Op;
 
 use super::effects::Effects;
 use super::eval::Memo;
-use super::{Accepted, Eval, Fault, FaultKind, Probe, ReadSet, Reason, Stop, Val};
+use super::{Accepted, Eval, Facts, Fault, FaultKind, Probe, ReadSet, Reason, Stop, Val};
 use crate::lang::tree::{Clause, Slot, Span};
 use crate::lang::{ArmId, FileId};
 
@@ -17,6 +17,8 @@ pub struct Matched {
     pub role: Role,
     /// Whether it has discardable attributes that its pattern neither names, keeps nor drops.
     pub has_stray_attrs: bool,
+    /// Whether its pattern says which op it is, and so knows what effect it has.
+    pub is_named: bool,
     pub span: Span,
 }
 
@@ -67,6 +69,7 @@ pub struct State {
     pub(super) depth: usize,
     /// Where the latest call of a built-in is written.
     pub(super) call_site: FileId,
+    pub facts: Facts,
     pub(super) effects: Effects,
     pub(super) memo: Memo,
 }
@@ -90,6 +93,7 @@ impl State {
             is_building: false,
             depth: 0,
             call_site: 0,
+            facts: Facts::default(),
             effects: Effects::default(),
             memo: Memo::default(),
         }

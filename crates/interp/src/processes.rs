@@ -33,8 +33,11 @@ enum Status {
     Done,
 }
 
+/// The op that sent it, and the data.
+type Message = (Op, Vec<Datum>);
+
 struct Exchange {
-    messages: FxHashMap<Route, VecDeque<Vec<Datum>>>,
+    messages: FxHashMap<Route, VecDeque<Message>>,
     statuses: Vec<Status>,
     turn: usize,
 }
@@ -79,11 +82,11 @@ impl Hub {
         self.changed.notify_all();
     }
 
-    pub fn send(&self, route: Route, data: Vec<Datum>) {
-        self.lock().messages.entry(route).or_default().push_back(data);
+    pub fn send(&self, route: Route, message: Message) {
+        self.lock().messages.entry(route).or_default().push_back(message);
     }
 
-    pub fn receive(&self, process: usize, route: Route) -> Result<Vec<Datum>, EvalError> {
+    pub fn receive(&self, process: usize, route: Route) -> Result<Message, EvalError> {
         let take = |mut exchange: MutexGuard<'_, Exchange>| exchange.messages.get_mut(&route)?.pop_front();
         let message = take(self.lock()).or_else(|| {
             self.step_back(process, Status::Awaiting(route));

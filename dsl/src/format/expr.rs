@@ -73,6 +73,9 @@ impl<'a> Printer<'a> {
                 self.keyword() + self.expr(pattern) + self.infix() + self.expr(value)
             }
             ExprKind::If { .. } | ExprKind::Block(_) => self.branches(expr).group(),
+            ExprKind::Loop { binding, source, body } => {
+                self.keyword() + self.expr(binding) + self.infix() + self.expr(source) + self.spaced(body)
+            }
             ExprKind::Match { subject, arms } => self.keyword() + self.expr(subject) + self.arms(arms),
             ExprKind::Blocks { entry, labelled } => self.blocks(entry, labelled),
             ExprKind::Successor { label, arguments } => self.through(label.span) + self.label_arguments(arguments),

@@ -4,7 +4,7 @@ use pretty::DocAllocator;
 
 use super::layout::Style;
 use super::{Doc, INDENT, Printer};
-use crate::ast::{Attribute, AttributeArgument, Generic, Item, ItemKind, OpDeclaration, Parameter};
+use crate::ast::{Arm, Attribute, AttributeArgument, Expr, Generic, Ident, Item, ItemKind, OpDeclaration, Parameter};
 use crate::token::Kind;
 
 impl<'a> Printer<'a> {
@@ -67,17 +67,13 @@ impl<'a> Printer<'a> {
                 }
                 doc
             }
-            ItemKind::Retype { arms, options, .. } => {
-                let entry = |printer: &mut Self, index: usize| {
-                    if let Some(arm) = arms.get(index) {
-                        return printer.arm(arm);
-                    }
-                    let option = printer.token() + printer.keyword() + printer.expr(&options[index - arms.len()].1);
-                    printer.skip_comma();
-                    option + printer.final_comma()
-                };
-                self.keyword() + self.body(arms.len() + options.len(), entry).group()
+            ItemKind::Fact(fact) => {
+                let subject = self.token() + self.list(&[()], Style::Hugging, |printer, ()| printer.token());
+                let header = subject + self.introduced(fact.result.as_ref()) + self.introduced(fact.domain.as_ref());
+                self.space = true;
+                header + self.arms_and_options(&fact.cases, &fact.options)
             }
+            ItemKind::Retype { arms, options, .. } => self.keyword() + self.arms_and_options(arms, options),
             ItemKind::Set { rules: value, .. } | ItemKind::Param { default: value, .. } => {
                 self.token() + self.introduced(Some(value))
             }
@@ -96,6 +92,18 @@ impl<'a> Printer<'a> {
                 signature + self.body(1, example).group()
             }
         }
+    }
+
+    fn arms_and_options(&mut self, arms: &[Arm], options: &[(Ident, Expr)]) -> Doc<'a> {
+        let entry = |printer: &mut Self, index: usize| {
+            if let Some(arm) = arms.get(index) {
+                return printer.arm(arm);
+            }
+            let option = printer.token() + printer.keyword() + printer.expr(&options[index - arms.len()].1);
+            printer.skip_comma();
+            option + printer.final_comma()
+        };
+        self.body(arms.len() + options.len(), entry).group()
     }
 
     fn generics(&mut self, generics: &[Generic]) -> Doc<'a> {

@@ -70,7 +70,7 @@ impl<'a> Forms<'a> {
         let parenthesized = suffixed(self.parenthesized());
         let bracketed = suffixed(node(self.bracketed()));
         let record = suffixed(node(self.fields().map(ExprKind::Record)));
-        let block = suffixed(block(&self.expression));
+        let block = suffixed(block(&self.expression, &self.head));
         let blocks = node(self.blocks());
         let conditional = suffixed(self.conditional());
         let matching = suffixed(self.matching(self.arm()));
@@ -193,7 +193,7 @@ impl<'a> Forms<'a> {
     }
 
     fn conditional(&self) -> Boxed<'a, Expr> {
-        let block = block(&self.expression);
+        let block = block(&self.expression, &self.head);
         recursive(|conditional| {
             let chained = ahead(|tokens| tokens.first() == Some(&If)).ignore_then(conditional);
             let otherwise = after(Else, nested(1, chained.or(block.clone()).boxed()));
@@ -218,7 +218,7 @@ impl<'a> Forms<'a> {
     }
 
     fn blocks(&self) -> impl Grammar<'a, ExprKind> + use<'a> {
-        let body = statements(&self.expression, Punctuation::STATEMENTS.or_until(Caret));
+        let body = statements(&self.expression, &self.head, Punctuation::STATEMENTS.or_until(Caret));
         let labelled = self.label().then_ignore(expect(Colon)).then(body.clone());
         let labelled = labelled.map(|((label, parameters), body)| LabelledBlock { label, parameters, body });
         let contents = body.then(labelled.repeated().collect());
@@ -229,7 +229,7 @@ impl<'a> Forms<'a> {
         // Nothing extends a body that ends in a brace of its own, so the next arm may start with a bracket.
         let closed = choice((
             ahead(|tokens| tokens.first() == Some(&OpenBrace) && !starts_record(tokens))
-                .ignore_then(block(&self.expression)),
+                .ignore_then(block(&self.expression, &self.head)),
             ahead(|tokens| tokens.starts_with(&[Blocks, OpenBrace])).ignore_then(node(self.blocks())),
             self.conditional(),
         ));
@@ -267,18 +267,32 @@ pub fn braced<'a, O: Default + 'a>(contents: Boxed<'a, O>) -> Boxed<'a, O> {
     contents.delimited_by(just(OpenBrace), close(CloseBrace)).or(missing("`{`").map(|()| O::default())).boxed()
 }
 
-pub fn block<'a>(expression: &Boxed<'a, Expr>) -> Boxed<'a, Expr> {
-    node(braced(statements(expression, Punctuation::STATEMENTS)).map(ExprKind::Block))
+pub fn block<'a>(expression: &Boxed<'a, Expr>, head: &Boxed<'a, Expr>) -> Boxed<'a, Expr> {
+    node(braced(statements(expression, head, Punctuation::STATEMENTS)).map(ExprKind::Block))
 }
 
-fn statements<'a>(expression: &Boxed<'a, Expr>, punctuation: Punctuation) -> Boxed<'a, Block> {
+fn statements<'a>(expression: &Boxed<'a, Expr>, head: &Boxed<'a, Expr>, punctuation: Punctuation) -> Boxed<'a, Block> {
     // Unlike one in a condition, a `let` statement binds all that follows its `=`.
     let is_let_statement = |tokens: &[Kind]| {
         tokens.first() == Some(&Let)
             && tokens.get(distance_to(tokens, Kinds::CLOSERS.with(Semicolon).with(Colon))) == Some(&Semicolon)
     };
     let binding = ahead(is_let_statement).ignore_then(nested(1, binding(expression, expression.clone())));
-    sequence(binding.or(expression.clone()).boxed(), punctuation, |_| false)
+    let statement = recursive(|statement| {
+        let body = node(braced(sequence_of(statement.boxed(), Punctuation::STATEMENTS)).map(ExprKind::Block));
+        let each = group((just(For), expression.clone(), expect(In), head.clone(), nested(1, body)));
+        let each = node(each.map(|(_, binding, (), source, body)| ExprKind::Loop {
+            binding: Box::new(binding),
+            source: Box::new(source),
+            body: Box::new(body),
+        }));
+        choice((each, binding, expression.clone()))
+    });
+    sequence_of(statement.boxed(), punctuation)
+}
+
+fn sequence_of<'a>(statement: Boxed<'a, Expr>, punctuation: Punctuation) -> Boxed<'a, Block> {
+    sequence(statement, punctuation, |statement| matches!(statement.kind, ExprKind::Loop { .. }))
         .map_with(|mut statements, matched| {
             let value = if matched.slice().ends_with(&[Semicolon]) { None } else { statements.pop().map(Box::new) };
             Block { statements, value }
@@ -335,11 +349,11 @@ fn attach(base: Expr, suffix: Suffix, matched: &mut Matched<'_, '_>) -> Expr {
         (Suffix::Index(index), base) => ExprKind::Index { base: Box::new(base), index: Box::new(index) },
         (Suffix::Call { arguments, fields, results }, callee) => {
             let states_results = match &callee.kind {
-                ExprKind::Name(name) => name == "Region",
+                ExprKind::Name(name) => name.starts_with(char::is_uppercase),
                 kind => matches!(kind, ExprKind::Str(_)),
             };
             if let Some(results) = results.as_ref().filter(|_| !states_results) {
-                let message = "only an op named in quotes states its result type after `->`";
+                let message = "only an op named in quotes, or by a class, states its result type after `->`";
                 state.report(results.span, message, Some("a rewrite is written with `=>`"));
             }
             ExprKind::Call(Box::new(Call { callee, arguments, fields, results }))

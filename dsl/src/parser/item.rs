@@ -99,6 +99,7 @@ impl<'a> Forms<'a> {
             body(Rule, rule.clone().map(ItemKind::Rule).boxed()),
             body(Test, self.test()),
             body(Fn, self.function()),
+            body(Fact, self.fact()),
             line(Pat, self.pattern()),
             line(Op, self.op()),
             line(Use, string().map(ItemKind::UseFile).or(dialect).boxed()),
@@ -139,7 +140,7 @@ impl<'a> Forms<'a> {
             name(),
             self.parameters(OpenParen, CloseParen),
             after(Arrow, self.head.clone()),
-            block(&self.expression),
+            block(&self.expression, &self.head),
         ))
         .map(|(name, parameters, result, body)| ItemKind::Fn { name, parameters, result, body })
         .boxed()
@@ -161,7 +162,23 @@ impl<'a> Forms<'a> {
         .boxed()
     }
 
+    fn fact(&self) -> Boxed<'a, ItemKind> {
+        let subject = name().delimited_by(expect(OpenParen), close(CloseParen));
+        group((name(), subject, after(Arrow, self.head.clone()), after(If, self.head.clone()), self.arms_and_options()))
+            .map(|(name, subject, result, domain, (cases, options))| {
+                ItemKind::Fact(Box::new(ast::Fact { name, subject, result, domain, cases, options }))
+            })
+            .boxed()
+    }
+
     fn retype(&self) -> Boxed<'a, ItemKind> {
+        name()
+            .then(self.arms_and_options())
+            .map(|(name, (arms, options))| ItemKind::Retype { name, arms, options })
+            .boxed()
+    }
+
+    fn arms_and_options(&self) -> Boxed<'a, (Vec<Arm>, Vec<(Ident, Expr)>)> {
         enum Entry {
             Arm(Arm),
             Option(Ident, Expr),
@@ -172,9 +189,8 @@ impl<'a> Forms<'a> {
         let entry = option.or(self.arm.clone().map(Entry::Arm)).boxed();
         let entries =
             sequence(entry, Punctuation::ARMS, |entry| matches!(entry, Entry::Arm(arm) if needs_no_comma(arm)));
-        name()
-            .then(braced(entries))
-            .map_with(|(name, entries), matched| {
+        braced(entries)
+            .map_with(|entries, matched| {
                 let (mut arms, mut options) = (Vec::new(), Vec::new());
                 for entry in entries {
                     match entry {
@@ -183,7 +199,7 @@ impl<'a> Forms<'a> {
                         Entry::Option(name, value) => options.push((name, value)),
                     }
                 }
-                ItemKind::Retype { name, arms, options }
+                (arms, options)
             })
             .boxed()
     }

@@ -15,6 +15,8 @@ const ITEMS: &[&str] = &[
     "op N ;",
     "class N += N | N . N | N ;",
     "retype N { A , N : E , }",
+    "fact N ( N ) -> N if N { A , N : E , }",
+    "fn N { for N in N { E ; } E }",
     "set N = [ L ] ;",
     "pipeline N { E ; E ; }",
     "test N ( N : tensor<4xf32> ) by N { E => E }",

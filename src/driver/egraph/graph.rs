@@ -2,14 +2,16 @@
 //!
 //! Each node has a shadow in a scratch module, so that the one matcher can read it as an op.
 
-use egg::{Analysis, DidMerge, EGraph, Id, Language};
+use egg::{EGraph, Id, Language};
 use ir::ops::Traits;
-use ir::{Attr, Dict, Location, Mapping, Module, Name, Op, Point, Types, Value, edit};
+use ir::{Dict, Location, Mapping, Module, Name, Op, Point, Types, Value, edit};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::lang::ArmId;
-use crate::rewrite::{self, Plan, Replacement, Rewriter};
+use super::analysis::KeepKnowledge;
+use crate::lang::{ArmId, RuleId};
+use crate::rewrite::{self, Facts, Fault, Plan, Replacement, Rewriter, Val};
 
 /// Closed regions with up to this many ops, such as reducers, are part of a node.
 const MOST_NESTED_OPS: usize = 32;
@@ -57,30 +59,6 @@ impl Language for Node {
 #[derive(PartialEq, Eq, Hash)]
 struct Form(Name, Dict, Dict, Types, SmallVec<[u64; 1]>);
 
-/// What two classes must agree on to merge.
-#[derive(Debug, Default)]
-struct Facts {
-    /// Rules that round can lead from one constant to another, step by step.
-    constant: Option<Attr>,
-    attrs: Dict,
-}
-
-struct KeepFacts;
-
-impl Analysis<Node> for KeepFacts {
-    type Data = Facts;
-
-    fn make(_: &mut EGraph<Node, Self>, _: &Node, _: Id) -> Facts {
-        Facts::default()
-    }
-
-    fn merge(&mut self, kept: &mut Facts, other: Facts) -> DidMerge {
-        kept.constant = kept.constant.take().or(other.constant);
-        // No class derives its facts from its children, so there is nothing to pass on.
-        DidMerge(false, false)
-    }
-}
-
 /// What is known of a node beyond its head and children.
 #[derive(Clone, Copy, Default)]
 pub struct Trace {
@@ -94,13 +72,15 @@ pub struct Trace {
 }
 
 pub struct Graph {
-    egraph: EGraph<Node, KeepFacts>,
+    egraph: EGraph<Node, KeepKnowledge>,
     /// For each form, its numbers with an op for each, since regions with one hash may differ.
     forms: FxHashMap<Form, SmallVec<[(usize, Op); 1]>>,
     /// By node.
     pub traces: Vec<Trace>,
     /// The node of each value of the scratch module.
     shadowed: FxHashMap<Value, Id>,
+    /// The values of the input whose shadows have only a type.
+    stand_ins: Vec<(Value, Id)>,
     /// The results of the segment's pure ops.
     pub replaceable: Vec<(Value, Id)>,
     /// What must be computed.
@@ -139,10 +119,11 @@ impl Graph {
             return None;
         }
         let graph = Graph {
-            egraph: EGraph::new(KeepFacts),
+            egraph: EGraph::new(KeepKnowledge),
             forms: FxHashMap::default(),
             traces: Vec::new(),
             shadowed: FxHashMap::default(),
+            stand_ins: Vec::new(),
             replaceable: Vec::new(),
             roots: Vec::new(),
             unions: Vec::new(),
@@ -217,8 +198,8 @@ impl Graph {
             self.add(Head::Result(index), smallvec![id], Trace { value: Some(result), source: None, ..trace });
         }
         for node in fresh..self.len() {
-            let facts = Facts { constant: module.constant(op).cloned(), attrs: module.attrs(op).clone() };
-            self.egraph[Id::from(node)].data = facts;
+            let data = &mut self.egraph[Id::from(node)].data;
+            (data.constant, data.attrs) = (module.constant(op).cloned(), module.attrs(op).clone());
         }
     }
 
@@ -240,9 +221,7 @@ impl Graph {
         }
         for (old, new) in old.iter().zip(&new) {
             let (old, new) = (self.shadowed[old], self.shadowed[new]);
-            let (a, b) = (&self.egraph[old].data, &self.egraph[new].data);
-            let agree = a.attrs == b.attrs && a.constant.iter().zip(&b.constant).all(|(a, b)| a == b);
-            if agree && self.egraph.union(old, new) {
+            if self.egraph[old].data.agrees_with(&self.egraph[new].data) && self.egraph.union(old, new) {
                 self.unions.push((old, arm));
             }
         }
@@ -251,6 +230,22 @@ impl Graph {
                 self.shadowed.remove(&result);
             }
             rewriter.abandon(plan);
+        }
+    }
+
+    /// Gives the classes that stand for values of the module, such as a loop's results, what is known of those there.
+    pub fn import_facts(&mut self, rewriter: &mut Rewriter<'_>) -> Result<(), Box<Fault>> {
+        for (&(value, id), fact) in self.stand_ins.iter().cartesian_product(rewriter.library.facts().collect_vec()) {
+            self.egraph[id].data.learn(&[(fact, rewriter.evaluator().fact(fact, value)?)]);
+        }
+        Ok(())
+    }
+
+    pub fn keep_facts(&mut self, facts: &Facts) {
+        for (value, known) in facts.all().sorted_unstable_by_key(|(value, _)| *value) {
+            if let Some(&id) = self.shadowed.get(&value) {
+                self.egraph[id].data.learn(known);
+            }
         }
     }
 
@@ -267,6 +262,7 @@ impl Graph {
             if class == classes.nodes.len() {
                 classes.nodes.push(SmallVec::new());
                 classes.values.push(SmallVec::new());
+                classes.facts.push(self.egraph[Id::from(node)].data.facts.clone());
             }
             classes.of_node.push(class);
             if seen.insert(self.node(node).clone().map_children(|child| self.egraph.find(child))) {
@@ -305,6 +301,7 @@ impl Reader<'_, '_> {
             let trace = Trace { value: Some(self.mapping.get(value)), ..Trace::default() };
             let id = self.graph.add(Head::Outside(value), smallvec![], trace);
             self.graph.egraph[id].data.constant = constant.and_then(|op| self.rewriter.module.constant(op)).cloned();
+            self.graph.stand_ins.extend(constant.is_none().then_some((value, id)));
         }
         self.graph.shadowed[&self.mapping.get(value)]
     }
@@ -346,7 +343,8 @@ impl Reader<'_, '_> {
         for (index, result) in module.results(op).enumerate() {
             self.stand_in(result);
             let trace = Trace { value: Some(self.mapping.get(result)), ..Trace::default() };
-            self.graph.add(Head::Result(index), smallvec![id], trace);
+            let node = self.graph.add(Head::Result(index), smallvec![id], trace);
+            self.graph.stand_ins.push((result, node));
         }
     }
 }
@@ -358,6 +356,7 @@ pub struct Classes {
     pub nodes: Vec<SmallVec<[usize; 2]>>,
     /// Their shadow values.
     values: Vec<SmallVec<[Value; 2]>>,
+    facts: Vec<Vec<(RuleId, Val)>>,
     of_node: Vec<usize>,
     of_value: Vec<Option<usize>>,
 }
@@ -383,5 +382,9 @@ impl rewrite::Classes for Classes {
 
     fn find(&self, value: Value) -> Value {
         self.members(value).map_or(value, |members| members[0])
+    }
+
+    fn facts(&self, value: Value) -> &[(RuleId, Val)] {
+        self.of_value(value).map_or(&[], |class| &self.facts[class])
     }
 }

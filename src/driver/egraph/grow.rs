@@ -118,6 +118,7 @@ impl Grower<'_, '_> {
                 }
             }
         }
+        self.graph.keep_facts(&rewriter.state.facts);
         self.graph.rebuild();
         let is_idle = before == (self.graph.len(), self.graph.unions.len());
         let mut is_waiting = false;
@@ -139,6 +140,7 @@ impl Grower<'_, '_> {
             return false;
         }
         match &library.arm(id).roots[..] {
+            [_] if library.arm(id).reads_facts => true,
             [root] => {
                 self.changes.latest(node, *self.depths.entry(id).or_insert_with(|| depth(root))) > backoff.completed
             }

@@ -3,6 +3,7 @@
 //! Each block is cut into segments, and each segment is on its own: `graph` reads it, `grow` applies
 //! the rules, `cost` prices each node, `extract` chooses among them, and `emit` commits the choice.
 
+mod analysis;
 mod cost;
 mod emit;
 mod extract;
@@ -37,12 +38,14 @@ pub fn run(
     progress: &mut Progress<'_>,
 ) -> Result<(), Halt> {
     let before = progress.rewrites;
+    let reads_facts = rules.iter().flat_map(|&rule| rewriter.library.rules[rule].arms()).any(|arm| arm.reads_facts);
     // Inner blocks come first, so that an op is read with its regions as they will stay.
     for block in blocks(rewriter.module).into_iter().rev() {
         if rewriter.module.block_owner(block).is_some_and(|owner| !rewriter.module.is_erased(owner)) {
             let ops: Vec<Op> = rewriter.module.ops(block).collect();
             let length = ops.len().div_ceil(ops.len().div_ceil(limits.segment).max(1)).max(1);
-            ops.chunks(length).try_for_each(|segment| improve(rewriter, segment, index, limits, progress))?;
+            ops.chunks(length)
+                .try_for_each(|segment| improve(rewriter, segment, index, reads_facts, limits, progress))?;
         }
     }
     if progress.rewrites == before { Ok(()) } else { tidy(rewriter, rules, progress) }
@@ -58,11 +61,15 @@ fn improve(
     rewriter: &mut Rewriter<'_>,
     segment: &[Op],
     index: &Index,
+    reads_facts: bool,
     limits: Limits,
     progress: &mut Progress<'_>,
 ) -> Result<(), Halt> {
     let library = rewriter.library;
     let Some((mut graph, mut shadows)) = Graph::read(rewriter, segment) else { return Ok(()) };
+    if reads_facts {
+        graph.import_facts(rewriter).map_err(|fault| Halt::Fault(None, fault))?;
+    }
     let before = cost::of_input(library, &graph, &mut shadows)?;
     grow::grow(library, &mut graph, &mut shadows, index, limits, progress)?;
     if !graph.has_equalities() {

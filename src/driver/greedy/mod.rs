@@ -133,6 +133,7 @@ impl<'d, 'e, 'p> Greedy<'d, 'e, 'p> {
         let mut worklist = Worklist::default();
         for _ in 0..MOST_ROUNDS {
             self.rewriter.editor().forget_functions();
+            self.rewriter.state.facts.forget();
             let mut changed = self.apply_to_module()?;
             worklist.start_round(self.rewriter.module, self.index, self.symbol_eraser.is_some());
             while let Some(op) = worklist.pop(self.rewriter.module) {
@@ -202,7 +203,7 @@ impl<'d, 'e, 'p> Greedy<'d, 'e, 'p> {
                 RuleKind::FoldConstants if self.varying.update(self.rewriter.module, op) => continue,
                 RuleKind::FoldConstants => fold::fold(self.rewriter, op, &self.duplicates),
                 RuleKind::MergeDuplicates => Ok(self.duplicates.merge(self.rewriter, op)),
-                RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) => continue,
+                RuleKind::EraseUnusedSymbols | RuleKind::Retype(_) | RuleKind::Fact(_) => continue,
             };
             let applied = match plan {
                 Ok(None) => Ok(false),

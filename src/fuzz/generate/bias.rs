@@ -4,7 +4,7 @@ use ir::ops::Purpose;
 use ir::{Attr, Elem, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::fuzz::syntax::{Part, reach};
+use crate::fuzz::syntax::{Part, reach, reach_with_facts};
 use crate::lang::Library;
 use crate::lang::library::{Arm, Rule, RuleKind};
 use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Head, Item, Literal, Pattern, PatternKind, Slot, Span};
@@ -35,9 +35,13 @@ pub struct Bias<'a> {
     clauses: Vec<&'a Clause>,
     builtins: FxHashSet<&'static str>,
     mentions: FxHashMap<Slot, usize>,
+    /// Whether the rule is for ops on quantized tensors.
+    pub is_quantized: bool,
     /// How many ops the pattern has.
     pub size: usize,
 }
+
+type Reach = for<'a> fn(&'a Library, Part<'a>) -> Vec<Part<'a>>;
 
 fn asks_for_constant(part: &Part<'_>) -> bool {
     match part {
@@ -48,8 +52,9 @@ fn asks_for_constant(part: &Part<'_>) -> bool {
 }
 
 impl<'a> Bias<'a> {
-    pub fn of(library: &'a Library, arm: &'a Arm) -> Bias<'a> {
-        let mut bias = Bias::default();
+    /// What a case of a fact reads of other values comes from a run, and so needs no particular ops.
+    pub fn of(library: &'a Library, rule: &Rule, arm: &'a Arm) -> Bias<'a> {
+        let mut bias = Bias { is_quantized: rule.quantized, ..Bias::default() };
         let mut patterns: Vec<&Pattern> = arm.roots.iter().collect();
         while let Some(pattern) = patterns.pop() {
             patterns.extend(pattern.children());
@@ -57,7 +62,7 @@ impl<'a> Bias<'a> {
         }
         bias.clauses.extend(&arm.guard);
         for clause in bias.clauses.clone() {
-            bias.note_clause(library, clause);
+            bias.note_clause(library, clause, if rule.fact().is_some() { reach } else { reach_with_facts });
         }
         for root in &arm.roots {
             reach(library, Part::Pattern(root)).into_iter().for_each(|part| bias.note_words(part));
@@ -107,10 +112,10 @@ impl<'a> Bias<'a> {
         }
     }
 
-    fn note_clause(&mut self, library: &'a Library, clause: &'a Clause) {
+    fn note_clause(&mut self, library: &'a Library, clause: &'a Clause, reach: Reach) {
         let parts = reach(library, Part::Clause(clause));
         parts.iter().for_each(|&part| self.note_words(part));
-        if parts.iter().any(asks_for_constant) {
+        if parts.iter().any(asks_for_constant) && parts.iter().all(|part| part.fact().is_none()) {
             self.constants.extend(Part::Clause(clause).slots());
         }
         let slot_of = |expr: &Expr| if let ExprKind::Slot(slot) = expr.kind { Some(slot) } else { None };

@@ -15,6 +15,7 @@ mod motifs;
 mod node;
 mod pattern;
 mod program;
+mod quantized;
 mod regions;
 mod services;
 mod shapes;

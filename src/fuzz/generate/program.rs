@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use draw::Want;
+use draw::{Elems, Want};
 use ir::ops::{OpDef, Purpose, Traits};
 use ir::{Dict, Mapping, Module, NewOp, Op, Point, Type, Value, name};
 
@@ -42,10 +42,16 @@ impl<'a> Generator<'a> {
             }
         }
         self.maybe_effect(5);
-        let mut roots = Vec::new();
+        let (mut roots, mut want) = (Vec::new(), Want::default());
+        if self.setting.bias.is_quantized && !self.draw.chance(15) {
+            want = want.with_elems(Elems::such_that(|elem| elem.is_float() && elem.bits() >= 16));
+        }
         for pattern in &arm.roots {
-            roots.push(self.scoped(None, |g| g.op(pattern, &Want::default()))?);
+            roots.push(self.scoped(None, |g| g.op(pattern, &want))?);
             self.maybe_effect(if arm.roots.len() > 1 { 15 } else { 5 });
+        }
+        if self.setting.bias.is_quantized && !self.draw.chance(15) {
+            self.scoped(None, Generator::quantize_ops)?;
         }
         self.add_sought_users();
         if self.draw.chance(if self.setting.bias.uses(&["is_before"]) { 60 } else { 5 }) {

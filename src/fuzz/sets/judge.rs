@@ -206,6 +206,7 @@ impl From<Wrong> for Flaw {
         match wrong {
             Wrong::Fault(fault) => Flaw::Fault(fault.message),
             Wrong::Invalid(reason) | Wrong::Coarser(reason) => Flaw::Invalid(reason),
+            Wrong::Untrue(untrue) => Flaw::Fault(untrue.how),
             Wrong::Differs(shown) => Flaw::Changed(shown.difference, shown.inputs),
         }
     }

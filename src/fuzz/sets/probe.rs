@@ -11,11 +11,9 @@ use ir::{Elem, Module, NewOp, Op, Point, Value};
 use itertools::Itertools;
 
 use crate::fuzz::entry;
+use crate::fuzz::executable::PROBE;
 use crate::lang::Library;
 use crate::rewrite::Plan;
-
-/// No dialect has this op, so it has an effect.
-const PROBE: &str = "rewright.probe";
 
 /// Within this range of magnitudes, a few ops on floats of 32 bits or more neither overflow nor underflow.
 const MODERATE: std::ops::RangeInclusive<f64> = 1e-4..=16.0;

@@ -17,7 +17,7 @@ signatures! {
         /// A region that takes values like these, to outline.
         Region = "region(arguments: [any], body: Fn) -> Region" => BUILDS | NOT_EQUALITY,
         /// Replaces another op by what the closure builds before it, or gives `erase` for.
-        Replace = "replace(op: Op, with: Fn)" => BUILDS | NOT_EQUALITY,
+        Replace = "replace(op: Op, with: Fn())" => BUILDS | NOT_EQUALITY,
         /// Leaves these ops, or those that define these values, in place even if the rewrite leaves them unused.
         Keep = "keep(ops: any)" => BUILDS | NOT_EQUALITY,
         /// A copy that takes these values as further arguments, and so does not capture them.
@@ -34,10 +34,10 @@ signatures! {
 signatures! {
     pub enum Threading {
         /// Visits ops of one block in order. `step(op, so_far)` gives `(replacement, next)`. Gives the last `next`.
-        Thread = "[Op].thread(start: any, step: Fn) -> any" => BUILDS | NOT_EQUALITY,
+        Thread = "[Op].thread(start: any, step: Fn(Op, any)) -> any" => BUILDS | NOT_EQUALITY,
         /// The same for one value and ops anywhere. Private functions, loops and branches on the way come to carry it,
         /// and public functions begin with `start()`.
-        ThreadAcross = "[Op].thread_across(type: Type, start: Fn, step: Fn)" => BUILDS | NOT_EQUALITY,
+        ThreadAcross = "[Op].thread_across(type: Type, start: Fn(), step: Fn(Op, any))" => BUILDS | NOT_EQUALITY,
     }
 }
 
@@ -52,7 +52,7 @@ signatures! {
         /// The stem, with a number if a symbol has that name.
         FreshName = "fresh_name(stem: string) -> string" => NOT_EQUALITY,
         /// What the closure gives, with its ops built before that op.
-        Before = "before(op: Op, build: Fn) -> any" => BUILDS | NOT_EQUALITY,
+        Before = "before(op: Op, build: Fn()) -> any" => BUILDS | NOT_EQUALITY,
         /// Sets a field or another attribute. `none` removes it.
         SetAttr = "Op.set_attr(name: string, value: any)" => BUILDS | NOT_EQUALITY,
         /// Replaces all its operands.
@@ -87,17 +87,17 @@ signatures! {
         /// Its references, if each is an op that calls it and no other function. Only then can its signature change.
         Callers = "Func.callers -> [Op]" => NOT_EQUALITY,
         /// Appends an argument, and gives it. Each caller passes `pass(call)`.
-        AddArgument = "Func.add_argument(type: Type, attrs: Attr, pass: Fn) -> Value" => BUILDS | NOT_EQUALITY,
+        AddArgument = "Func.add_argument(type: Type, attrs: Attr, pass: Fn(Op)) -> Value" => BUILDS | NOT_EQUALITY,
         /// Appends a result, for which each return gives `give(return)`. Gives the new result of each caller.
-        AddResult = "Func.add_result(attrs: Attr, give: Fn) -> [Value]" => BUILDS | NOT_EQUALITY,
+        AddResult = "Func.add_result(attrs: Attr, give: Fn(Op)) -> [Value]" => BUILDS | NOT_EQUALITY,
         /// Removes those of these that are unused by then.
         DropArguments = "Func.drop_arguments(positions: [int])" => BUILDS | NOT_EQUALITY,
         /// Removes those of these that no caller uses by then.
         DropResults = "Func.drop_results(positions: [int])" => BUILDS | NOT_EQUALITY,
         /// Callers pass `pass(operand)`, and in the body `receive(old, new)` stands for the old argument.
-        RetypeArgument = "Func.retype_argument(at: int, type: Type, pass: Fn, receive: Fn)" => BUILDS | NOT_EQUALITY,
+        RetypeArgument = "Func.retype_argument(at: int, type: Type, pass: Fn(Value), receive: Fn(Value, Value))" => BUILDS | NOT_EQUALITY,
         /// Returns give `give(value)`, and after each call `receive(old, new)` stands for the old result.
-        RetypeResult = "Func.retype_result(at: int, give: Fn, receive: Fn)" => BUILDS | NOT_EQUALITY,
+        RetypeResult = "Func.retype_result(at: int, give: Fn(Value), receive: Fn(Value, Value))" => BUILDS | NOT_EQUALITY,
         /// Replaces the attributes of one argument.
         SetArgumentAttrs = "Func.set_argument_attrs(at: int, attrs: Attr)" => BUILDS | NOT_EQUALITY,
         /// Replaces those of one result.
@@ -121,7 +121,7 @@ signatures! {
         Import = "import(module: string, symbols: [string]) -> [Func]" => BUILDS | NOT_EQUALITY,
         /// A portable artifact of these, the first as `@main`. `attrs(op)` gives the discardable attributes of each
         /// op's copy.
-        Export = "export(symbols: [Func], module_attrs: Attr, version: any, attrs: Fn) -> string",
+        Export = "export(symbols: [Func], module_attrs: Attr, version: any, attrs: Fn(Op) -> Attr) -> string",
         /// It, and every symbol that it names, directly or not.
         Reachable = "Func.reachable -> [Func]",
         /// What its results are known to be, given these arguments.
@@ -132,11 +132,11 @@ signatures! {
 signatures! {
     pub enum Clusters {
         /// These ops, and those of their block that they depend on through ops that pass the test.
-        Upstream = "[T].upstream(test: Fn) -> [Op]" => NOT_EQUALITY,
+        Upstream = "[T].upstream(test: Fn(Op) -> bool) -> [Op]" => NOT_EQUALITY,
         /// These ops, and those of their block that depend on them through ops that pass the test.
-        Downstream = "[T].downstream(test: Fn) -> [Op]" => NOT_EQUALITY,
+        Downstream = "[T].downstream(test: Fn(Op) -> bool) -> [Op]" => NOT_EQUALITY,
         /// It, and the pure ops connected to it that pass the test, as far as they can be one op without a cycle.
-        Cluster = "Op.cluster(test: Fn) -> [Op]" => NOT_EQUALITY,
+        Cluster = "Op.cluster(test: Fn(Op) -> bool) -> [Op]" => NOT_EQUALITY,
         /// The values that these ops use but don't define.
         Inputs = "[T].inputs -> [Value]" => NOT_EQUALITY,
         /// The results of these ops that others use.
@@ -144,6 +144,6 @@ signatures! {
         /// A region with copies of these ops. It captures the inputs that are not among its arguments.
         ToRegion = "[T].to_region(arguments: [Value], yields: [Value]) -> Region" => BUILDS | NOT_EQUALITY,
         /// Replaces these ops by what the closure builds at one of them: a value for each of their `outputs`.
-        ReplaceAt = "[T].replace_at(member: Op, with: Fn)" => BUILDS | NOT_EQUALITY,
+        ReplaceAt = "[T].replace_at(member: Op, with: Fn())" => BUILDS | NOT_EQUALITY,
     }
 }

@@ -17,11 +17,11 @@ signatures! {
         /// Where the first equal item is.
         IndexOf = "[T].index_of(item: T) -> int",
         /// Whether the test holds of every item.
-        All = "[T].all(test: Fn) -> bool",
+        All = "[T].all(test: Fn(T) -> bool) -> bool",
         /// Whether it holds of some item.
-        Any = "[T].any(test: Fn) -> bool",
+        Any = "[T].any(test: Fn(T) -> bool) -> bool",
         /// Applies `step(so_far, item)` to each item in turn.
-        Fold = "[T].fold(start: any, step: Fn) -> any",
+        Fold = "[T].fold(start: any, step: Fn(any, T)) -> any",
         /// Without the items at these positions.
         RemoveAt = "[T].remove_at(positions: [int]) -> [T]",
         /// Without the items that equal one of these.
@@ -41,9 +41,9 @@ signatures! {
         /// The items of each item.
         Flatten = "[T].flatten() -> [any]",
         /// Pairs of items, from lists of one length.
-        Zip = "[T].zip(other: [any]) -> [[any]]",
+        Zip = "[T].zip(other: [any]) -> [(T, any)]",
         /// Each item as `(position, item)`.
-        Enumerate = "[T].enumerate() -> [[any]]",
+        Enumerate = "[T].enumerate() -> [(int, T)]",
         /// In ascending order.
         Sorted = "[T].sorted() -> [T]",
         /// Whether it ascends. A sorted permutation is the identity.
@@ -163,5 +163,26 @@ signatures! {
         Max = "Type.max -> Scalar",
         /// Whether every element of `other` is exactly an element of this.
         Holds = "Type.holds(other: Type) -> bool",
+    }
+}
+
+signatures! {
+    pub enum Structures => DATA {
+        /// The integers in which a quantized type is stored.
+        Storage = "Typed.storage() -> Type",
+        /// The least and the greatest of them that it uses.
+        StorageRange = "Typed.storage_range() -> (int, int)",
+        /// The floats that they stand for.
+        Expressed = "Typed.expressed() -> Type",
+        /// One scale, or one for each position along the quantized axis.
+        Scales = "Typed.scales() -> [float]",
+        /// As many zero points.
+        ZeroPoints = "Typed.zero_points() -> [int]",
+        /// The axis along which those vary, or `none`.
+        QuantizedAxis = "Typed.quantized_axis() -> any",
+        /// The quantized element type with these parts.
+        Quantized = "quantized(storage: Type, range: [int], expressed: Type, scales: [float], zero_points: [int], axis: any) -> Type",
+        /// A copy of a dictionary or of a dialect's attribute, such as a sharding, with these members changed.
+        WithMembers = "Attr.with_members(members: Attr) -> Attr",
     }
 }

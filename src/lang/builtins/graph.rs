@@ -7,6 +7,9 @@ signatures! {
         /// Whether it is a constant that can give way to a changed copy: the folder reads it, and it is small or has
         /// one user.
         Folds = "Value.folds() -> bool" => NOT_EQUALITY | NEARBY,
+        /// The number that it comes to, if at most 64 small ops and constants decide that. `given` has a number for each
+        /// op without operands that is no constant, such as a process's id.
+        EvaluateWith = "Value.evaluate_with(given: Fn(Op)) -> Scalar" => NOT_EQUALITY,
         /// Whether nothing uses the value, or any result of the op.
         IsUnused = "Value.is_unused() -> bool" => NOT_EQUALITY | NEARBY,
         /// How many operands it is.
@@ -37,6 +40,8 @@ signatures! {
         HasAttrs = "Op.has_attrs() -> bool" => NEARBY,
         /// The op whose region holds the op, or defines the value.
         Parent = "Op.parent -> Op" => NOT_EQUALITY,
+        /// Its parent, the parent of that, and so on up to the module.
+        Ancestors = "Op.ancestors() -> [Op]" => NOT_EQUALITY,
         /// Whether both are in one block, and this comes first.
         IsBefore = "Op.is_before(other: Op) -> bool" => NOT_EQUALITY | NEARBY,
         /// Whether neither it, nor its regions, nor its callees have effects.

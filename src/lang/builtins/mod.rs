@@ -35,9 +35,9 @@ use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
 pub use self::changing::{Building, Clusters, Editing, Functions, Linking, Threading};
-pub use self::data::{Lists, Numbers, Strings, Types};
+pub use self::data::{Lists, Numbers, Strings, Structures, Types};
 pub use self::graph::{Ops, Regions};
-use super::ty::{Kind, Ty};
+use super::ty::{Kind, Ty, split_parenthesized};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltinId {
@@ -45,6 +45,7 @@ pub enum BuiltinId {
     Numbers(Numbers),
     Strings(Strings),
     Types(Types),
+    Structures(Structures),
     Ops(Ops),
     Regions(Regions),
     Building(Building),
@@ -116,6 +117,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Numbers", Numbers::all()),
             ("Strings", Strings::all()),
             ("Types", Types::all()),
+            ("Quantized types and structured attributes", Structures::all()),
             ("Values and ops", Ops::all()),
             ("Regions and functions", Regions::all()),
             ("Building", Building::all()),
@@ -148,19 +150,16 @@ impl Builtin {
         let ty = |text: &str| {
             Ty::parse(text.rsplit(": ").next().unwrap_or(text)).unwrap_or_else(|| panic!("bad type in {signature}"))
         };
-        let (call, result) = signature.split_once(" -> ").unwrap_or((signature, "any"));
-        let (path, parameters) = call
-            .strip_suffix(')')
-            .and_then(|call| call.split_once('('))
-            .map_or((call, None), |(path, list)| (path, Some(list)));
+        let (path, rest) = signature.split_at(signature.find(['(', ' ']).unwrap_or(signature.len()));
+        let (parameters, rest) = split_parenthesized(rest).map_or((None, rest), |(list, rest)| (Some(list), rest));
+        let result = rest.strip_prefix(" -> ").unwrap_or("any");
         let (receiver, name) = path.split_once('.').map_or((None, path), |(receiver, name)| (Some(receiver), name));
-        let form = match (receiver, parameters) {
+        let form = match (receiver, &parameters) {
             (None, _) => Form::Function,
             (Some(_), Some(_)) => Form::Method,
             (Some(_), None) => Form::Property,
         };
-        let parameters =
-            receiver.into_iter().chain(parameters.unwrap_or_default().split_terminator(", ")).map(ty).collect();
+        let parameters = receiver.into_iter().chain(parameters.unwrap_or_default()).map(ty).collect();
         Builtin {
             id,
             signature,

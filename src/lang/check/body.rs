@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dsl::ast;
-use ir::ops::FieldKind;
 use ir::{Elem, Name};
+use rustc_hash::FxHashMap;
 
 use super::{Checker, span};
 use crate::lang::library::{FileId, SlotInfo};
@@ -49,6 +49,8 @@ pub(super) struct Body<'l, 'a> {
     pub file: FileId,
     pub slots: Vec<SlotInfo>,
     pub usage: Vec<Usage>,
+    /// For a name that is only ever bound by `name @ op(…)`: which ops it can be.
+    pub ops: FxHashMap<Slot, Option<Vec<Name>>>,
     /// Innermost last.
     pub scope: Vec<(String, Binding)>,
     /// A pattern's name binds anew unless it is in scope at or after this position.
@@ -57,9 +59,11 @@ pub(super) struct Body<'l, 'a> {
     pub reads: Vec<Slot>,
     pub in_guard: bool,
     pub builds: bool,
+    pub reads_facts: bool,
     pub not_equality: Option<Span>,
     /// How many patterns were lowered, for the limit on what `pat`s expand to.
     pub size: usize,
+    pub is_too_large: bool,
 }
 
 impl<'l, 'a> Body<'l, 'a> {
@@ -69,13 +73,16 @@ impl<'l, 'a> Body<'l, 'a> {
             file,
             slots: Vec::new(),
             usage: Vec::new(),
+            ops: FxHashMap::default(),
             scope: Vec::new(),
             shadow_from: 0,
             reads: Vec::new(),
             in_guard: false,
             builds: false,
+            reads_facts: false,
             not_equality: None,
             size: 0,
+            is_too_large: false,
         }
     }
 
@@ -134,7 +141,8 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 
     pub fn expect(&mut self, at: ast::Span, found: Ty, wanted: Ty) {
-        if !found.fits(wanted) {
+        // A value stands for its type.
+        if !(found.fits(wanted) || wanted.is(Kind::Type) && found.is_tensor()) {
             self.error(at, format!("expected `{wanted}`, found `{found}`"), format!("this is `{found}`"));
         }
     }
@@ -178,12 +186,4 @@ pub(super) fn named_literal(cases: &[&str], name: &str) -> Option<(Literal, Ty)>
         },
     };
     Some((literal, kind.into()))
-}
-
-pub(super) fn cases_of(kind: FieldKind) -> &'static [&'static str] {
-    match kind {
-        FieldKind::Enum(def) | FieldKind::Enums(def) => def.cases,
-        FieldKind::Numbered(cases) => cases,
-        _ => &[],
-    }
 }

@@ -2,12 +2,13 @@
 
 use dsl::ast::{self, ExprKind as Syntax, ItemKind};
 use ir::Name;
+use ir::ops::MemberNames;
 
 use super::body::{Binding, Body};
-use super::expr::{BROKEN, Typed};
+use super::expr::{BROKEN, Typed, is_spread};
 use super::{Definition, Namespace};
-use crate::lang::builtins::{self, Builtin, Form};
-use crate::lang::tree::{Build, Expr, ExprKind, Item, Literal};
+use crate::lang::builtins::{self, Builtin, BuiltinId, Form, Ops};
+use crate::lang::tree::{BinaryOp, Build, Expr, ExprKind, Item, Literal};
 use crate::lang::ty::{Kind, Ty};
 
 /// A lowered argument, with its type and where it was written.
@@ -34,7 +35,9 @@ impl<'a> Body<'_, 'a> {
                 (self.build(op, members, call, at), if single { Kind::Value.into() } else { Ty::ANY })
             }
             _ => match self.expr(callee) {
-                (op, ty) if ty.is(Kind::OpName) || call.fields.is_some() => (self.build(op, &[], call, at), Ty::ANY),
+                (op, ty) if ty.is(Kind::OpName) || call.fields.is_some() || call.results.is_some() => {
+                    (self.build(op, &[], call, at), Ty::ANY)
+                }
                 (function, ty) => self.call_value((function, ty, callee.span), arguments, at),
             },
         }
@@ -52,7 +55,7 @@ impl<'a> Body<'_, 'a> {
     fn call_path(&mut self, path: &str, call: &ast::Call, at: ast::Span) -> Typed {
         let (arguments, name_span) = (call.arguments.as_deref().unwrap_or_default(), self.span(call.callee.span));
         let item = self.checker.peek(self.file, Namespace::Values, path);
-        if let Some(function) = item.filter(|found| matches!(found.item.kind, ItemKind::Fn { .. })) {
+        if let Some(function) = item.filter(|found| arity(found).is_some()) {
             self.checker.resolve(name_span, Namespace::Values, path);
             let arguments = arguments.iter().map(|argument| self.lower_argument(argument)).collect();
             return self.call_function(function, arguments, at);
@@ -93,10 +96,14 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub fn call_function(&mut self, definition: Definition<'a>, arguments: Vec<Argument>, at: ast::Span) -> Typed {
+        if let ItemKind::Fact(_) = definition.item.kind {
+            return self.call_fact(definition, arguments, at);
+        }
         let Some(id) = self.checker.function_used_at(definition, self.span(at)) else { return BROKEN };
         let function = &self.checker.library.functions[id];
         let (parameters, result, builds, not_equality) =
             (function.parameters.clone(), function.result, function.builds, function.not_equality);
+        self.reads_facts |= function.reads_facts;
         if parameters.len() != arguments.len() {
             let message =
                 format!("`{}` takes {} arguments, but is given {}", function.name, parameters.len(), arguments.len());
@@ -114,8 +121,26 @@ impl<'a> Body<'_, 'a> {
         (ExprKind::Function(id, arguments.into_iter().map(|(expr, ..)| expr).collect()), result)
     }
 
+    fn call_fact(&mut self, definition: Definition<'a>, arguments: Vec<Argument>, at: ast::Span) -> Typed {
+        let Ok([(value, ty, span)]) = <[Argument; 1]>::try_from(arguments) else {
+            return self.broken(at, format!("the fact `{}` takes one value", definition.name.text), "called here");
+        };
+        self.expect(span, ty, Kind::Value.into());
+        self.reads_facts = true;
+        let id = self.checker.rules[&definition.span()];
+        (ExprKind::Fact(id, value.into()), self.checker.library.fact(id).ty)
+    }
+
     fn call_value(&mut self, (callee, ty, span): Argument, arguments: &[ast::Expr], at: ast::Span) -> Typed {
         self.expect(span, ty, Kind::Closure.into());
+        if let Some((parameters, _)) = ty.signature()
+            && parameters.len() != arguments.len()
+            && !arguments.iter().any(is_spread)
+        {
+            let message =
+                format!("this closure takes {} arguments, but is given {}", parameters.len(), arguments.len());
+            self.error(at, message, "called here");
+        }
         let builds = ty.is(Kind::Region) || ty.is(Kind::Func);
         if builds {
             self.note_build(at);
@@ -123,7 +148,7 @@ impl<'a> Body<'_, 'a> {
         }
         (
             ExprKind::Call(callee.into(), self.items(arguments).0),
-            if builds { Ty::from(Kind::Value).list() } else { Ty::ANY },
+            if builds { Ty::from(Kind::Value).list() } else { ty.signature().map_or(Ty::ANY, |(_, result)| result) },
         )
     }
 
@@ -131,7 +156,7 @@ impl<'a> Body<'_, 'a> {
     fn call_method(&mut self, base: &ast::Expr, name: &ast::Ident, arguments: &[ast::Expr], at: ast::Span) -> Typed {
         let receiver = self.lower_argument(base);
         let item = self.checker.peek(self.file, Namespace::Values, &name.text);
-        let takes_receiver = |found: &Definition<'_>| matches!(&found.item.kind, ItemKind::Fn { parameters, .. } if parameters.len() == arguments.len() + 1);
+        let takes_receiver = |found: &Definition<'_>| arity(found) == Some(arguments.len() + 1);
         // The user's own comes first, so that a new built-in never changes what a file means.
         if let Some(function) = item.filter(takes_receiver) {
             self.checker.resolve(self.span(name.span), Namespace::Values, &name.text);
@@ -140,6 +165,11 @@ impl<'a> Body<'_, 'a> {
             return self.call_function(function, arguments, at);
         }
         let overloads = overloads(&name.text, Form::Method, receiver.1);
+        if let (Syntax::List(_), [only]) = (&base.kind, arguments)
+            && matches!(&only.kind, Syntax::Member { name, .. } if name.text == "op_name")
+        {
+            self.check_op_name(base, Kind::OpName.into());
+        }
         if !overloads.is_empty() {
             return self.call_builtin(overloads, Some(receiver), arguments, at);
         }
@@ -160,29 +190,51 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The ops that `name` or `name.op` can be, where its pattern tells.
+    fn ops_of(&self, expr: &Expr) -> Option<&[Name]> {
+        match &expr.kind {
+            ExprKind::Slot(slot) => self.ops.get(slot)?.as_deref(),
+            ExprKind::Builtin(overloads, arguments) if overloads[0].id == BuiltinId::Ops(Ops::Op) => {
+                self.ops_of(&arguments[0])
+            }
+            _ => None,
+        }
+    }
+
     fn field(&mut self, (receiver, ty, _): Argument, name: &ast::Ident) -> Typed {
         let library = &self.checker.library;
         let owners: Vec<Name> = match ty.kind {
             _ if ty.depth > 0 => Vec::new(),
             Kind::Attr => return (ExprKind::Field(receiver.into(), Name::new(&name.text)), Ty::ANY),
             Kind::Fields(Some(op)) => vec![op],
+            Kind::Op if let Some(ops) = self.ops_of(&receiver) => ops.to_vec(),
             Kind::Any | Kind::Op | Kind::Func | Kind::Fields(None) => self.checker.op_names().collect(),
             _ => Vec::new(),
         };
         let fields = || owners.iter().flat_map(|&op| library.fields(library.def(op)));
         let field_name = Name::new(&name.text);
+        let of_attributes = library.registry.dialects().filter_map(|dialect| dialect.interfaces.get::<MemberNames>());
+        let members =
+            of_attributes.flat_map(|names| names.0.iter().copied()).filter(|_| ty == Ty::ANY).collect::<Vec<_>>();
+        if members.contains(&name.text.as_str()) {
+            return (ExprKind::Field(receiver.into(), field_name), Ty::ANY);
+        }
         if let Some(found) = fields().filter(|field| field.name == field_name).map(|field| field.ty).reduce(Ty::join) {
             return (ExprKind::Field(receiver.into(), field_name), found);
         }
         let applicable =
             || builtins::all().filter(|builtin| builtin.form != Form::Function && ty.fits(builtin.parameters[0]));
+        let owner = if let [op] = owners[..] { op.to_string() } else { ty.to_string() };
         let report =
-            self.checker.report(self.span(name.span), format!("`{ty}` has no `{}`", name.text), "unknown member");
+            self.checker.report(self.span(name.span), format!("`{owner}` has no `{}`", name.text), "unknown member");
         let report = match applicable().find(|builtin| builtin.name == name.text) {
             Some(builtin) => report.help(format!("it is written `{}`", builtin.signature)),
             None => report.suggest(
                 &name.text,
-                applicable().map(|builtin| builtin.name).chain(fields().map(|field| field.name.as_str())),
+                applicable()
+                    .map(|builtin| builtin.name)
+                    .chain(fields().map(|field| field.name.as_str()))
+                    .chain(members),
             ),
         };
         self.checker.errors.push(report);
@@ -210,10 +262,7 @@ impl<'a> Body<'_, 'a> {
         for argument in arguments {
             let wanted = builtin.parameters[lowered.len()].instantiate(item);
             lowered.push(match &argument.kind {
-                Syntax::Closure { parameters, body } if wanted.is(Kind::Closure) => {
-                    let parameter = if builtin.parameters[0].depth > 0 { item } else { Ty::ANY };
-                    Expr { kind: self.closure(parameters, body, parameter).0, span: self.span(argument.span) }
-                }
+                Syntax::Closure { .. } => self.expr_of(argument, wanted),
                 _ if overloads.len() == 1 => self.expr_of(argument, wanted),
                 _ => self.expr(argument).0,
             });
@@ -264,7 +313,8 @@ impl<'a> Body<'_, 'a> {
                     let wanted = self.field_of(candidates, name, value).map_or(Ty::ANY, |field| field.ty);
                     let value = match &value.kind {
                         Syntax::Closure { parameters, body } if wanted.is(Kind::Region) => {
-                            let kind = self.closure(parameters, body, Ty::from(Kind::Value).list()).0;
+                            let (kind, ty) = self.closure(parameters, body, &[Ty::from(Kind::Value).list()]);
+                            self.expect_values(body, ty.signature().map_or(Ty::ANY, |(_, result)| result));
                             Expr { kind, span: self.span(value.span) }
                         }
                         _ => self.expr_of(value, wanted),
@@ -285,11 +335,21 @@ impl<'a> Body<'_, 'a> {
 
     fn operand(&mut self, syntax: &ast::Expr) -> Item<Expr> {
         let (mut items, ty) = self.items(std::slice::from_ref(syntax));
-        if !matches!(ty.kind, Kind::Any | Kind::Value | Kind::Op | Kind::Bool | Kind::Int | Kind::Float | Kind::Scalar)
-        {
-            self.expect(syntax.span, ty, Kind::Value.into());
-        }
+        self.expect_values(syntax, ty);
+        self.check_identity_test(syntax, items[0].inner());
         items.remove(0)
+    }
+
+    /// In a pattern `a == b` is an op, but in an expression it says whether both are one value.
+    pub fn check_identity_test(&mut self, syntax: &ast::Expr, lowered: &Expr) {
+        let is_tensor = |side: &Expr| matches!(side.kind, ExprKind::Slot(slot) if self.slots[slot].ty.is_tensor());
+        if let ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, lhs, rhs) = &lowered.kind
+            && (is_tensor(lhs) || is_tensor(rhs))
+        {
+            let label = "this only asks whether both are the same value";
+            let report = self.checker.report(self.span(syntax.span), "`==` and `!=` build no op", label);
+            self.checker.warn(report.help("to compare elements, name the op"));
+        }
     }
 }
 
@@ -299,4 +359,13 @@ fn overloads(name: &str, form: Form, receiver: Ty) -> Vec<&'static Builtin> {
         builtins::named(name).filter(|builtin| builtin.form == form && receiver.fits(builtin.parameters[0])).collect();
     let exact: Vec<_> = fitting.iter().copied().filter(|builtin| builtin.parameters[0] == receiver).collect();
     if exact.is_empty() || receiver.kind == Kind::Any { fitting } else { exact }
+}
+
+/// How many arguments an item takes, if it can be called.
+fn arity(definition: &Definition<'_>) -> Option<usize> {
+    match &definition.item.kind {
+        ItemKind::Fn { parameters, .. } => Some(parameters.len()),
+        ItemKind::Fact(_) => Some(1),
+        _ => None,
+    }
 }

@@ -8,7 +8,9 @@ use mlir::text;
 
 use super::Namespace;
 use super::body::{Binding, Body, named_literal};
-use crate::lang::tree::{Clause, ClauseKind, Closure, Expr, ExprKind, Item, Literal, MatchArm, Pattern, PatternKind};
+use crate::lang::tree::{
+    self, Clause, ClauseKind, Closure, Expr, ExprKind, Item, Literal, MatchArm, Pattern, PatternKind,
+};
 use crate::lang::ty::{Kind, Ty};
 
 /// An expression's lowered form and its type.
@@ -16,6 +18,10 @@ pub(super) type Typed = (ExprKind, Ty);
 
 /// Stands for an expression whose mistake has been reported.
 pub(super) const BROKEN: Typed = (ExprKind::Literal(Literal::None), Ty::ANY);
+
+pub(super) fn is_spread(item: &ast::Expr) -> bool {
+    matches!(item.kind, Syntax::Spread(_))
+}
 
 fn literal(literal: Literal, kind: Kind) -> Typed {
     (ExprKind::Literal(literal), kind.into())
@@ -28,9 +34,38 @@ impl Body<'_, '_> {
     }
 
     pub fn expr_of(&mut self, syntax: &ast::Expr, wanted: impl Into<Ty>) -> Expr {
+        let wanted = wanted.into();
+        if let (Syntax::Closure { parameters, body }, Some((types, result))) = (&syntax.kind, wanted.signature()) {
+            let (kind, found) = self.closure(parameters, body, types);
+            match found.signature().filter(|(found, _)| found.len() == types.len()) {
+                Some((_, gives)) => self.expect(body.span, gives, result),
+                None => self.expect(syntax.span, found, wanted),
+            }
+            return Expr { kind, span: self.span(syntax.span) };
+        }
         let (expr, found) = self.expr(syntax);
-        self.expect(syntax.span, found, wanted.into());
+        self.expect(syntax.span, found, wanted);
+        self.check_op_name(syntax, wanted);
         expr
+    }
+
+    /// What stands for tensors is values, or numbers to make splats of.
+    pub fn expect_values(&mut self, syntax: &ast::Expr, found: Ty) {
+        for ty in found.members().unwrap_or(&[found]) {
+            if !(matches!(ty.kind, Kind::Any | Kind::Value | Kind::Op | Kind::Bool) || Ty::from(ty.kind).is_number()) {
+                self.expect(syntax.span, *ty, Kind::Value.into());
+            }
+        }
+    }
+
+    /// Checks the strings that are compared with something of the type `other`, if that is the name of an op.
+    pub fn check_op_name(&mut self, syntax: &ast::Expr, other: Ty) {
+        match &syntax.kind {
+            _ if other.kind != Kind::OpName => {}
+            Syntax::Str(name) => self.checker.check_quoted_op(self.span(syntax.span), name),
+            Syntax::List(items) => items.iter().for_each(|item| self.check_op_name(item, other)),
+            _ => {}
+        }
     }
 
     fn expr_kind(&mut self, syntax: &ast::Expr) -> Typed {
@@ -48,6 +83,10 @@ impl Body<'_, '_> {
                 self.mlir(text::parse_attr(&self.checker.library.registry, written).map(Literal::Attr), Kind::Attr, at)
             }
             Syntax::Name(name) => self.name(name, at),
+            Syntax::Tuple(members) if !members.iter().any(is_spread) => {
+                let (members, types): (Vec<Expr>, Vec<Ty>) = members.iter().map(|member| self.expr(member)).unzip();
+                (ExprKind::List(members.into_iter().map(Item::One).collect()), Ty::tuple(&types))
+            }
             Syntax::List(items) | Syntax::Tuple(items) => {
                 let (items, element) = self.items(items);
                 (ExprKind::List(items), element.list())
@@ -61,6 +100,12 @@ impl Body<'_, '_> {
                 clauses.extend(filter.iter().flat_map(|filter| body.clauses(filter)));
                 let (element, ty) = body.expr(element);
                 (ExprKind::For { element: element.into(), clauses }, ty.list())
+            }),
+            Syntax::Loop { binding, source, body: statements } => self.scoped(|body| {
+                let clauses = vec![body.shadowing_let(binding, source, true)];
+                let (kind, span) = (ExprKind::For { element: body.expr(statements).0.into(), clauses }, body.span(at));
+                let run = Clause { kind: ClauseKind::Test(Expr { kind, span }), span };
+                (ExprKind::Block(vec![run], body.literal(Literal::None, at).into()), Ty::ANY)
             }),
             Syntax::Record(fields) => self.record(fields),
             Syntax::Member { base, name } => self.member(syntax, base, name),
@@ -92,7 +137,7 @@ impl Body<'_, '_> {
                 (ExprKind::Match(subject.into(), cases), types.into_iter().reduce(Ty::join).unwrap_or(Ty::ANY))
             }
             Syntax::Block(block) => self.block(block, at),
-            Syntax::Closure { parameters, body } => (self.closure(parameters, body, Ty::ANY).0, Kind::Closure.into()),
+            Syntax::Closure { parameters, body } => self.closure(parameters, body, &[]),
             Syntax::Blocks { entry, labelled } => self.scoped(|body| body.blocks(entry, labelled, at)),
             Syntax::Successor { label, arguments } => {
                 match self.local(&format!("^{}", label.text)).map(Binding::slot) {
@@ -197,10 +242,16 @@ impl Body<'_, '_> {
         let ((list, list_ty), (position, position_ty)) = (self.expr(base), self.expr(index));
         let element = self.element_of(base.span, list_ty);
         if !(position_ty.is(Kind::Str) && element == Ty::ANY) {
-            self.expect(index.span, position_ty, Ty { kind: Kind::Int, depth: position_ty.depth.min(1) });
+            self.expect(index.span, position_ty, Ty::new(Kind::Int, position_ty.depth.min(1)));
         }
         let ty = match position_ty {
-            Ty::ANY => Ty::ANY,
+            _ if let (Some(members), &Syntax::Int(position)) = (list_ty.members(), &index.kind) => {
+                let member = usize::try_from(position).ok().and_then(|position| members.get(position).copied());
+                member.unwrap_or_else(|| {
+                    self.broken(index.span, format!("`{list_ty}` has no such member"), "out of range").1
+                })
+            }
+            Ty { kind: Kind::Any, depth: 0, .. } => Ty::ANY,
             Ty { depth: 0, .. } => element,
             _ => element.list(),
         };
@@ -209,6 +260,10 @@ impl Body<'_, '_> {
 
     fn binary(&mut self, operator: BinaryOp, lhs: &ast::Expr, rhs: &ast::Expr, at: ast::Span) -> Typed {
         let ((left, left_ty), (right, right_ty)) = (self.expr(lhs), self.expr(rhs));
+        if tree::comparison(operator).is_some() {
+            self.check_op_name(lhs, right_ty);
+            self.check_op_name(rhs, left_ty);
+        }
         let mut both = |wanted: Ty, result: Ty| {
             self.expect(lhs.span, left_ty, wanted);
             self.expect(rhs.span, right_ty, wanted);
@@ -217,6 +272,11 @@ impl Body<'_, '_> {
         let boolean = Ty::from(Kind::Bool);
         let ty = match operator {
             BinaryOp::And | BinaryOp::Or => both(boolean, boolean),
+            BinaryOp::Less | BinaryOp::LessEqual | BinaryOp::Greater | BinaryOp::GreaterEqual
+                if [left_ty, right_ty].iter().any(|ty| ty.is(Kind::Value) || ty.is(Kind::Op)) =>
+            {
+                self.arithmetic(left_ty, right_ty, at)
+            }
             BinaryOp::Less | BinaryOp::LessEqual | BinaryOp::Greater | BinaryOp::GreaterEqual => {
                 both(Kind::Float.into(), boolean)
             }
@@ -311,18 +371,20 @@ impl Body<'_, '_> {
         })
     }
 
-    /// A closure, and the type that it gives. Its one parameter, if it has one, has type `parameter`.
-    pub fn closure(&mut self, parameters: &[ast::Expr], body: &ast::Expr, parameter: Ty) -> Typed {
+    /// A closure whose parameters have these types, if there are as many.
+    pub fn closure(&mut self, parameters: &[ast::Expr], body: &ast::Expr, types: &[Ty]) -> Typed {
+        let types = if types.len() == parameters.len() { types } else { &vec![Ty::ANY; parameters.len()] };
         self.scoped(|inner| {
-            let parameters = inner.parameters(parameters, parameter);
-            let (body, ty) = inner.expr(body);
-            (ExprKind::Closure(Arc::new(Closure { parameters, body })), ty)
+            let parameters = inner.parameters(parameters, types);
+            let (body, result) = inner.expr(body);
+            (ExprKind::Closure(Arc::new(Closure { parameters, body })), Ty::closure(types, result))
         })
     }
 
-    fn parameters(&mut self, parameters: &[ast::Expr], only: Ty) -> Vec<Pattern> {
-        let ty = if parameters.len() == 1 { only } else { Ty::ANY };
-        self.shadowing(|body| parameters.iter().map(|parameter| body.pattern(parameter, ty)).collect())
+    fn parameters(&mut self, parameters: &[ast::Expr], types: &[Ty]) -> Vec<Pattern> {
+        self.shadowing(|body| {
+            parameters.iter().zip(types).map(|(parameter, &ty)| body.pattern(parameter, ty)).collect()
+        })
     }
 
     fn blocks(&mut self, entry: &ast::Block, labelled: &[ast::LabelledBlock], at: ast::Span) -> Typed {
@@ -344,7 +406,8 @@ impl Body<'_, '_> {
             Expr { kind: ExprKind::Block(statements, self.literal(Literal::None, at).into()), span: self.span(at) };
         let lower = |block: &ast::LabelledBlock| {
             self.scoped(|body| {
-                let parameters = body.parameters(&block.parameters, Ty::from(Kind::Value).list());
+                let ty = if block.parameters.len() == 1 { Ty::from(Kind::Value).list() } else { Ty::ANY };
+                let parameters = body.parameters(&block.parameters, &vec![ty; block.parameters.len()]);
                 Closure {
                     parameters,
                     body: Expr { kind: body.block(&block.body, at).0, span: body.span(block.label.span) },

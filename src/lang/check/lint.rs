@@ -30,13 +30,20 @@ impl<'a> Checker<'a> {
     pub(super) fn lint_item(&mut self, file: FileId, item: &'a ast::Item) {
         let Some((namespace, name)) = item_name(item) else { return };
         let at = span(file, name.span);
-        if namespace == Namespace::Values && !item.public && !self.used.contains(&at) {
+        // A fact is of use on its own, to be fuzzed.
+        if namespace == Namespace::Values
+            && !matches!(item.kind, ItemKind::Fact(_))
+            && !item.public
+            && !self.used.contains(&at)
+        {
             self.warn(
                 self.report(at, format!("`{}` is never used", name.text), "defined here")
                     .help("remove it, or make it `pub`"),
             );
         }
-        let (ItemKind::Rule(_), Some(&rule)) = (&item.kind, self.rules.get(&at)) else { return };
+        let Some(&rule) = self.rules.get(&at) else { return };
+        self.check_possible(rule);
+        let ItemKind::Rule(_) = item.kind else { return };
         let arms = self.library.rules[rule].arms();
         let hidden = |(index, arm): (usize, &Arm)| {
             Some((arm.span, arms[..index].iter().find(|earlier| hides(earlier, arm))?.span))

@@ -8,7 +8,9 @@ mod call;
 mod data;
 mod declare;
 mod expr;
+mod fact;
 mod groups;
+mod impossible;
 mod lint;
 mod op_pattern;
 mod pattern;
@@ -18,8 +20,8 @@ use std::sync::Arc;
 
 use dsl::ast::{self, Ident, ItemKind};
 use ir::Name;
-use ir::diagnostic::{Diagnostic, Severity};
-use ir::ops::{OpDef, Purpose, Registry, Traits};
+use ir::diagnostic::{Diagnostic, Severity, nearest};
+use ir::ops::{DialectTraits, OpDef, Purpose, Registry, Traits};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
@@ -100,7 +102,7 @@ pub(super) fn check(
         cases: registry
             .ops()
             .flat_map(|def| &def.fields)
-            .flat_map(|field| body::cases_of(field.kind))
+            .flat_map(|field| super::ty::cases_of(field.kind))
             .copied()
             .collect(),
         used: FxHashSet::default(),
@@ -115,6 +117,7 @@ pub(super) fn check(
         Checker::define,
         Checker::declare_op,
         Checker::open_dialect,
+        Checker::declare_fact,
         Checker::lower_item,
         Checker::lower_runner,
         Checker::lint_item,
@@ -137,6 +140,7 @@ fn item_name(item: &ast::Item) -> Option<(Namespace, &Ident)> {
         | ItemKind::Fn { name, .. }
         | ItemKind::Param { name, .. }
         | ItemKind::Class { name, extends: false, .. } => Some((Namespace::Values, name)),
+        ItemKind::Fact(fact) => Some((Namespace::Values, &fact.name)),
         _ => None,
     }
 }
@@ -205,6 +209,7 @@ impl<'a> Checker<'a> {
                 self.function(Definition { file, item, name });
             }
             ItemKind::Pat { name, .. } => self.check_pat(Definition { file, item, name }),
+            ItemKind::Fact(fact) => self.lower_fact(file, fact),
             ItemKind::Op(op) => self.define_op(file, item, op),
             ItemKind::Class { name, .. } => drop(self.class(file, name)),
             ItemKind::Hint { name, value } => self.lower_hint(file, name, value.as_ref()),
@@ -287,6 +292,25 @@ impl<'a> Checker<'a> {
             self.library.references.push((at, declaration.span));
         }
         Some(name)
+    }
+
+    /// Reports a name in quotes that is near to that of an op. A module may well have ops that nobody declared, so
+    /// only a dialect whose ops are all known can tell.
+    fn check_quoted_op(&mut self, at: Span, written: &str) {
+        let (registry, (dialect, short)) = (&self.library.registry, written.split_once('.').unwrap_or(("", written)));
+        if self.library.def(Name::new(written)).is_known() {
+            return;
+        }
+        let closed = registry.dialects().filter(|known| known.traits.contains(DialectTraits::CLOSED));
+        let is_meant = |known: &&str| dialect.is_empty() || nearest(dialect, [known]).is_some();
+        let meant = closed.map(|known| known.name).filter(is_meant).find_map(|known| {
+            let own = self.op_names().filter(|op| op.dialect() == known).map(|op| &op.as_str()[known.len() + 1..]);
+            nearest(short, own).filter(|near| known == dialect || near == short).map(|near| format!("{known}.{near}"))
+        });
+        if let Some(meant) = meant {
+            let report = self.report(at, format!("unknown op `{written}`"), "no op has this name");
+            self.errors.push(report.help(format!("did you mean `{meant}`?")));
+        }
     }
 
     fn check_dialect(&mut self, file: FileId, dialect: &Ident) {

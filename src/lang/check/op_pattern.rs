@@ -2,21 +2,21 @@
 
 use dsl::ast::{self, ExprKind as Syntax, ItemKind};
 use ir::Name;
-use ir::ops::{OpDef, Operator, Purpose};
+use ir::ops::{Comparison, OpDef, Operator, Purpose};
 
 use super::Namespace;
-use super::body::{Binding, Body, cases_of};
+use super::body::{Binding, Body};
+use super::expr::is_spread;
+use super::pattern::count_nodes;
 use crate::lang::declaration::FieldInfo;
 use crate::lang::tree::{Head, Item, Literal, OpPattern, Operands, Others, Pattern, PatternKind};
-use crate::lang::ty::{Kind, Ty};
+use crate::lang::ty::{Kind, Ty, cases_of};
 
 const BUILT_IN_PATTERNS: [&str; 4] = ["splat", "values", "expanded", "tensor"];
 
 /// Whether there is one argument for each operand of the op's definition, as opposed to a flat list.
 pub(super) fn is_grouped(def: &OpDef, arguments: &[ast::Expr]) -> bool {
-    def.is_known()
-        && arguments.len() == def.operands.len()
-        && !arguments.iter().any(|argument| matches!(argument.kind, Syntax::Spread(_)))
+    def.is_known() && arguments.len() == def.operands.len() && !arguments.iter().any(is_spread)
 }
 
 impl Body<'_, '_> {
@@ -43,9 +43,39 @@ impl Body<'_, '_> {
             forms.push((vec![subtract], [zero].into_iter().chain(operands).collect()));
         }
         forms.retain(|(ops, _)| !ops.is_empty());
-        let mut forms: Vec<Pattern> =
-            forms.into_iter().map(|(ops, operands)| Pattern { kind: self.any_of(ops, operands, at), span }).collect();
+        let forms = forms.into_iter().map(|(ops, operands)| Pattern { kind: self.any_of(ops, operands, at), span });
+        let forms = forms.collect();
+        self.one_of(forms, at)
+    }
+
+    /// `a < b` matches `b > a` too.
+    pub fn comparison_pattern(&mut self, comparison: Comparison, sides: [&ast::Expr; 2], at: ast::Span) -> PatternKind {
+        let [lhs, rhs] = sides.map(|side| self.pattern(side, Kind::Value.into()));
+        if self.is_too_large {
+            return PatternKind::Any;
+        }
+        let (library, span, mut forms) = (&self.checker.library, self.span(at), Vec::new());
+        for (comparison, operands) in [(comparison, [&lhs, &rhs]), (comparison.mirrored(), [&rhs, &lhs])] {
+            for [op, field, case] in library.registry.comparing(comparison, library.files[self.file].operators) {
+                let case = Pattern { kind: PatternKind::Equal(self.literal(Literal::Case(case), at)), span };
+                let op = OpPattern {
+                    head: Head::Named(op),
+                    operands: Operands::Grouped(operands.map(Pattern::clone).into()),
+                    fields: vec![(field, case)],
+                    attrs: Vec::new(),
+                    others: Others::MustBeDefault,
+                    results: None,
+                };
+                forms.push(Pattern { kind: PatternKind::Op(Box::new(op)), span });
+            }
+        }
+        self.grow(forms.iter().skip(1).map(count_nodes).sum(), at);
+        self.one_of(forms, at)
+    }
+
+    fn one_of(&mut self, mut forms: Vec<Pattern>, at: ast::Span) -> PatternKind {
         if forms.is_empty() {
+            let dialect = self.checker.library.files[self.file].operators;
             self.error(at, format!("`{dialect}` has no op for this operator"), "name an op instead");
         }
         if forms.len() == 1 { forms.remove(0).kind } else { PatternKind::Either(forms) }
@@ -126,10 +156,8 @@ impl Body<'_, '_> {
             self.expect(at, Kind::Value.into(), subject);
         }
         let arguments = call.arguments.as_deref().unwrap_or_default();
-        let (op, members) = match &head {
-            Head::Named(op) => (Some(*op), vec![*op]),
-            Head::Class { members, .. } => (None, members.as_deref().unwrap_or_default().to_vec()),
-        };
+        let op = if let Head::Named(op) = head { Some(op) } else { None };
+        let members = head.members().unwrap_or_default().to_vec();
         let operands = match op.and_then(|op| self.operand_types(op, arguments, at)) {
             Some(types) => {
                 Operands::Grouped(arguments.iter().zip(types).map(|(operand, ty)| self.pattern(operand, ty)).collect())

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use dsl::ast::{self, BinaryOp, ExprKind as Syntax, ItemKind, UnaryOp};
+use ir::Name;
 use ir::ops::Operator;
 
 use super::body::{Binding, Body, named_literal};
+use super::expr::is_spread;
 use super::{Checker, Definition, Namespace};
 use crate::lang::tree::{self, Each, Item, Pattern, PatternKind, Slot};
 use crate::lang::ty::{Kind, Ty};
@@ -27,16 +29,17 @@ impl<'a> Checker<'a> {
 impl<'a> Body<'_, 'a> {
     /// Lowers a pattern whose subject has the type `subject`.
     pub fn pattern(&mut self, syntax: &ast::Expr, subject: Ty) -> Pattern {
-        self.size += 1;
-        if self.size == MOST_PATTERN_NODES {
-            self.error(
-                syntax.span,
-                format!("this pattern expands to over {MOST_PATTERN_NODES} parts"),
-                "the limit is met here",
-            );
-        }
-        let kind = if self.size < MOST_PATTERN_NODES { self.pattern_kind(syntax, subject) } else { PatternKind::Any };
+        self.grow(1, syntax.span);
+        let kind = if self.is_too_large { PatternKind::Any } else { self.pattern_kind(syntax, subject) };
         Pattern { kind, span: self.span(syntax.span) }
+    }
+
+    /// Counts parts against the limit for one pattern.
+    pub fn grow(&mut self, parts: usize, at: ast::Span) {
+        self.size += parts;
+        if self.size >= MOST_PATTERN_NODES && !std::mem::replace(&mut self.is_too_large, true) {
+            self.error(at, format!("this pattern expands to over {MOST_PATTERN_NODES} parts"), "the limit is met here");
+        }
     }
 
     pub fn boxed_pattern(&mut self, syntax: &ast::Expr, subject: impl Into<Ty>) -> Box<Pattern> {
@@ -57,10 +60,23 @@ impl<'a> Body<'_, 'a> {
             Syntax::Approximately(value) => PatternKind::Near(*value),
             Syntax::At(name, inner) => {
                 let slot = self.bind_name(&name.text, subject, name.span).slot();
-                PatternKind::Named(slot, self.boxed_pattern(inner, subject))
+                let inner = self.boxed_pattern(inner, subject);
+                let earlier = self.ops.remove(&slot).unwrap_or(Some(Vec::new()));
+                let ops = earlier.zip(self.ops_matched_by(&inner)).map(|(earlier, ops)| [earlier, ops].concat());
+                self.ops.insert(slot, ops);
+                PatternKind::Named(slot, inner)
             }
             Syntax::Alternatives(alternatives) => {
                 PatternKind::Either(alternatives.iter().map(|alternative| self.pattern(alternative, subject)).collect())
+            }
+            Syntax::List(items) | Syntax::Tuple(items)
+                if let Some(members) = subject.members().filter(|_| !items.iter().any(is_spread)) =>
+            {
+                if members.len() != items.len() {
+                    self.error(at, format!("this pattern can never match `{subject}`"), "another number of members");
+                }
+                let types = members.iter().copied().chain(std::iter::repeat(Ty::ANY));
+                PatternKind::List(items.iter().zip(types).map(|(item, ty)| Item::One(self.pattern(item, ty))).collect())
             }
             Syntax::List(items) | Syntax::Tuple(items) => {
                 let element = self.element_of(at, subject);
@@ -79,9 +95,10 @@ impl<'a> Body<'_, 'a> {
             Syntax::Closure { parameters, body } => self.region_pattern(parameters, body, at, subject),
             Syntax::Unary(UnaryOp::Negate, operand) => self.operator_pattern(Operator::Negate, &[operand], at, subject),
             Syntax::Binary(operator, lhs, rhs) if *operator != BinaryOp::Range && subject.fits(Kind::Value.into()) => {
-                match tree::arithmetic(*operator) {
-                    Some(op) => self.operator_pattern(op, &[lhs, rhs], at, subject),
-                    None => self.not_a_pattern(at),
+                match (tree::arithmetic(*operator), tree::comparison(*operator)) {
+                    (Some(op), _) => self.operator_pattern(op, &[lhs, rhs], at, subject),
+                    (_, Some(comparison)) => self.comparison_pattern(comparison, [lhs, rhs], at),
+                    _ => self.not_a_pattern(at),
                 }
             }
             Syntax::Call(call) => self.call_pattern(call, at, subject),
@@ -118,10 +135,13 @@ impl<'a> Body<'_, 'a> {
         }
         match self.bind_name(name, subject, syntax.span) {
             Binding::Argument { slot, pattern } => {
-                self.size += count_nodes(&pattern);
+                self.grow(count_nodes(&pattern), syntax.span);
                 PatternKind::Named(slot, Box::new(Pattern::clone(&pattern)))
             }
-            binding => PatternKind::Bind(binding.slot()),
+            binding => {
+                self.ops.insert(binding.slot(), None);
+                PatternKind::Bind(binding.slot())
+            }
         }
     }
 
@@ -130,7 +150,20 @@ impl<'a> Body<'_, 'a> {
         if !(subject.is_tensor() && (ty.is_number() || ty.is(Kind::Bool))) {
             self.expect(syntax.span, ty, subject);
         }
+        self.check_op_name(syntax, subject);
         PatternKind::Equal(expr)
+    }
+
+    /// The ops that a pattern can match, if all are known.
+    fn ops_matched_by(&self, pattern: &Pattern) -> Option<Vec<Name>> {
+        let ops = match &pattern.kind {
+            PatternKind::Op(op) => op.head.members()?.to_vec(),
+            PatternKind::Named(..) | PatternKind::Guarded { .. } | PatternKind::Either(_) => {
+                pattern.children().into_iter().map(|one| self.ops_matched_by(one)).collect::<Option<Vec<_>>>()?.concat()
+            }
+            _ => return None,
+        };
+        ops.iter().all(|&op| self.checker.library.def(op).is_known()).then_some(ops)
     }
 
     /// What a name in a pattern refers to: an earlier mention, or else a new slot.
@@ -292,7 +325,7 @@ impl<'a> Body<'_, 'a> {
     }
 }
 
-fn count_nodes(pattern: &Pattern) -> usize {
+pub(super) fn count_nodes(pattern: &Pattern) -> usize {
     1 + pattern.children().into_iter().map(count_nodes).sum::<usize>()
 }
 

@@ -10,10 +10,11 @@ use super::data::DataCheck;
 use super::pattern::depths;
 use super::{Checker, Definition, span};
 use crate::lang::library::{Arm, FileId, Function, FunctionId, Hint, Retype, Rule, RuleKind};
-use crate::lang::tree::{Expr, ExprKind, Literal, Pattern, PatternKind, Slot, Span};
+use crate::lang::tree::{Clause, Expr, ExprKind, Literal, Pattern, PatternKind, Slot, Span};
 use crate::lang::ty::{Kind, Ty};
 
-const RULE_ATTRIBUTES: [&str; 6] = ["consume", "rounding", "fast_math", "changes_results", "unchecked", "sample"];
+const RULE_ATTRIBUTES: [&str; 7] =
+    ["consume", "quantized", "rounding", "fast_math", "changes_results", "unchecked", "sample"];
 
 const RETYPE_OPTIONS: [&str; 3] = ["cast", "keep", "force"];
 
@@ -29,6 +30,7 @@ pub(super) fn plain_rule(name: &str, doc: &str, span: Option<Span>, kind: RuleKi
         changes_results: None,
         unchecked: None,
         consume: false,
+        quantized: false,
         kind,
     }
 }
@@ -74,6 +76,7 @@ impl<'a> Checker<'a> {
         let (name, at) = (attribute.name.text.as_str(), span(file, attribute.span));
         match (name, attribute.arguments.as_slice()) {
             ("consume", []) => rule.consume = true,
+            ("quantized", []) => rule.quantized = true,
             ("rounding", []) => rule.numerics = rule.numerics.max(Numerics::Rounding),
             ("fast_math", []) => rule.numerics = Numerics::FastMath,
             ("changes_results", [AttributeArgument::Plain(ast::Expr { kind: Syntax::Str(why), .. })]) => {
@@ -86,7 +89,7 @@ impl<'a> Checker<'a> {
             }
             ("sample", samples) if samples.iter().all(|sample| matches!(sample, AttributeArgument::In(..))) => {}
             _ if RULE_ATTRIBUTES.contains(&name) => {
-                let forms = "`consume`, `rounding`, `fast_math`, `changes_results(\"why\")`, `unchecked(\"why\")`, `sample(name in list)`";
+                let forms = "`consume`, `quantized`, `rounding`, `fast_math`, `changes_results(\"why\")`, `unchecked(\"why\")`, `sample(name in list)`";
                 self.errors.push(
                     self.report(at, format!("`{name}` has the wrong arguments"), "here")
                         .note(format!("the forms are {forms}")),
@@ -156,6 +159,7 @@ impl<'a> Checker<'a> {
             slots: body.slots.len(),
             builds: body.builds,
             not_equality: body.not_equality.is_some(),
+            reads_facts: body.reads_facts,
         };
         self.in_progress.pop();
         self.functions.insert(definition.span(), self.library.functions.len());
@@ -206,21 +210,23 @@ impl Body<'_, '_> {
         let (lowered, ty) = self.expr(body);
         if matches!(item.kind, ItemKind::Cost(_)) {
             self.expect(body.span, ty, Kind::Float.into());
-        } else if !matches!(
-            ty.kind,
-            Kind::Any | Kind::Value | Kind::Op | Kind::Bool | Kind::Int | Kind::Float | Kind::Scalar
-        ) {
-            self.expect(body.span, ty, Kind::Value.into());
+        } else {
+            self.expect_values(body, ty);
+            self.check_identity_test(body, &lowered);
         }
         self.warn_of_unused_names();
-        let samples = self.samples(item);
+        Arm { links, samples: self.samples(item), ..self.finish(arm, roots, guard, lowered) }
+    }
+
+    pub(super) fn finish(self, arm: &ast::Arm, roots: Vec<Pattern>, guard: Vec<Clause>, body: Expr) -> Arm {
         Arm {
             roots,
-            links,
+            links: Vec::new(),
             guard,
-            body: lowered,
-            samples,
+            body,
+            samples: Vec::new(),
             not_equality: self.not_equality,
+            reads_facts: self.reads_facts,
             two_way: arm.two_way,
             span: self.span(arm.span),
             slots: self.slots,
@@ -298,9 +304,8 @@ impl Body<'_, '_> {
     /// Reads the type of a function's parameter or result.
     pub fn ty(&mut self, syntax: &ast::Expr) -> Ty {
         match &syntax.kind {
-            Syntax::List(items) | Syntax::Tuple(items) => {
-                items.iter().map(|item| self.ty(item)).reduce(Ty::join).unwrap_or(Ty::ANY).list()
-            }
+            Syntax::Tuple(members) => Ty::tuple(&members.iter().map(|member| self.ty(member)).collect::<Vec<_>>()),
+            Syntax::List(items) => items.iter().map(|item| self.ty(item)).reduce(Ty::join).unwrap_or(Ty::ANY).list(),
             Syntax::Name(name) => Ty::parse(name).filter(|ty| ty.kind != Kind::Item).unwrap_or_else(|| {
                 let report = self.checker.report(self.span(syntax.span), format!("unknown type `{name}`"), "not found");
                 self.checker.errors.push(report.suggest(name, Ty::names()));

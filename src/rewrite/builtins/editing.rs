@@ -48,6 +48,7 @@ fn set_attr(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     let kind = kind.ok_or_else(|| Stop::mistake(format!("sets `{name}`, which is not an attribute")))?;
     let value = evaluator.to_field(kind, &arguments[2])?;
     if evaluator.has_edits() || evaluator.module().attr(op, name) != value.as_ref() {
+        evaluator.changes()?.footprint.attrs_set.push((op, name, value.clone()));
         evaluator.defer_on(op, move |editor| {
             edit::set_attr(editor.module, op, name, value, field.is_some());
             // A field can name a callee, or decide whether the op is pure.
@@ -66,6 +67,7 @@ fn set_operands(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     }
     if evaluator.has_edits() || evaluator.module().operands(op) != &operands[..] {
         let held = evaluator.hold(&operands)?;
+        evaluator.changes()?.footprint.operands_set.push((op, operands));
         evaluator.defer_on(op, move |editor| {
             let (old, new) = (editor.module.operands(op).to_vec(), editor.module.operands(held).to_vec());
             editor.module.set_operands(op, &new);

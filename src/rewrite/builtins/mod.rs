@@ -11,6 +11,7 @@ mod numbers;
 mod ops;
 mod regions;
 mod strings;
+mod structures;
 mod threading;
 mod types;
 
@@ -28,6 +29,7 @@ pub fn run(id: BuiltinId) -> Run {
         BuiltinId::Numbers(builtin) => numbers::run(builtin),
         BuiltinId::Strings(builtin) => strings::run(builtin),
         BuiltinId::Types(builtin) => types::run(builtin),
+        BuiltinId::Structures(builtin) => structures::run(builtin),
         BuiltinId::Ops(builtin) => ops::run(builtin),
         BuiltinId::Regions(builtin) => regions::run(builtin),
         BuiltinId::Building(builtin) => building::run(builtin),

@@ -1,12 +1,17 @@
 //! Looking at values and ops, and at what is around them.
 
-use ir::{Dict, Op};
+use std::cell::Cell;
+
+use ir::ops::Traits;
+use ir::tensor::Tensor;
+use ir::{Dict, Op, edit};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Run;
 use crate::lang::builtins::Ops;
 use crate::rewrite::effects::Effects;
-use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Read, Stop, Val};
+use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Read, Stop, Val, number_as};
 
 pub(super) fn run(builtin: Ops) -> Run {
     match builtin {
@@ -16,6 +21,7 @@ pub(super) fn run(builtin: Ops) -> Run {
             e.state.reads.add(Read::Uses(value));
             Ok(e.folder().may_change(value).into())
         },
+        Ops::EvaluateWith => evaluate_with,
         Ops::IsUnused => |e, a| Ok((use_count(e, &a[0])? == 0).into()),
         Ops::UseCount => |e, a| Ok(use_count(e, &a[0])?.into()),
         Ops::Users => users,
@@ -53,6 +59,7 @@ pub(super) fn run(builtin: Ops) -> Run {
                 .ok_or(Stop::Undefined("an op has no parent"))?
                 .into())
         },
+        Ops::Ancestors => |e, a| Ok(Val::list(e.module().ancestors(e.op(&a[0])?).skip(1))),
         Ops::IsBefore => |e, a| {
             let (first, second) = (e.op(&a[0])?, e.op(&a[1])?);
             Ok((e.module().block(first) == e.module().block(second) && e.module().is_before(first, second)).into())
@@ -61,6 +68,31 @@ pub(super) fn run(builtin: Ops) -> Run {
         Ops::IsSpeculatable => |e, a| Ok(e.ask(Effects::is_speculatable, e.op(&a[0])?).into()),
         Ops::IsTerminator => |e, a| Ok(e.module().is_terminator(e.op(&a[0])?).into()),
     }
+}
+
+fn evaluate_with(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    const MOST_OPS: usize = 64;
+    const MOST_ELEMENTS: i64 = 1 << 16;
+    const UNDECIDED: Stop = Stop::Undefined("constants do not decide a value");
+    let (value, count, mut known) = (evaluator.value(&arguments[0])?, Cell::new(0), FxHashMap::default());
+    for op in edit::in_dependency_order(evaluator.module(), &[value], |_| count.replace(count.get() + 1) < MOST_OPS) {
+        let module = evaluator.module();
+        let operands: Option<Vec<Tensor>> =
+            module.operands(op).iter().map(|operand| known.get(operand).cloned()).collect();
+        let operands = operands.ok_or(UNDECIDED)?;
+        let is_fixed = !module.traits(op).contains(Traits::BARRIER);
+        let results = match is_fixed.then(|| interp::fold(module, op, &operands, MOST_ELEMENTS)).flatten() {
+            Some(results) => results,
+            None if operands.is_empty() && evaluator.ty(&op.into())?.rank() == Some(0) => {
+                let (elem, given) = (evaluator.elem(&op.into())?, evaluator.call(&arguments[1], &[op.into()])?);
+                vec![Tensor::scalar(elem, number_as(&given, elem).ok_or(UNDECIDED)?)]
+            }
+            None => return Err(UNDECIDED),
+        };
+        known.extend(evaluator.module().results(op).zip(results));
+    }
+    let tensor = known.get(&value).filter(|tensor| tensor.len() == 1).ok_or(UNDECIDED)?;
+    Ok(Val::Scalar(tensor.elem(), tensor.get(0)))
 }
 
 fn use_count(evaluator: &mut Evaluator<'_>, values: &Val) -> Eval<usize> {

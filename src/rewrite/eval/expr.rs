@@ -6,13 +6,16 @@ use std::sync::Arc;
 use ir::{Attr, Dict, Name};
 
 use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Item, Literal, MatchArm, Pattern, PatternKind};
-use crate::rewrite::{Coerce, Eval, Evaluator, FaultKind, Frames, Stop, Val};
+use crate::rewrite::{Coerce, Eval, Evaluator, FaultKind, Frames, Read, Stop, Val};
 
 /// The most items that a rule may put in one list.
 const MOST_ITEMS: i64 = 1 << 22;
 
 /// Items cannot recurse, but a closure that is passed to itself can.
 const MOST_DEPTH: usize = 10_000;
+
+/// Expressions that nest less deeply than this need not see to the stack.
+pub const SHALLOW_DEPTH: usize = 32;
 
 impl Evaluator<'_> {
     #[inline]
@@ -40,7 +43,7 @@ impl Evaluator<'_> {
         self.spend(1)?;
         self.state.depth += 1;
         let mut value = match self.state.depth {
-            ..32 => self.eval_compound(expr),
+            ..SHALLOW_DEPTH => self.eval_compound(expr),
             _ => self.eval_deep(expr),
         };
         self.state.depth -= 1;
@@ -93,6 +96,11 @@ impl Evaluator<'_> {
             ExprKind::Call(callee, arguments) => {
                 let (callee, arguments) = (self.eval(callee)?, self.eval_items(arguments)?);
                 self.call(&callee, &arguments)
+            }
+            ExprKind::Fact(fact, value) => {
+                let value = self.eval(value).and_then(|value| self.value(&value))?;
+                self.state.reads.add(Read::Everything);
+                Ok(self.fact(*fact, value)?)
             }
             ExprKind::Build(build) => self.eval_build(build),
             ExprKind::Negate(operand) => self.eval(operand).and_then(|operand| self.negate(expr.span.file, &operand)),
@@ -289,7 +297,9 @@ impl Evaluator<'_> {
 
     fn member(&mut self, owner: &Val, name: Name) -> Eval {
         let found = match owner {
-            Val::Attr(Attr::Dict(dict) | Attr::Struct(_, dict)) => dict.get(name).map(Val::from_attr),
+            Val::Attr(attr) if let Some(members) = self.library.registry.members(attr) => {
+                members.get(name).map(Val::from_attr)
+            }
             Val::Rest(rest) => self.field(rest.op, name),
             _ => self.field(self.op(owner)?, name),
         };

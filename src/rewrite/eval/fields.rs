@@ -13,6 +13,7 @@ pub type Fields = SmallVec<[(Name, Val); 2]>;
 
 fn from_field(kind: FieldKind, attr: &Attr) -> Val {
     match (kind, attr) {
+        (FieldKind::Matrix | FieldKind::MatrixOrOther, Attr::Dense(matrix)) => rows(matrix),
         (FieldKind::Any | FieldKind::MatrixOrOther | FieldKind::Elements, _) => Val::from_attr(attr),
         (_, Attr::Unit) => Val::Bool(true),
         (FieldKind::Numbered(cases), Attr::Int(case, _)) => {
@@ -24,15 +25,16 @@ fn from_field(kind: FieldKind, attr: &Attr) -> Val {
         (FieldKind::ResultShape, Attr::DenseArray(_, sizes)) => Val::list(sizes.iter().copied().map(Val::size)),
         (_, Attr::DenseArray(_, values)) => Val::list(values.iter().copied()),
         (_, Attr::Array(items)) => Val::list(items.iter().map(|item| from_field(kind, item))),
-        (FieldKind::Matrix, Attr::Dense(matrix)) => {
-            let width = matrix.ty().shape().and_then(<[i64]>::last).map_or(1, |&width| width.max(1) as usize);
-            matrix
-                .to_i64s(1 << 20)
-                .map(|entries| Val::list(entries.chunks(width).map(|row| Val::list(row.iter().copied()))))
-                .into()
-        }
         _ => Val::from_attr(attr),
     }
+}
+
+pub(super) fn rows(matrix: &Dense) -> Val {
+    let width = matrix.ty().shape().and_then(<[i64]>::last).map_or(1, |&width| width.max(1) as usize);
+    matrix
+        .to_i64s(1 << 20)
+        .map(|entries| Val::list(entries.chunks(width).map(|row| Val::list(row.iter().copied()))))
+        .into()
 }
 
 /// What a field of this kind says of an op's results, if it speaks of them.
@@ -199,7 +201,8 @@ impl<'a> Evaluator<'a> {
                 let flags = self.list(value)?.iter().map(|flag| self.bool(flag).map(i64::from)).collect::<Eval<_>>()?;
                 Attr::DenseArray(Elem::Bool, flags)
             }
-            FieldKind::Matrix => self.matrix(value)?,
+            // Every such matrix that can be empty is a list of pairs.
+            FieldKind::Matrix => self.matrix(value, 2)?,
             FieldKind::Enum(def) => def.attr(self.text(value)?),
             FieldKind::Enums(def) => {
                 Attr::Array(self.list(value)?.iter().map(|case| Ok(def.attr(self.text(case)?))).collect::<Eval<_>>()?)
@@ -211,15 +214,14 @@ impl<'a> Evaluator<'a> {
                     number.ok_or_else(|| Stop::mistake(format!("`{case}` is not one of {}", cases.join(", "))))? as i64
                 )
             }
-            FieldKind::MatrixOrOther if matches!(value, Val::List(_)) => self.matrix(value)?,
+            FieldKind::MatrixOrOther if matches!(value, Val::List(_)) => self.matrix(value, 0)?,
             FieldKind::Elements | FieldKind::Any | FieldKind::MatrixOrOther => self.attr(value)?,
         }))
     }
 
-    fn matrix(&self, value: &Val) -> Eval<Attr> {
+    fn matrix(&self, value: &Val, width_if_empty: usize) -> Eval<Attr> {
         let rows = self.list(value)?.iter().map(|row| self.ints(row)).collect::<Eval<Vec<_>>>()?;
-        // Every matrix that can be empty is a list of pairs.
-        let width = rows.first().map_or(2, |row| row.len());
+        let width = rows.first().map_or(width_if_empty, |row| row.len());
         if rows.iter().any(|row| row.len() != width) {
             return Err(Stop::mistake("the rows of a matrix differ in length"));
         }

@@ -20,6 +20,7 @@ use super::transaction::{Changes, Transaction};
 use super::{Accepted, Claims, Classes, Coerce, Dataflow, Eval, Folder, Frames, State, Stop};
 use crate::lang::Library;
 
+pub(super) use self::expr::SHALLOW_DEPTH;
 pub use self::fields::Fields;
 pub(super) use self::memo::Memo;
 
@@ -103,7 +104,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
-    fn matcher(&mut self) -> Matcher<'_> {
+    pub(super) fn matcher(&mut self) -> Matcher<'_> {
         Matcher::new(self.library, Dataflow { module: self.access.module(), classes: self.classes }, self.state)
     }
 

@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use ir::ops::{Operator, Purpose};
 use ir::tensor::{Binary, Scalar, Unary};
-use ir::{Attr, Dict, Elem, edit};
+use ir::{Attr, Dict, Elem, Name, edit};
+use smallvec::smallvec;
 
-use super::fields::Fields;
+use super::fields::{Fields, rows};
 use crate::lang::FileId;
 use crate::lang::tree::{self, BinaryOp, Expr};
 use crate::rewrite::numbers::{self, number_as, same_bits};
@@ -63,6 +64,11 @@ impl Evaluator<'_> {
             BinaryOp::Or | BinaryOp::And => Ok(self.bool(&right)?.into()),
             BinaryOp::Equal => Ok(self.equal(&left, &right).into()),
             BinaryOp::NotEqual => Ok((!self.equal(&left, &right)).into()),
+            BinaryOp::Less | BinaryOp::LessEqual | BinaryOp::Greater | BinaryOp::GreaterEqual
+                if let (Val::Value(_) | Val::Op(_), _) | (_, Val::Value(_) | Val::Op(_)) = (&left, &right) =>
+            {
+                self.build_comparison(lhs.span.file, operator, &[left, right])
+            }
             BinaryOp::Less => ordered(self, Ordering::is_lt),
             BinaryOp::LessEqual => ordered(self, Ordering::is_le),
             BinaryOp::Greater => ordered(self, Ordering::is_gt),
@@ -137,16 +143,27 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Builds the first of the dialect's ops for an operator that takes these operands.
     fn build_operator(&mut self, file: FileId, operator: Operator, operands: &[Val]) -> Eval {
-        let (library, dialect) = (self.library, self.library.files[file].operators);
+        let ops = self.library.registry.serving(Purpose::Operator(operator), self.library.files[file].operators);
+        self.build_first(file, ops.map(|def| (def.name, Fields::new())), operands)
+    }
+
+    fn build_comparison(&mut self, file: FileId, operator: BinaryOp, operands: &[Val]) -> Eval {
+        let comparison = tree::comparison(operator).expect("a comparison");
+        let ops = self.library.registry.comparing(comparison, self.library.files[file].operators);
+        self.build_first(file, ops.map(|[op, field, case]| (op, smallvec![(field, Val::Case(case))])), operands)
+    }
+
+    /// Builds the first of a dialect's ops for an operator that takes these operands.
+    fn build_first(&mut self, file: FileId, ops: impl Iterator<Item = (Name, Fields)>, operands: &[Val]) -> Eval {
         let mut built = None;
-        for def in library.registry.serving(Purpose::Operator(operator), dialect) {
-            match self.build(def.name, operands, Fields::new(), Dict::EMPTY, None) {
+        for (op, fields) in ops {
+            match self.build(op, operands, fields, Dict::EMPTY, None) {
                 Ok(value) => return Ok(value),
                 Err(stop) => built = built.or(Some(stop)),
             }
         }
+        let dialect = self.library.files[file].operators;
         Err(built.unwrap_or_else(|| Stop::mistake(format!("uses an operator for which `{dialect}` has no op"))))
     }
 
@@ -248,6 +265,12 @@ impl Evaluator<'_> {
             (Val::Region(a), Val::Region(b)) => edit::same_region(self.module(), *a, *b),
             (Val::Rest(a), Val::Rest(b)) => self.same_rest(a, b),
             (Val::Attr(a), Val::Attr(b)) => a == b,
+            (Val::Attr(Attr::Dense(matrix)), list @ Val::List(items))
+            | (list @ Val::List(items), Val::Attr(Attr::Dense(matrix)))
+                if let Some(Val::List(_)) = items.first() =>
+            {
+                self.equal(&rows(matrix), list)
+            }
             (attr @ Val::Attr(_), list @ Val::List(_)) | (list @ Val::List(_), attr @ Val::Attr(_)) => {
                 self.list(attr).is_ok_and(|items| self.equal(&Val::List(items), list))
             }

@@ -14,6 +14,7 @@ use std::ops::{Deref, DerefMut};
 use ir::{Module, Op};
 use smallvec::SmallVec;
 
+use super::effects::Effects;
 use super::{Accepted, Dataflow, Evaluator, Frames, Matched, Read, Reason, Role, State};
 use crate::lang::Library;
 use crate::lang::library::Arm;
@@ -49,8 +50,8 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// What no rule has to restate: only roots have effects, no attribute of an inner op is lost,
-    /// and under `#[consume]` nothing else uses the inner ops.
+    /// What no rule has to restate: an inner op has no effect that its pattern cannot see, no attribute of one is
+    /// lost, and under `#[consume]` nothing else uses the inner ops.
     pub fn is_admissible(&mut self) -> bool {
         let consume = self.classes.is_none() && self.state.arm.is_some_and(|arm| self.library.rules[arm.rule].consume);
         let mut taken = SmallVec::<[Op; 8]>::new();
@@ -61,11 +62,11 @@ impl<'a> Matcher<'a> {
             taken.sort_unstable();
         }
         for position in 0..self.state.matched.len() {
-            let Matched { op, role, has_stray_attrs, span } = self.state.matched[position];
+            let Matched { op, role, has_stray_attrs, is_named, span } = self.state.matched[position];
             if role != Role::Inner {
                 continue;
             }
-            let reason = if !self.is_pure(op) {
+            let reason = if !(self.is_pure(op) || is_named && self.ask(Effects::acts_alone, op)) {
                 Some(Reason::Effects(op))
             } else if has_stray_attrs && !self.dataflow().is_constant_op(op) {
                 self.stray_attr(op, None).map(|name| Reason::LosesAttribute(op, name))

@@ -27,7 +27,7 @@ impl Order<'_> {
 impl<'a> Matcher<'a> {
     pub(super) fn bind_op(&mut self, pattern: &OpPattern, subject: &Val, at: Span, next: Next<'_, 'a>) -> Accepted {
         let sole_owner = |matcher: &Self, value| {
-            matcher.state.reads.descend();
+            matcher.state.reads.descend(value);
             matcher.module.definition(value).filter(|&op| matcher.module.results(op).len() == 1)
         };
         match subject {
@@ -75,7 +75,7 @@ impl<'a> Matcher<'a> {
             (self.state.matched.len(), self.state.role)
         };
         self.state.matched.truncate(position);
-        self.state.matched.push(Matched { op, role, has_stray_attrs, span: at });
+        self.state.matched.push(Matched { op, role, has_stray_attrs, is_named: !is_any_op, span: at });
         let accepted = self.advance(|matcher| {
             let mut parts = |matcher: &mut Self| {
                 matcher
@@ -98,6 +98,7 @@ impl<'a> Matcher<'a> {
         (module.operands(op).iter().copied().any(is_quantized) || module.results(op).any(is_quantized))
             && module.registry.dialect_is(module.name(op), DialectTraits::DEQUANTIZES)
             && !def.has(Traits::ADMITS_QUANTIZED)
+            && !self.state.arm.is_some_and(|arm| self.library.rules[arm.rule].quantized)
     }
 
     fn bind_operands(&mut self, pattern: &OpPattern, op: Op, def: &'a OpDef, at: Span, next: Next<'_, 'a>) -> Accepted {
@@ -230,7 +231,7 @@ impl<'a> Matcher<'a> {
             for &op in ops {
                 let has_stray_attrs = matcher.stray_attr(op, None).is_some();
                 let role = matcher.state.role;
-                matcher.state.matched.push(Matched { op, role, has_stray_attrs, span });
+                matcher.state.matched.push(Matched { op, role, has_stray_attrs, is_named: false, span });
             }
             run(matcher)
         })

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ir::{Attr, Name, Op};
+use ir::{Name, Op};
 
 use super::{Matcher, Next};
 use crate::lang::library::Arm;
@@ -20,7 +20,13 @@ impl<'a> Matcher<'a> {
         let pattern = &arm.roots[index];
         self.briefly(|matcher| {
             let has_stray_attrs = !matcher.module.attrs(op).is_empty();
-            matcher.state.matched.push(Matched { op, role: Role::Root, has_stray_attrs, span: pattern.span });
+            matcher.state.matched.push(Matched {
+                op,
+                role: Role::Root,
+                has_stray_attrs,
+                is_named: false,
+                span: pattern.span,
+            });
             matcher.as_role(Role::Inner, next, |matcher, next| {
                 matcher.bind(pattern, &Val::Op(op), &mut |matcher| match arm.links.get(index) {
                     None => next(matcher),
@@ -196,6 +202,7 @@ impl<'a> Matcher<'a> {
             }
             PatternKind::Result { op, index } => {
                 self.any(self.dataflow().definitions(&or_differ!(self.value(subject).ok())), |matcher, &value| {
+                    matcher.state.reads.descend(value);
                     match matcher.module.origin(value) {
                         ir::Origin::Result(owner, at) => {
                             matcher.bind_all(&[(op, owner.into()), (index, Val::Int(at.into()))], next)
@@ -215,7 +222,8 @@ impl<'a> Matcher<'a> {
                 self.bind_block(block, arguments, yields, pattern.span, next)
             }
             PatternKind::Record(entries) => {
-                let Val::Attr(Attr::Dict(dict) | Attr::Struct(_, dict)) = subject else { return Ok(None) };
+                let Val::Attr(attr) = subject else { return Ok(None) };
+                let dict = or_differ!(self.library.registry.members(attr));
                 let entry = |(name, _): &(Name, Pattern)| dict.get(*name).map(Val::from_attr);
                 let values: Vec<Val> = or_differ!(entries.iter().map(entry).collect());
                 self.bind_all(&entries.iter().map(|(_, pattern)| pattern).zip(values).collect::<Vec<_>>(), next)

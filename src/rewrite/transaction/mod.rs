@@ -6,6 +6,8 @@
 mod attrs;
 mod commit;
 mod directives;
+mod edits;
+mod inner_effects;
 mod outline;
 mod refinable;
 mod validate;
@@ -78,6 +80,9 @@ pub struct Footprint {
     pub built: SmallVec<[Op; 4]>,
     /// Values whose uses go to another: the old, and the new.
     pub redirected: SmallVec<[(Value, Value); 2]>,
+    /// What `set_operands` and `set_attr` will do.
+    pub operands_set: Vec<(Op, Values)>,
+    pub attrs_set: Vec<(Op, Name, Option<Attr>)>,
 }
 
 pub struct Plan {
@@ -90,6 +95,8 @@ pub struct Plan {
     pub(super) hoisted: (Op, Vec<Op>),
     pub(super) branching: Option<Branching>,
     pub(super) edits: Vec<Edit>,
+    /// Whether every value stays what it was.
+    pub(super) is_exact: bool,
     pub(super) kept: Vec<Op>,
 }
 

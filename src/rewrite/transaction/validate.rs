@@ -1,7 +1,6 @@
 //! What a plan must pass before it can be committed: types, effects, attributes and order.
 
-use ir::ops::constraints::{all_compatible, compatible};
-use ir::ops::{Site, Traits};
+use ir::ops::constraints::compatible;
 use ir::verify::Verified;
 use ir::{Module, Name, Op, Value, edit};
 
@@ -64,10 +63,7 @@ impl Validator<'_> {
         for replacement in &plan.replacements {
             self.check_replacement(replacement, plan)?;
         }
-        // Any other edit may yet mend a user.
-        if plan.edits.len() == footprint.redirected.len() {
-            self.check_redirected(&footprint.redirected)?;
-        }
+        self.check_edits(plan, &footprint)?;
         let changes = |replacement: &Replacement| {
             let is_moved = |(old, &new): (Value, &Value)| old != new && self.module.use_count(old) > 0;
             !replacement.keeps_op(self.module)
@@ -118,35 +114,15 @@ impl Validator<'_> {
         if self.classes.is_none() && plan.edits.is_empty() {
             self.check_order(plan, several_roots)?;
         }
-        Ok(())
+        self.take_inner_effects(plan)
     }
 
-    fn adds_effects(&mut self, plan: &Plan) -> bool {
+    pub(super) fn adds_effects(&mut self, plan: &Plan) -> bool {
         self.module.ops_since(plan.checkpoint).any(|op| {
             self.module.parent(op).is_some()
                 && !self.module.is_terminator(op)
                 && !self.state.effects.is_pure(self.module, op)
         })
-    }
-
-    /// The users of each old value must take the new one.
-    fn check_redirected(&self, redirected: &[(Value, Value)]) -> Eval<()> {
-        let module = &*self.module;
-        let new_type =
-            |&value: &Value| module.ty(redirected.iter().find(|(old, _)| *old == value).map_or(value, |pair| pair.1));
-        let objects = |user: Op| {
-            let site =
-                Site { operands: module.operands(user).iter().map(new_type).collect(), ..Site::of(module, user) };
-            let is_typed = || site.infer().is_ok_and(|types| all_compatible(&types, &module.result_types(user)));
-            module.block(user).is_some() && site.def.is_native() && (site.def.has(Traits::TERMINATOR) || !is_typed())
-        };
-        let misfits = |&&(old, new): &&(Value, Value)| {
-            !compatible(module.ty(old), module.ty(new)) && module.users(old).any(objects)
-        };
-        match redirected.iter().find(misfits) {
-            Some(&(old, new)) => Err(Stop::mistake(format!("gives {} in place of {}", module.ty(new), module.ty(old)))),
-            None => Ok(()),
-        }
     }
 
     fn check_replacement(&self, Replacement { op, values }: &Replacement, plan: &Plan) -> Eval<()> {

@@ -6,7 +6,7 @@ mod syntax;
 
 use draw::Drawn;
 use ir::ops::{
-    Call, Cost, Dialect, EvalError, Field, FieldKind, Invalid, OpDef, Operator, Purpose, Site, Traits, ensure,
+    Call, Compares, Cost, Dialect, EvalError, Field, FieldKind, Invalid, OpDef, Operator, Purpose, Site, Traits, ensure,
 };
 use ir::tensor::{Binary, Direction, Order, Tensor, Unary};
 use ir::{Attr, Elem, Sign, Type, TypeKind, Types};
@@ -156,10 +156,14 @@ fn ops() -> Vec<OpDef> {
             .serves(Purpose::Operator(Operator::Negate)),
         elementwise("arith.cmpi", &["lhs", "rhs"], |site| infer_compare(site, Kind::IntOrIndex), compare_ints)
             .fields([Field::new("predicate", FieldKind::Numbered(INT_PREDICATES))])
+            .serves(Purpose::Compare)
+            .with(Compares("predicate", ["eq", "ne", "slt", "sle", "sgt", "sge"]))
             .template(" $predicate, $lhs, $rhs%attrs : %type(lhs)")
             .exact(Cost::Arithmetic),
         elementwise("arith.cmpf", &["lhs", "rhs"], |site| infer_compare(site, Kind::Float), compare_floats)
             .fields([Field::new("predicate", FieldKind::Numbered(FLOAT_PREDICATES)), fast_math()])
+            .serves(Purpose::Compare)
+            .with(Compares("predicate", ["oeq", "une", "olt", "ole", "ogt", "oge"]))
             .template(" $predicate, $lhs, $rhs[? fastmath$fastmath?]%attrs : %type(lhs)")
             .exact(Cost::Arithmetic),
         elementwise("arith.select", &["condition", "true_value", "false_value"], infer_select, select)

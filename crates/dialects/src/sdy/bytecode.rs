@@ -6,17 +6,14 @@ use mlir::bytecode::layout::Rows;
 use mlir::bytecode::wire::Cursor;
 use mlir::bytecode::{Encoding, Reader, Result};
 
+use super::members::{dimension_text, labelled};
+
 /// `i` to `z`, then `z_1` and on.
 fn factor(index: i64) -> String {
     match index {
         0..=17 => char::from(b'i' + index as u8).into(),
         _ => format!("z_{}", index.wrapping_sub(17)),
     }
-}
-
-/// A list in braces after its label, or nothing if it is empty.
-fn labelled(label: &str, list: &str) -> String {
-    if list.is_empty() { String::new() } else { format!("{label}{{{list}}}") }
 }
 
 /// What follows the mnemonic in the text of an attribute. It is spelled so inside another.
@@ -69,12 +66,7 @@ fn parts(r: &mut Reader<'_, '_>, mnemonic: &str) -> Result<String> {
 
 fn dimension_sharding(r: &mut Reader<'_, '_>) -> Result<String> {
     let (axes, closed, (priority, has_priority)) = (parts(r, "axis_ref")?, r.byte()? != 0, r.flagged()?);
-    let open = match (closed, axes.is_empty()) {
-        (true, _) => "",
-        (false, true) => "?",
-        (false, false) => ", ?",
-    };
-    Ok(if has_priority { format!("{{{axes}{open}}}p{priority}") } else { format!("{{{axes}{open}}}") })
+    Ok(dimension_text(&axes, closed, has_priority.then_some(priority)))
 }
 
 fn sharding(r: &mut Reader<'_, '_>, has_unreduced: bool, has_reduction: bool) -> Result<String> {

@@ -1,12 +1,15 @@
 //! Shardy's `sdy` dialect. Its ops say where values lie and leave the values themselves alone.
 
 mod bytecode;
+mod members;
+mod placement;
 mod syntax;
 
-use draw::Drawn;
+use draw::{Drawn, Placement};
 use ir::ops::constraints::{all_compatible, compatible_elements, ranked};
 use ir::ops::{
-    Call, Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
+    Call, Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Machine, MemberNames, Members, OpDef, RegionDef,
+    Site, Traits, ensure,
 };
 use ir::tensor::Tensor;
 use ir::{Attr, Shape, Type, Types};
@@ -15,7 +18,11 @@ use mlir::text::WithSyntax;
 use crate::shared::syntax::{read_constant, read_return, write_constant, write_return};
 
 pub fn dialect() -> Dialect {
-    Dialect::new("sdy", ops()).extends("stablehlo").with(bytecode::encoding())
+    Dialect::new("sdy", ops())
+        .extends("stablehlo")
+        .with(bytecode::encoding())
+        .with(MemberNames(members::NAMES.split(' ').collect()))
+        .with(Members { read: members::read, write: members::write })
 }
 
 fn ops() -> Vec<OpDef> {
@@ -45,8 +52,6 @@ fn ops() -> Vec<OpDef> {
         statement("sdy.sharding_group", &["input"])
             .fields([Field::int("group_id")])
             .syntax(syntax::read_group, syntax::write_group),
-        identity("sdy.sharding_constraint", "input", &["sharding"]).constrains(|_, _| true),
-        identity("sdy.reshard", "input", &["sharding"]),
         identity("sdy.propagation_barrier", "input", &["allowed_direction"])
             .syntax(syntax::read_barrier, syntax::write_barrier),
         identity("sdy.data_flow_edge", "input", &[]).fields([attribute("sharding").optional()]).constrains(|_, _| true),
@@ -77,8 +82,13 @@ fn ops() -> Vec<OpDef> {
             .traits(Traits::TERMINATOR)
             .syntax(read_return, write_return),
     ];
+    let placing = |name| {
+        let def = OpDef { infer: placement::infer, ..identity(name, "input", &["sharding"]) };
+        def.drawn(placement::draw).with(Placement(placement::devices))
+    };
+    let placing = [placing("sdy.sharding_constraint").constrains(|_, _| true), placing("sdy.reshard")];
     // On the one device that runs here, none of them computes anything.
-    ops.map(|op| op.drawn(draw::guess).exact(Cost::Serial)).into()
+    ops.map(|op| op.drawn(draw::guess)).into_iter().chain(placing).map(|op| op.exact(Cost::Serial)).collect()
 }
 
 fn infer_constant(site: &Site<'_>) -> Result<Types, Invalid> {

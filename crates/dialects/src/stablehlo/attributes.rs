@@ -84,10 +84,11 @@ pub static OUTPUT_OPERAND_ALIAS: StructDef = StructDef::dense(
     &[("output_tuple_indices", Ints), ("operand_index", Int), ("operand_tuple_indices", Ints)],
 );
 
+pub static STRUCTS: [&StructDef; 9] =
+    [&DOT, &GATHER, &SCATTER, &CONV, &RESULT_ACCURACY, &CHANNEL_HANDLE, &DOT_ALGORITHM, &OUTPUT_OPERAND_ALIAS, &BOUNDS];
+
 pub fn struct_named(name: &str) -> Option<&'static StructDef> {
-    [&DOT, &GATHER, &SCATTER, &CONV, &RESULT_ACCURACY, &CHANNEL_HANDLE, &DOT_ALGORITHM, &OUTPUT_OPERAND_ALIAS, &BOUNDS]
-        .into_iter()
-        .find(|def| def.name == name)
+    STRUCTS.into_iter().find(|def| def.name == name)
 }
 
 pub const SYNTAX: DialectSyntax = DialectSyntax { attr: read_attr, ty: read_type };

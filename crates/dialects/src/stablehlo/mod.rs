@@ -13,7 +13,7 @@ pub(crate) mod recipes;
 mod syntax;
 mod version;
 
-use ir::ops::{Dialect, DialectTraits};
+use ir::ops::{Dialect, DialectTraits, MemberNames};
 
 pub(crate) use self::bytecode::vhlo_dialect;
 pub use self::bytecode::{Export, portable_version, write_portable};
@@ -26,6 +26,7 @@ pub(crate) fn dialect() -> Dialect {
         .directives(directives::recognize)
         .versioned(|module, op| module.target.is_some_and(|target| bytecode::is_too_new(module, op, target.into())))
         .with(attributes::SYNTAX)
+        .with(MemberNames(attributes::STRUCTS.iter().flat_map(|def| def.members).map(|(name, _)| *name).collect()))
         .with(recipes::FILLER)
         .with(interp::Topology(distributed::topology::grid))
         .with(bytecode::encoding())

@@ -117,11 +117,18 @@ impl Machine for Running<'_, '_, '_> {
     }
 
     fn send(&mut self, route: Route, data: Vec<Datum>) {
-        self.interpreter.hub.into_iter().for_each(|hub| hub.send(route, data.clone()));
+        self.interpreter.hub.into_iter().for_each(|hub| hub.send(route, (self.step.op, data.clone())));
     }
 
     fn receive(&mut self, route: Route) -> Result<Vec<Datum>, EvalError> {
-        self.interpreter.hub.ok_or(EvalError::Deadlock)?.receive(self.interpreter.process.index, route)
+        let Interpreter { module, hub, process, .. } = *self.interpreter;
+        let op = self.step.op;
+        let (sender, data) = hub.ok_or(EvalError::Deadlock)?.receive(process.index, route)?;
+        // Processes of one program have taken different branches, and which collectives then meet is an accident.
+        if sender != op && !process.is_started && module.def(op).has(Traits::COLLECTIVE) {
+            self.interpreter.outcome.unspecified.get_or_insert(op);
+        }
+        Ok(data)
     }
 
     fn run_parallel(&mut self, grid: Grid, functions: &[Name], arguments: &[Datum]) -> Result<Vec<Datum>, EvalError> {

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Attr, DYNAMIC, Dict, Name};
+use super::{Attr, DYNAMIC, Dict, FloatKind, Name};
 
 /// What a member of a struct holds.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,26 @@ impl StructDef {
     /// The attribute with these members, as reading its text would give it.
     pub fn attr<N: Into<Name>>(&'static self, members: impl IntoIterator<Item = (N, Attr)>) -> Attr {
         Attr::Struct(self, members.into_iter().filter(|(_, member)| self.shows(member)).collect())
+    }
+
+    /// As [`StructDef::attr`], if each member is one of its own and of the right kind.
+    pub fn checked(&'static self, members: &Dict) -> Option<Attr> {
+        let member = |(name, value): (Name, &Attr)| {
+            let value = match (self.members.iter().find(|(own, _)| name == *own)?.1, value) {
+                (MemberKind::Int, Attr::Int(value, _)) => Attr::i64(*value),
+                (MemberKind::Ints, Attr::Array(items)) => {
+                    Attr::ints(items.iter().map(Attr::as_int).collect::<Option<Vec<_>>>()?)
+                }
+                (MemberKind::Ints, Attr::DenseArray(..))
+                | (MemberKind::Float, Attr::Float(_, FloatKind::F64))
+                | (MemberKind::Bool, Attr::Bool(_))
+                | (MemberKind::Type, Attr::Type(_))
+                | (MemberKind::Attr, _) => value.clone(),
+                _ => return None,
+            };
+            Some((name, value))
+        };
+        Some(self.attr(members.iter().map(member).collect::<Option<Vec<_>>>()?))
     }
 
     pub(super) fn shows(&self, member: &Attr) -> bool {

@@ -87,16 +87,25 @@ impl Diagnostic {
 
     /// Suggests the candidate nearest to a misspelt name, if one is near.
     pub fn suggest<S: AsRef<str>>(self, written: &str, candidates: impl IntoIterator<Item = S>) -> Diagnostic {
-        let limit = written.len().div_ceil(3);
-        // Lengths alone rule most out, and spare a huge name the quadratic comparison.
-        let candidates = candidates.into_iter().filter(|name| name.as_ref().len().abs_diff(written.len()) <= limit);
-        let distance =
-            |candidate: S| (strsim::damerau_levenshtein(written, candidate.as_ref()), candidate.as_ref().to_owned());
-        match candidates.map(distance).min() {
-            Some((distance, nearest)) if distance <= limit => self.help(format!("did you mean `{nearest}`?")),
-            _ => self,
+        match nearest(written, candidates) {
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            None => self,
         }
     }
+}
+
+/// The shortest candidate that `written` abbreviates, or else one that is a few edits away.
+pub fn nearest<S: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+    const SHORTEST_ABBREVIATION: usize = 3;
+    let limit = written.len().div_ceil(3);
+    let distance = |candidate: &str| match candidate.strip_prefix(written) {
+        Some(rest) if written.len() >= SHORTEST_ABBREVIATION => Some((0, rest.contains('_'), rest.len())),
+        // Lengths alone rule most out, and spare a huge name the quadratic comparison.
+        _ if candidate.len().abs_diff(written.len()) > limit => None,
+        _ => Some((strsim::damerau_levenshtein(written, candidate), false, 0)).filter(|&(edits, ..)| edits <= limit),
+    };
+    let ranked = candidates.into_iter().filter_map(|it| Some((distance(it.as_ref())?, it.as_ref().to_owned())));
+    ranked.min().map(|(_, candidate)| candidate)
 }
 
 impl fmt::Display for Diagnostic {

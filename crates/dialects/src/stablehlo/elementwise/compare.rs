@@ -2,7 +2,7 @@
 
 use draw::Drawn;
 use ir::ops::constraints::{Class, compatible_elements, compatible_shapes, most_specific};
-use ir::ops::{Call, Cost, EnumDef, EvalError, Field, FieldKind, Invalid, OpDef, Site, ensure};
+use ir::ops::{Call, Compares, Cost, EnumDef, EvalError, Field, FieldKind, Invalid, OpDef, Purpose, Site, ensure};
 use ir::tensor::{Binary, Direction, Order, Tensor};
 use ir::{Elem, Type, Types};
 use mlir::text::WithSyntax;
@@ -35,6 +35,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                 .default(|site| COMPARE_TYPE.attr(natural_compare_type(site))),
         ])
         .template(" $comparison_direction, $lhs, $rhs[?, $compare_type?]%attrs : %function")
+        .serves(Purpose::Compare)
+        .with(Compares("comparison_direction", ["EQ", "NE", "LT", "LE", "GT", "GE"]))
         .exact(Cost::Arithmetic)
         .drawn(recipes::elementwise::compare),
         elementwise("stablehlo.select", &["pred", "on_true", "on_false"], infer_select, select)

@@ -5,7 +5,7 @@ use std::any::Any;
 use bitflags::bitflags;
 
 use super::{Interfaces, OpDef};
-use crate::data::{Attr, Name};
+use crate::data::{Attr, Dict, Name};
 use crate::graph::{Module, Op};
 
 /// An operator of the rule language, on tensors.
@@ -19,6 +19,42 @@ pub enum Operator {
     Negate,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+}
+
+impl Comparison {
+    /// The one that says the same of the operands in the other order.
+    pub fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Equal | Comparison::NotEqual => self,
+            Comparison::Less => Comparison::Greater,
+            Comparison::LessEqual => Comparison::GreaterEqual,
+            Comparison::Greater => Comparison::Less,
+            Comparison::GreaterEqual => Comparison::LessEqual,
+        }
+    }
+}
+
+/// On an op that compares its two operands: the field that says how, and its case for each [`Comparison`] in turn.
+pub struct Compares(pub &'static str, pub [&'static str; 6]);
+
+/// On a dialect: what the members of its attributes are called, so that a misspelt one can be told.
+pub struct MemberNames(pub Vec<&'static str>);
+
+/// On a dialect: lets rules read and change the members of attributes that a module holds as their text.
+pub struct Members {
+    pub read: fn(&Attr) -> Option<Dict>,
+    /// An attribute of the same kind as the first, if these members make one.
+    pub write: fn(&Attr, &Dict) -> Option<Attr>,
+}
+
 /// Why the engine would build an op that no rule names. Of a dialect's ops for one purpose, the first that takes the
 /// types at hand is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +63,8 @@ pub enum Purpose {
     /// To forget sizes.
     Cast,
     Operator(Operator),
+    /// The op also has the interface [`Compares`].
+    Compare,
     /// To define a function, with the fields `sym_name`, `sym_visibility` and `function_type`.
     Function,
     Return,

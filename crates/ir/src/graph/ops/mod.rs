@@ -14,7 +14,7 @@ mod traits;
 mod work;
 
 pub use def::{Infer, Jump, Kernel, OpDef, OperandDef, Provenance, RegionDef, Verify};
-pub use dialect::{Dialect, DialectTraits, Directive, Operator, Purpose};
+pub use dialect::{Compares, Comparison, Dialect, DialectTraits, Directive, MemberNames, Members, Operator, Purpose};
 pub use eval::{Call, Caveats, Datum, EvalError, Machine, spend};
 pub use field::{Absent, EnumDef, Field, FieldKind, StructField};
 pub use interfaces::Interfaces;

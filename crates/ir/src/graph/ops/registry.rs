@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Dialect, DialectTraits, Directive, Interfaces, Invalid, OpDef, Operator, Purpose, ensure};
+use super::{
+    Compares, Comparison, Dialect, DialectTraits, Directive, Interfaces, Invalid, Members, OpDef, Operator, Purpose,
+    ensure,
+};
 use crate::data::{Attr, Dict, Elem, Name, Type};
 
 /// Filled by dialects in Rust and by `op` items alike. A copy shares the entries.
@@ -101,6 +104,22 @@ impl Registry {
         let base = self.base_of(dialect);
         let servers = self.servers.iter().filter(move |server| (server.0, server.1) == (purpose, base));
         servers.map(|&(.., name)| self.def(name))
+    }
+
+    /// The ops of a dialect for a comparison, each with the field and the case that make it that one.
+    pub fn comparing(&self, comparison: Comparison, dialect: &'static str) -> impl Iterator<Item = [Name; 3]> {
+        self.serving(Purpose::Compare, dialect).filter_map(move |def| {
+            let Compares(field, cases) = def.interfaces.get()?;
+            Some([def.name, Name::new(field), Name::new(cases[comparison as usize])])
+        })
+    }
+
+    /// The entries of a dictionary, or the members of a dialect's attribute.
+    pub fn members(&self, attr: &Attr) -> Option<Dict> {
+        match attr {
+            Attr::Dict(members) | Attr::Struct(_, members) => Some(members.clone()),
+            _ => self.dialects().find_map(|dialect| (dialect.interfaces.get::<Members>()?.read)(attr)),
+        }
     }
 
     /// For a dialect that can negate floats alone, or nothing: the op with which `0 - x` negates integers.

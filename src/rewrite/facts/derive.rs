@@ -1,0 +1,183 @@
+//! Works out one fact of one value from its cases.
+
+use std::mem::{replace, take};
+use std::sync::Arc;
+
+use ir::Value;
+use rustc_hash::FxHashSet;
+
+use super::is_known;
+use crate::lang::RuleId;
+use crate::lang::library::{Arm, Fact};
+use crate::lang::tree::{Expr, ExprKind};
+use crate::lang::ty::Kind;
+use crate::rewrite::eval::SHALLOW_DEPTH;
+use crate::rewrite::{Coerce, Evaluator, Fault, Frames, Matcher, ReadSet, Reason, Val};
+
+/// Past this many values, each waiting for the next, those below are worked out first, from the far end.
+const MOST_RECURSION: usize = 24;
+
+/// Only a chain of calls gets this deep. Nothing is known beyond it.
+const MOST_DEPTH: usize = 400;
+
+pub(super) type Found<T = Val> = Result<T, Box<Fault>>;
+
+impl Evaluator<'_> {
+    /// What `fact` says of `value`. A value that is needed for its own fact counts as unknown there.
+    pub fn fact(&mut self, fact: RuleId, value: Value) -> Found {
+        let value = self.classes.map_or(value, |classes| classes.find(value));
+        let scope = self.state.facts.scope_of(self.module(), value);
+        self.state.facts.depend_on(value);
+        if let Some(known) = self.state.facts.get(scope, fact, value) {
+            return Ok(known.clone());
+        }
+        let unknown = self.unknown(fact);
+        if self.state.facts.askers.len() >= MOST_DEPTH {
+            return Ok(unknown);
+        }
+        self.in_scope(scope, |evaluator| {
+            let facts = &mut evaluator.state.facts;
+            facts.assume(fact, value, unknown);
+            facts.spent += usize::from(scope.is_some());
+            facts.tentative.extend(evaluator.state.is_building.then_some(value));
+            let known =
+                stacker::maybe_grow(256 << 10, 4 << 20, || evaluator.asking(value, |it| it.derive(fact, value)))?;
+            evaluator.state.facts.assume(fact, value, known.clone());
+            Ok(known)
+        })
+    }
+
+    pub(super) fn unknown(&self, fact: RuleId) -> Val {
+        if self.library.fact(fact).ty.is(Kind::Bool) { Val::Bool(false) } else { Val::None }
+    }
+
+    pub(super) fn in_scope<T>(&mut self, scope: Option<usize>, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.state.facts.current, scope);
+        let result = run(self);
+        self.state.facts.current = outer;
+        result
+    }
+
+    /// Runs `run` apart from the match at hand, and notes what it looks at as sources of `value`.
+    fn asking<T>(&mut self, value: Value, run: impl FnOnce(&mut Self) -> T) -> T {
+        let state = &mut *self.state;
+        let outer = (state.probe.take(), state.arm.take(), take(&mut state.matched), take(&mut state.steps));
+        let (reads, lenient) = (replace(&mut state.reads, ReadSet::tracing()), take(&mut state.lenient));
+        let depth = replace(&mut state.depth, SHALLOW_DEPTH);
+        state.facts.askers.push(value);
+        let result = run(self);
+        let state = &mut *self.state;
+        replace(&mut state.reads, reads).into_trace().into_iter().for_each(|source| state.facts.depend_on(source));
+        state.facts.askers.pop();
+        ((state.probe, state.arm, state.matched, state.steps), state.lenient, state.depth) = (outer, lenient, depth);
+        result
+    }
+
+    fn derive(&mut self, id: RuleId, value: Value) -> Found {
+        if self.state.facts.askers.len() > MOST_RECURSION {
+            self.derive_sources(id, value)?;
+        }
+        let (fact, classes) = (self.library.fact(id), self.classes);
+        let mut known = self.unknown(id);
+        if !self.speaks_of(id, value)? {
+            return Ok(known);
+        }
+        for case in fact.cases.iter().filter(|case| classes.is_none() || case.not_equality.is_none()) {
+            if let Some(found) = self.fact_case(case, value)? {
+                known = found;
+                break;
+            }
+        }
+        for (_, earlier) in classes.iter().flat_map(|classes| classes.facts(value)).filter(|(of, _)| *of == id) {
+            known = self.better(id, known, earlier.clone())?;
+        }
+        for &member in classes.and_then(|classes| classes.members(value)).unwrap_or(&[value]) {
+            if !matches!(known, Val::Bool(true)) {
+                let passed_on = self.passed_on(id, member)?;
+                known = self.better(id, known, passed_on)?;
+            }
+        }
+        Ok(known)
+    }
+
+    /// Works out the fact for all that `value` is computed from, sources first, so that no case has far to look.
+    fn derive_sources(&mut self, fact: RuleId, value: Value) -> Found<()> {
+        let (dataflow, facts) = (self.dataflow(), &self.state.facts);
+        let (module, mut seen) = (dataflow.module, FxHashSet::from_iter([value]));
+        let (mut pending, mut order) = (vec![(value, false)], Vec::new());
+        while let Some((next, is_ready)) = pending.pop() {
+            if is_ready {
+                order.push(next);
+            } else if next == value || seen.insert(next) {
+                pending.push((next, true));
+                let Some(op) = module.definition(next) else { continue };
+                let captures = module.regions(op).flat_map(|region| module.captures(region));
+                let sources = module.operands(op).iter().copied().chain(captures);
+                let sources = sources.map(|source| dataflow.classes.map_or(source, |classes| classes.find(source)));
+                let is_open = |&source: &Value| facts.get(facts.scope_of(module, source), fact, source).is_none();
+                pending.extend(sources.filter(is_open).map(|source| (source, false)));
+            }
+        }
+        order.into_iter().try_for_each(|source| self.fact(fact, source).map(drop))
+    }
+
+    /// Whether `value` is a tensor of numbers in the domain of a fact.
+    pub fn speaks_of(&mut self, fact: RuleId, value: Value) -> Found<bool> {
+        let (fact, has_numbers) = (self.library.fact(fact), self.module().ty(value).elem().is_some());
+        let holds = |evaluator: &mut Self| evaluator.matcher().solve(&fact.domain, &mut |_| Ok(true));
+        Ok(has_numbers && self.in_frame(fact.slots, [value.into()], holds)?)
+    }
+
+    /// What one case says of `value`: the first thing that any way of matching it gives.
+    pub fn fact_case(&mut self, case: &Arm, value: Value) -> Found<Option<Val>> {
+        let mut found = None;
+        let mut conclude = |matcher: &mut Matcher<'_>| {
+            let given = matcher.eval(&case.body);
+            found = matcher.defined(given, case.body.span)?.filter(is_known);
+            Ok(found.is_some() || matcher.miss(case.body.span, || Reason::Guard)?)
+        };
+        let applied = self.in_frame(case.slots.len(), [], |evaluator| {
+            let matcher = &mut evaluator.matcher();
+            matcher
+                .bind_in_guard(&case.roots[0], &value.into(), &mut |matcher| matcher.solve(&case.guard, &mut conclude))
+        });
+        applied.map(|_| found)
+    }
+
+    /// Calls one of a fact's closures. Gives `none` where that is undefined.
+    pub(super) fn apply(&mut self, fact: RuleId, closure: &Expr, arguments: &[Val]) -> Found {
+        self.state.steps = 0;
+        let given = self.in_frame(self.library.fact(fact).slots, [], |evaluator| match &closure.kind {
+            ExprKind::Closure(written) => evaluator.call(&Val::Closure(Arc::clone(written), None), arguments),
+            _ => evaluator.eval(closure).and_then(|closure| evaluator.call(&closure, arguments)),
+        });
+        Ok(self.defined(given, closure.span)?.unwrap_or(Val::None))
+    }
+
+    /// What holds of a value of which one of the two holds.
+    pub fn join(&mut self, fact: RuleId, first: Val, second: Val) -> Found {
+        match &self.library.fact(fact).join {
+            _ if !is_known(&first) || !is_known(&second) => Ok(self.unknown(fact)),
+            _ if self.equal(&first, &second) => Ok(first),
+            Some(join) => self.apply(fact, join, &[first, second]),
+            None => Ok(Val::None),
+        }
+    }
+
+    /// Of two things that both hold: the second if it says all that the first does, and otherwise the first.
+    pub(super) fn better(&mut self, fact: RuleId, first: Val, second: Val) -> Found {
+        if !is_known(&first) || !is_known(&second) {
+            return Ok(if is_known(&first) { first } else { second });
+        }
+        let either = self.join(fact, first.clone(), second.clone())?;
+        Ok(if self.equal(&either, &first) { second } else { first })
+    }
+
+    /// Whether an element is as `known` claims.
+    pub fn is_as_claimed(&mut self, fact: RuleId, known: &Val, element: Val) -> Found<bool> {
+        let Fact { claim: Some(claim), ty, .. } = self.library.fact(fact) else { return Ok(false) };
+        let arguments = [known.clone(), element];
+        let holds = self.apply(fact, claim, &arguments[usize::from(ty.is(Kind::Bool))..])?;
+        Ok(self.bool(&holds).unwrap_or(false))
+    }
+}

@@ -1,0 +1,127 @@
+//! What the `fact` items say of a module's values.
+//!
+//! A fact is worked out when a guard first asks for it, and kept until a rewrite changes something that it rests on.
+//! `derive` tries its cases, and `flow` follows values through loops, branches and calls.
+
+mod derive;
+mod flow;
+
+use ir::{Module, Op, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Dataflow, Plan, Val};
+use crate::lang::RuleId;
+
+/// What is known of each value, by fact.
+type Known = FxHashMap<Value, SmallVec<[(RuleId, Val); 1]>>;
+
+pub fn is_known(fact: &Val) -> bool {
+    !matches!(fact, Val::None | Val::Bool(false))
+}
+
+/// A loop or a function, of whose values something is worked out under assumptions.
+struct Scope {
+    owner: Op,
+    /// The call whose operands the function is taken to get.
+    call: Option<Op>,
+    /// For a loop, what is assumed of the carries that have been asked about.
+    carries: Vec<flow::Carry>,
+    known: Known,
+    outer: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// What holds on every run, without assumptions.
+    known: Known,
+    scopes: Vec<Scope>,
+    /// The scope in which the value at hand lies.
+    current: Option<usize>,
+    /// For each value, those whose facts were worked out from its facts or its op.
+    dependents: FxHashMap<Value, SmallVec<[Value; 2]>>,
+    /// The values being worked out, innermost last.
+    askers: Vec<Value>,
+    /// How many values have been worked out under assumptions.
+    spent: usize,
+    /// Those worked out during a transaction, which may yet take them back.
+    tentative: Vec<Value>,
+}
+
+impl Facts {
+    pub fn forget(&mut self) {
+        if !self.known.is_empty() {
+            *self = Facts::default();
+        }
+    }
+
+    /// Takes something as known, in place of working it out.
+    pub fn assume(&mut self, fact: RuleId, value: Value, known: Val) {
+        let entries =
+            self.current.map_or(&mut self.known, |scope| &mut self.scopes[scope].known).entry(value).or_default();
+        entries.retain(|(other, _)| *other != fact);
+        entries.push((fact, known));
+    }
+
+    /// All that has been worked out, in no order.
+    pub fn all(&self) -> impl Iterator<Item = (Value, &[(RuleId, Val)])> {
+        self.known.iter().map(|(&value, entries)| (value, &entries[..]))
+    }
+
+    fn get(&self, scope: Option<usize>, fact: RuleId, value: Value) -> Option<&Val> {
+        let entries = scope.map_or(&self.known, |scope| &self.scopes[scope].known).get(&value)?;
+        entries.iter().find(|(other, _)| *other == fact).map(|(_, known)| known)
+    }
+
+    /// The innermost of the scopes at hand that holds `value`.
+    fn scope_of(&self, module: &Module, value: Value) -> Option<usize> {
+        let around = module.value_block(value).and_then(|block| module.block_owner(block));
+        let holds =
+            |&scope: &usize| around.is_some_and(|op| module.ancestors(op).any(|op| op == self.scopes[scope].owner));
+        std::iter::successors(self.current, |&scope| self.scopes[scope].outer).find(holds)
+    }
+
+    /// Notes that the value being worked out rests on `source`.
+    fn depend_on(&mut self, source: Value) {
+        if let Some(&asker) = self.askers.last().filter(|&&asker| asker != source) {
+            let dependents = self.dependents.entry(source).or_default();
+            if !dependents.iter().rev().take(8).any(|&known| known == asker) {
+                dependents.push(asker);
+            }
+        }
+    }
+
+    /// Forgets what rests on the values that a plan is about to replace.
+    #[inline]
+    pub(super) fn prepare_for(&mut self, module: &Module, plan: &Plan) {
+        if !self.known.is_empty() {
+            self.forget_replaced(module, plan);
+        }
+    }
+
+    fn forget_replaced(&mut self, module: &Module, plan: &Plan) {
+        let replaced = || plan.replacements.iter().flat_map(|replacement| module.results(replacement.op));
+        // A splat is read through its broadcasts without a trace, and a new call passes new arguments.
+        let changes_constant =
+            !plan.is_exact && replaced().any(|value| Dataflow { module, classes: None }.is_constant(value));
+        let adds_call =
+            module.ops_since(plan.checkpoint).any(|op| !module.is_erased(op) && module.fields(op).has_symbols());
+        if !plan.edits.is_empty() || plan.branching.is_some() || changes_constant || adds_call {
+            return self.forget();
+        }
+        let users = replaced().flat_map(|value| module.users(value)).flat_map(|user| module.results(user));
+        let mut stale: SmallVec<[Value; 8]> = replaced().chain(users).collect();
+        while let Some(value) = stale.pop() {
+            self.known.remove(&value);
+            stale.extend(self.dependents.remove(&value).into_iter().flatten());
+        }
+    }
+
+    /// The values from `bound` on may be rolled back, and their numbers given to others.
+    #[inline]
+    pub(super) fn end_transaction(&mut self, bound: usize) {
+        for value in self.tentative.drain(..).filter(|value| value.index() >= bound) {
+            self.known.remove(&value);
+        }
+    }
+}
