@@ -62,8 +62,8 @@ fn show(module: &Module, val: &Val) -> String {
     const MOST_CHARACTERS: usize = 120;
     let shown = match *val {
         Val::Value(value) => match module.origin(value) {
-            ir::Origin::Result(op, _) => format!("a `{}` of type {}", module.name(op), module.ty(value)),
-            ir::Origin::Argument(_, index) => format!("argument {index} of type {}", module.ty(value)),
+            ir::Origin::Result(op, _) => format!("`{}` of {}", module.name(op), module.ty(value)),
+            ir::Origin::Argument(_, index) => format!("argument {index} of {}", module.ty(value)),
         },
         Val::Op(op) if module.results(op).len() == 1 => return show(module, &module.result(op, 0).into()),
         Val::Op(op) => format!("`{}`", module.name(op)),

@@ -31,6 +31,27 @@ fn each_mistake_is_named_with_its_cause() {
         ("rule r { negate(x) => x } rule r { tanh(x) => x }", "`r` is defined twice"),
         ("rule first { negate(x) => x } set s = [frist];", "did you mean `first`?"),
         ("rule r { y @ negate(x) if y.is_unused() => x } pipeline main { egraph([r]); }", "cannot run in an e-graph"),
+        ("rule r { exp(x) => x }", "did you mean `exponential`?"),
+        ("rule r { sin(x) => x }", "did you mean `sine`?"),
+        ("rule r { negate(x) if x.shape.all(|_| \"yes\") => x }", "expected `bool`, found `string`"),
+        ("rule r { negate(x) if x.shape.any(|a, b| a == b) => x }", "expected `Fn(int) -> bool`"),
+        ("rule r { negate(x) => { let f = |a| a; f(x, x) } }", "takes 1 arguments, but is given 2"),
+        ("rule r { negate(x) if let f = || \"no\" && f() => x }", "expected `bool`, found `string`"),
+        ("rule r { negate(x) if (x, 1)[1].rank == 0 => x }", "`int` has no `rank`"),
+        ("rule r { negate(x) if let (_, _, _) = (x, 1) => x }", "can never match `(Value, int)`"),
+        ("fn f(x: Value) -> (int, Value) { (x, 1) } rule r { negate(x) => f(x)[1] }", "expected `(int, Value)`"),
+        ("rule r { negate(x) if x.op.op_name == \"stablehlo.tahn\" => x }", "did you mean `stablehlo.tanh`?"),
+        ("rule r { negate(x) if [\"tanh\"].contains(x.op.op_name) => x }", "did you mean `stablehlo.tanh`?"),
+        ("rule r { y @ tanh(x) if y.permutation == [0] => x }", "`stablehlo.tanh` has no `permutation`"),
+        ("rule r { negate(y @ tanh(x)) if y.op.dimension == 0 => x }", "`stablehlo.tanh` has no `dimension`"),
+        ("rule r { not(exponential(x)) => x }", "can never match"),
+        ("rule r { select(tanh(_), x, _) => x }", "can never match"),
+        ("rule r { and(x, 0.5) => x }", "can never match"),
+        ("rule r { negate(tanh(x)[1]) => x }", "has no result 1"),
+        ("rule r { negate(chlo.top_k(x){..}) => x }", "has 2 results"),
+        ("fact f(v) { abs(_) => true }", "does not say what it claims"),
+        ("fact f(v) { abs(x) => x.rank, claim: |x| x > 0 }", "expected `bool`, found `int`"),
+        ("fact f(v) { abs(x) => f(x + x), claim: |x| x > 0 }", "cannot build ops"),
         ("use \"simplfy.rw\";", "did you mean `simplify.rw`?"),
     ] {
         let report = check(rules).failure(2);
@@ -55,6 +76,18 @@ fn warns_of_unused_names_and_hidden_arms() {
         "{report}"
     );
     assert!(check("rule r { subtract(x, x) => x, subtract(x, _) => x }").failure(0).contains("0 warnings"));
+}
+
+#[test]
+fn an_op_that_nobody_declared_is_no_misspelling() {
+    let names = r#"["mhlo.tanh", "tf.Relu6", "arith.truncf", "stablehlo.something_newer"]"#;
+    let report = check(&format!("rule r {{ negate(x) if {names}.contains(x.op.op_name) => x }}")).failure(0);
+    assert!(report.contains("0 warnings"), "{report}");
+}
+
+#[test]
+fn equality_of_tensors_in_a_replacement_gets_a_warning() {
+    assert!(check("rule r { not(a != b) => a == b }").failure(0).contains("build no op"));
 }
 
 #[test]
@@ -85,4 +118,15 @@ fn list_shows_docs_and_numerics() {
         Folder::with(&[("my.rw", "use stablehlo;\n/// Why it holds.\n#[rounding] rule loose { negate(x) => x }")]);
     assert_eq!(folder.rewright(&["list", "my.rw"]).success(), "loose [rounding]\n    Why it holds.\n");
     assert!(rewright(&["list", "optimise"], "").failure(2).contains("did you mean `optimize`?"));
+}
+
+#[test]
+fn the_reference_of_ops_has_fields_and_defaults() {
+    let folder = Folder::with(&[("my.rw", "op acme.scale(x: Float){by: int = 2} -> x.type;")]);
+    let page = folder.rewright(&["reference", "ops", "my.rw"]).success();
+    for part in
+        ["| `scale` | `x` | `by: int = 2` | 1 |", "`window_strides: [int] = [1, …]`", "`is_stable: bool = false`"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
 }

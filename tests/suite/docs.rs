@@ -65,7 +65,7 @@ fn replay(folder: &Folder, page: &str, session: &str) {
 
 #[test]
 fn generated_pages_are_current() {
-    for page in ["rules", "builtins"] {
+    for page in ["rules", "builtins", "ops"] {
         let is_current =
             rewright(&["reference", page], "").success() == fs::read_to_string(format!("docs/{page}.md")).unwrap();
         assert!(is_current, "run `rewright reference {page} > docs/{page}.md`");

@@ -22,9 +22,15 @@ fn run(command: &str, rules: &str, options: &[&str]) -> Outcome {
 fn explain_names_the_cause_of_each_kind_of_miss() {
     let swap = "rule r { transpose(negate(x)){permutation} => -transpose(x){permutation} }";
     for (rules, causes) in [
-        ("rule r { transpose(abs(x)){..} => x }".into(), &["the pattern meets `stablehlo.negate`", "in.mlir"][..]),
-        ("rule r { negate(x) * 6 => x }".into(), &["the pattern meets a splat of 5.0"]),
-        ("rule r { transpose(x){permutation: [0, 1]} => x }".into(), &["the pattern meets 1"]),
+        (
+            "rule r { transpose(abs(x)){..} => x }".into(),
+            &["asks for `abs(x)`, but the program has `stablehlo.negate`", "in.mlir"][..],
+        ),
+        ("rule r { negate(x) * 6 => x }".into(), &["asks for `6`, but the program has a splat of 5.0"]),
+        (
+            "rule r { transpose(x){permutation: [0, 1]} => x }".into(),
+            &["the pattern asks for `0`, but the program has 1"],
+        ),
         (
             "rule r { dot_general(x, _){lhs_contracting: _, rhs_contracting: _} => x }".into(),
             &["`precision_config` is [HIGH, HIGH]"],

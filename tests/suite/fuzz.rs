@@ -27,7 +27,7 @@ fn named(prefix: &str) -> Vec<String> {
     let mut names = Vec::new();
     for file in std::fs::read_dir("tests/wrong-rules").unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&file).unwrap();
-        let rules = text.lines().filter_map(|line| line.strip_prefix("rule ")?.split(' ').next());
+        let rules = text.lines().filter_map(|line| line.strip_prefix("rule ")?.split([' ', '<']).next());
         names.extend(rules.filter(|rule| rule.starts_with(prefix)).map(|rule| format!("{}:{rule}", file.display())));
     }
     assert!(names.len() > 25);

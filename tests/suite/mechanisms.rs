@@ -1,6 +1,6 @@
 //! Signatures, symbols and `retype`, as rules use them.
 
-use crate::command::rewright;
+use crate::command::{Folder, rewright, rewritten};
 use crate::regions::{apply, assert_in_order, verified};
 
 /// `@f` has two callers, of which one is a declared op with an operand of its own.
@@ -249,4 +249,56 @@ fn a_retyped_value_cannot_stand_for_itself() {
             CALLS.replace(r#""acme.call"(%x, %n, %a#1) {f = @f} : (tensor<f32>, "#, "func.call @f(%n, %a#1) : (");
         assert!(apply(&rules, &program, &[]).failure(2).contains("goes on using a value that it retypes"));
     }
+}
+
+#[test]
+fn a_for_statement_edits_each_of_any_number_of_ancestors() {
+    const DEPTH: usize = 80;
+    let nested = format!(
+        "{}\"acme.leaf\"() : () -> ()\n{}",
+        "\"acme.box\"() ({\n".repeat(DEPTH),
+        "}) : () -> ()\n".repeat(DEPTH)
+    );
+    let rule = r#"rule mark {
+        leaf @ "acme.leaf"() => {
+            for (level, outer) in leaf.ancestors().enumerate() {
+                outer.set_attr("acme.level", level);
+            }
+            erase
+        }
+    }"#;
+    let output = rewritten(&nested, rule, &[]);
+    assert!(output.matches("acme.level").count() == DEPTH + 1 && output.contains("acme.level = 79"), "{output}");
+}
+
+#[test]
+fn an_ill_typed_edit_is_an_error_at_the_rule() {
+    let module = "func.func @main(%x: tensor<2x3xf32>) -> tensor<3x2xf32> {
+        %y = stablehlo.transpose %x, dims = [1, 0] : (tensor<2x3xf32>) -> tensor<3x2xf32>
+        return %y : tensor<3x2xf32>
+    }";
+    for (edit, cause) in [
+        ("y.replace_uses(x)", "gives tensor<2x3xf32> in place of tensor<3x2xf32>"),
+        ("y.set_operands([convert(x){elem: i32}])", "leaves a `stablehlo.transpose` that gives (tensor<3x2xi32>)"),
+        ("y.set_attr(\"permutation\", [0, 0])", "leaves a `stablehlo.transpose` that"),
+    ] {
+        let rules = format!("use stablehlo; rule r {{ y @ transpose(x){{..}} => {{ {edit}; }} }}");
+        let folder = Folder::with(&[("in.mlir", module), ("my.rw", &rules)]);
+        let report = folder.rewright(&["apply", "in.mlir", "-r", "my.rw"]).failure(2);
+        assert!(report.contains(cause) && report.contains("my.rw:1:"), "{report}");
+    }
+}
+
+#[test]
+fn a_comparison_matches_its_mirror_image_in_the_dialect_that_is_open() {
+    let module = "func.func @main(%x: i32, %y: i32) -> (i1, i1) {
+        %a = arith.cmpi sgt, %x, %y : i32
+        %b = arith.cmpi ugt, %x, %y : i32
+        return %a, %b : i1, i1
+    }";
+    let output = rewritten(module, "use arith; rule r { a < b => a + 1 <= b }", &[]);
+    assert!(
+        output.contains("arith.addi %arg1") && output.contains("cmpi sle") && output.contains("cmpi ugt"),
+        "{output}"
+    );
 }

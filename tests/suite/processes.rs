@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::command::rewright;
+use crate::command::{Folder, rewright};
 
 /// The elements of each result of `@main`.
 fn results(module: &str) -> Value {
@@ -107,4 +107,20 @@ func.func @main() -> (!rows, tensor<2x2xf32>, !fine) {
   return %rows, %back, %squares : !rows, tensor<2x2xf32>, !fine
 }";
     assert_eq!(results(module), json!([[2, -128, 0, -2], [0.5, -64.5, 6.0, 2.0], [5, 8, 40, 20]]));
+}
+
+/// In `parted`, the all-reduces of one branch meet those of the other.
+#[test]
+fn a_run_in_which_processes_part_ways_blames_no_rule() {
+    let rules = "use stablehlo;
+        pat summed(x) = all_reduce([x]){replica_groups: [[0, 1]], computation: |[a, b]| a + b};
+        fn sum(x: Value) -> Value { all_reduce([x]){replica_groups: [[0, 1]], computation: |[a, b]| a + b} }
+        rule r { summed(x) + summed(y) if x.is_int() => sum(x + y) }
+        test parted(p: tensor<i1>, x: tensor<i32>, y: tensor<i32>) by r {
+            \"stablehlo.if\"(p){true_branch: |_| sum(x) + sum(y), false_branch: |_| sum(x) * sum(y)}
+            => \"stablehlo.if\"(p){true_branch: |_| sum(x + y), false_branch: |_| sum(x) * sum(y)}
+        }";
+    Folder::with(&[("my.rw", rules)])
+        .rewright(&["fuzz", "my.rw", "--only", "rules", "--cases", "40", "--no-save"])
+        .success();
 }

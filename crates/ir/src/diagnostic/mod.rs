@@ -99,7 +99,9 @@ pub fn nearest<S: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item 
     const SHORTEST_ABBREVIATION: usize = 3;
     let limit = written.len().div_ceil(3);
     let distance = |candidate: &str| match candidate.strip_prefix(written) {
-        Some(rest) if written.len() >= SHORTEST_ABBREVIATION => Some((0, rest.contains('_'), rest.len())),
+        Some(rest) if written.len() >= SHORTEST_ABBREVIATION => {
+            Some((0, !rest.chars().all(char::is_alphabetic), rest.len()))
+        }
         // Lengths alone rule most out, and spare a huge name the quadratic comparison.
         _ if candidate.len().abs_diff(written.len()) > limit => None,
         _ => Some((strsim::damerau_levenshtein(written, candidate), false, 0)).filter(|&(edits, ..)| edits <= limit),
