@@ -4,6 +4,7 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use ir::Value;
+use ir::ops::Traits;
 use rustc_hash::FxHashSet;
 
 use super::is_known;
@@ -17,7 +18,7 @@ use crate::rewrite::{Coerce, Evaluator, Fault, Frames, Matcher, ReadSet, Reason,
 /// Past this many values, each waiting for the next, those below are worked out first, from the far end.
 const MOST_RECURSION: usize = 24;
 
-/// Only a chain of calls gets this deep. Nothing is known beyond it.
+/// Only a chain of callers, or of loops that each capture the last, gets this deep. Nothing is known beyond it.
 const MOST_DEPTH: usize = 400;
 
 pub(super) type Found<T = Val> = Result<T, Box<Fault>>;
@@ -111,8 +112,10 @@ impl Evaluator<'_> {
             } else if next == value || seen.insert(next) {
                 pending.push((next, true));
                 let Some(op) = module.definition(next) else { continue };
-                let captures = module.regions(op).flat_map(|region| module.captures(region));
-                let sources = module.operands(op).iter().copied().chain(captures);
+                let branches = module.regions(op).filter(|_| module.def(op).has(Traits::BRANCH));
+                let yielded =
+                    branches.filter_map(|region| module.only_block(region)).flat_map(|block| module.yields(block));
+                let sources = module.operands(op).iter().chain(yielded).copied();
                 let sources = sources.map(|source| dataflow.classes.map_or(source, |classes| classes.find(source)));
                 let is_open = |&source: &Value| facts.get(facts.scope_of(module, source), fact, source).is_none();
                 pending.extend(sources.filter(is_open).map(|source| (source, false)));

@@ -2,6 +2,7 @@
 //!
 //! A fact is a claim about each element, so it holds wherever those elements go.
 
+use indexmap::IndexMap;
 use ir::ops::{Purpose, Traits};
 use ir::{Block, Module, Op, Origin, Value, edit};
 
@@ -11,8 +12,8 @@ use crate::lang::RuleId;
 use crate::rewrite::{Coerce, Evaluator, Val};
 
 /// How many values may be worked out under assumptions: this many, and some for each op of the module.
-const FREE_WORK: usize = 100_000;
-const WORK_FOR_AN_OP: usize = 8;
+const FREE_WORK: usize = 30_000;
+const WORK_FOR_AN_OP: usize = 4;
 
 /// How many loops and calls may be entered, one inside the other.
 const MOST_SCOPES: usize = 32;
@@ -23,8 +24,6 @@ const MOST_CHANGES: usize = 24;
 
 /// What is assumed of one of a loop's carries, on every trip.
 pub(super) struct Carry {
-    fact: RuleId,
-    index: usize,
     assumed: Val,
     changes: usize,
 }
@@ -99,7 +98,13 @@ impl Evaluator<'_> {
         if scope == MOST_SCOPES || !self.may_assume() || scopes.iter().any(|it| it.owner == owner && it.call == call) {
             return Ok(self.unknown(fact));
         }
-        self.state.facts.scopes.push(Scope { owner, call, carries: Vec::new(), known: Known::default(), outer });
+        self.state.facts.scopes.push(Scope {
+            owner,
+            call,
+            carries: IndexMap::default(),
+            known: Known::default(),
+            outer,
+        });
         let found = self.in_scope(Some(scope), |evaluator| run(evaluator, scope));
         self.state.facts.scopes.pop();
         found
@@ -138,11 +143,11 @@ impl Evaluator<'_> {
     /// At first a carry is assumed to stay as it starts.
     fn assumed(&mut self, scope: usize, fact: RuleId, index: usize) -> Found {
         let Scope { owner, carries, .. } = &self.state.facts.scopes[scope];
-        if let Some(carry) = carries.iter().find(|carry| (carry.fact, carry.index) == (fact, index)) {
+        if let Some(carry) = carries.get(&(fact, index)) {
             return Ok(carry.assumed.clone());
         }
         let assumed = self.fact(fact, self.module().operands(*owner)[index])?;
-        self.state.facts.scopes[scope].carries.push(Carry { fact, index, assumed: assumed.clone(), changes: 0 });
+        self.state.facts.scopes[scope].carries.insert((fact, index), Carry { assumed: assumed.clone(), changes: 0 });
         Ok(assumed)
     }
 
@@ -172,7 +177,8 @@ impl Evaluator<'_> {
 
     /// Whether a trip keeps what is assumed of a carry. If not, less is assumed.
     fn is_kept(&mut self, scope: usize, position: usize, body: Block) -> Found<bool> {
-        let Carry { fact, index, changes, ref assumed } = self.state.facts.scopes[scope].carries[position];
+        let carry = self.state.facts.scopes[scope].carries.get_index(position);
+        let Some((&(fact, index), &Carry { changes, ref assumed })) = carry else { return Ok(true) };
         let assumed = assumed.clone();
         let yielded = self.fact(fact, self.module().yields(body)[index])?;
         let joined = self.join(fact, assumed.clone(), yielded)?;
@@ -188,7 +194,7 @@ impl Evaluator<'_> {
             }
             _ => joined,
         };
-        self.state.facts.scopes[scope].carries[position] = Carry { fact, index, assumed, changes: changes + 1 };
+        self.state.facts.scopes[scope].carries[position] = Carry { assumed, changes: changes + 1 };
         Ok(false)
     }
 }

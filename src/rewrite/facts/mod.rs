@@ -6,8 +6,9 @@
 mod derive;
 mod flow;
 
+use indexmap::IndexMap;
 use ir::{Module, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Dataflow, Plan, Val};
@@ -25,8 +26,8 @@ struct Scope {
     owner: Op,
     /// The call whose operands the function is taken to get.
     call: Option<Op>,
-    /// For a loop, what is assumed of the carries that have been asked about.
-    carries: Vec<flow::Carry>,
+    /// For a loop, what is assumed of the carries that have been asked about, by fact and position.
+    carries: IndexMap<(RuleId, usize), flow::Carry, FxBuildHasher>,
     known: Known,
     outer: Option<usize>,
 }
@@ -108,6 +109,19 @@ impl Facts {
             module.ops_since(plan.checkpoint).any(|op| !module.is_erased(op) && module.fields(op).has_symbols());
         if !plan.edits.is_empty() || plan.branching.is_some() || changes_constant || adds_call {
             return self.forget();
+        }
+        // An equal value that is there already changes nothing, and a loop need not be solved again for each.
+        if plan.is_exact && module.ops_since(plan.checkpoint).len() == 0 {
+            for (old, &new) in plan.replacements.iter().flat_map(|it| module.results(it.op).zip(it.new_values())) {
+                if let Some(mut moved) = self.dependents.remove(&old) {
+                    let heirs = self.dependents.entry(new).or_default();
+                    if moved.len() > heirs.len() {
+                        std::mem::swap(heirs, &mut moved);
+                    }
+                    heirs.extend(moved);
+                }
+            }
+            return;
         }
         let users = replaced().flat_map(|value| module.users(value)).flat_map(|user| module.results(user));
         let mut stale: SmallVec<[Value; 8]> = replaced().chain(users).collect();

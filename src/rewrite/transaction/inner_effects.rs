@@ -12,7 +12,7 @@ use super::Validator;
 use crate::rewrite::{Eval, Plan, Replacement, Role, State, Stop};
 
 /// How many ops may lie between an effect and the root. It keeps such rules linear.
-const MOST_PASSED: usize = 10_000;
+const MOST_PASSED: usize = 4096;
 
 impl Validator<'_> {
     /// Adds to the plan that these ops are erased, since nothing else would.
@@ -66,7 +66,7 @@ impl Validator<'_> {
             between.enumerate().filter(|&(_, it)| !plan.checkpoint.precedes(it) && !going.contains(&it))
         {
             if count >= MOST_PASSED {
-                return Err(Stop::Undefined("an op with effects is over 10,000 ops before the root"));
+                return Err(Stop::Undefined("an op with effects is over 4,096 ops before the root"));
             }
             let commutes = [op, other].iter().all(|&op| module.def(op).has(Traits::COLLECTIVE));
             if !(commutes || self.state.effects.is_pure(module, other) || module.is_constraint(other)) {
