@@ -133,6 +133,8 @@ pub struct Fact {
     /// Which values it speaks of. Here and in the cases, the value at hand takes the first slot.
     pub domain: Vec<Clause>,
     pub cases: Vec<Arm>,
+    /// For each case, [the ops](Pattern::ops) that it is about.
+    pub heads: Vec<Option<Vec<Name>>>,
     /// Closures. That of a boolean fact takes an element, and any other takes what is known and an element.
     pub claim: Option<Expr>,
     pub join: Option<Expr>,

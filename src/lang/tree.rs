@@ -257,6 +257,18 @@ pub struct Closure {
 }
 
 impl Pattern {
+    /// The ops that it can match, or a result of, unless that may be any.
+    pub fn ops(&self) -> Option<Vec<Name>> {
+        match &self.kind {
+            PatternKind::Op(op) => op.head.members().map(<[Name]>::to_vec),
+            PatternKind::Result { op, .. } => op.ops(),
+            PatternKind::Named(..) | PatternKind::Guarded { .. } | PatternKind::Either(_) => {
+                self.children().into_iter().map(Pattern::ops).collect::<Option<Vec<_>>>().map(|ops| ops.concat())
+            }
+            _ => None,
+        }
+    }
+
     /// The patterns directly inside this one.
     pub fn children(&self) -> Vec<&Pattern> {
         match &self.kind {

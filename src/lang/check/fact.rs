@@ -15,8 +15,16 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_fact(&mut self, file: FileId, item: &'a ast::Item) {
         let ItemKind::Fact(fact) = &item.kind else { return };
         let ty = fact.result.as_ref().map_or(Kind::Bool.into(), |result| Body::new(self, file).ty(result));
-        let outline =
-            Fact { ty, domain: Vec::new(), cases: Vec::new(), claim: None, join: None, widen: None, slots: 0 };
+        let outline = Fact {
+            ty,
+            domain: Vec::new(),
+            cases: Vec::new(),
+            heads: Vec::new(),
+            claim: None,
+            join: None,
+            widen: None,
+            slots: 0,
+        };
         let at = span(file, fact.name.span);
         self.rules.insert(at, self.library.rules.len());
         self.library.rules.push(plain_rule(&fact.name.text, &item.doc, Some(at), RuleKind::Fact(Box::new(outline))));
@@ -34,9 +42,11 @@ impl<'a> Checker<'a> {
         let [claim, join, widen] = body.fact_options(fact, ty);
         let slots = body.slots.len();
         let domain_again = fact.domain.as_ref().filter(|_| is_domain_right);
-        let cases =
+        let cases: Vec<Arm> =
             fact.cases.iter().map(|case| Body::new(self, file).fact_case(fact, domain_again, case, ty)).collect();
-        self.library.rules[id].kind = RuleKind::Fact(Box::new(Fact { ty, domain, cases, claim, join, widen, slots }));
+        let heads = cases.iter().map(|case| case.roots[0].ops()).collect();
+        self.library.rules[id].kind =
+            RuleKind::Fact(Box::new(Fact { ty, domain, cases, heads, claim, join, widen, slots }));
     }
 }
 

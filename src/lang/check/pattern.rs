@@ -61,8 +61,9 @@ impl<'a> Body<'_, 'a> {
             Syntax::At(name, inner) => {
                 let slot = self.bind_name(&name.text, subject, name.span).slot();
                 let inner = self.boxed_pattern(inner, subject);
+                let are_known = |ops: &Vec<Name>| ops.iter().all(|&op| self.checker.library.def(op).is_known());
                 let earlier = self.ops.remove(&slot).unwrap_or(Some(Vec::new()));
-                let ops = earlier.zip(self.ops_matched_by(&inner)).map(|(earlier, ops)| [earlier, ops].concat());
+                let ops = earlier.zip(inner.ops().filter(are_known)).map(|(earlier, ops)| [earlier, ops].concat());
                 self.ops.insert(slot, ops);
                 PatternKind::Named(slot, inner)
             }
@@ -152,18 +153,6 @@ impl<'a> Body<'_, 'a> {
         }
         self.check_op_name(syntax, subject);
         PatternKind::Equal(expr)
-    }
-
-    /// The ops that a pattern can match, if all are known.
-    fn ops_matched_by(&self, pattern: &Pattern) -> Option<Vec<Name>> {
-        let ops = match &pattern.kind {
-            PatternKind::Op(op) => op.head.members()?.to_vec(),
-            PatternKind::Named(..) | PatternKind::Guarded { .. } | PatternKind::Either(_) => {
-                pattern.children().into_iter().map(|one| self.ops_matched_by(one)).collect::<Option<Vec<_>>>()?.concat()
-            }
-            _ => return None,
-        };
-        ops.iter().all(|&op| self.checker.library.def(op).is_known()).then_some(ops)
     }
 
     /// What a name in a pattern refers to: an earlier mention, or else a new slot.

@@ -3,23 +3,19 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use ir::Value;
-use ir::ops::Traits;
-use rustc_hash::FxHashSet;
+use ir::{Name, Value};
+use smallvec::SmallVec;
 
-use super::is_known;
+use super::{Question, is_known};
 use crate::lang::RuleId;
 use crate::lang::library::{Arm, Fact};
 use crate::lang::tree::{Expr, ExprKind};
 use crate::lang::ty::Kind;
 use crate::rewrite::eval::SHALLOW_DEPTH;
-use crate::rewrite::{Coerce, Evaluator, Fault, Frames, Matcher, ReadSet, Reason, Val};
+use crate::rewrite::{Coerce, Evaluator, Fault, FaultKind, Frames, Matcher, ReadSet, Reason, Val};
 
-/// Past this many values, each waiting for the next, those below are worked out first, from the far end.
-const MOST_RECURSION: usize = 24;
-
-/// Only a chain of callers, or of loops that each capture the last, gets this deep. Nothing is known beyond it.
-const MOST_DEPTH: usize = 400;
+/// Past this many values, each waiting for the next, the next is put off. So a long chain does not fill the stack.
+const MOST_RECURSION: usize = 48;
 
 pub(super) type Found<T = Val> = Result<T, Box<Fault>>;
 
@@ -32,20 +28,49 @@ impl Evaluator<'_> {
         if let Some(known) = self.state.facts.get(scope, fact, value) {
             return Ok(known.clone());
         }
-        let unknown = self.unknown(fact);
-        if self.state.facts.askers.len() >= MOST_DEPTH {
-            return Ok(unknown);
+        let question = Question { fact, value, scope };
+        match self.state.facts.depth {
+            0 => self.answer_in_turn(question),
+            ..MOST_RECURSION => self.answer(question),
+            _ => {
+                self.state.facts.put_off = Some(question);
+                Err(Box::new(Fault {
+                    kind: FaultKind::Limit,
+                    message: String::new(),
+                    spans: Vec::new(),
+                    ops: Vec::new(),
+                }))
+            }
         }
-        self.in_scope(scope, |evaluator| {
-            let facts = &mut evaluator.state.facts;
-            facts.assume(fact, value, unknown);
-            facts.spent += usize::from(scope.is_some());
-            facts.tentative.extend(evaluator.state.is_building.then_some(value));
-            let known =
-                stacker::maybe_grow(256 << 10, 4 << 20, || evaluator.asking(value, |it| it.derive(fact, value)))?;
-            evaluator.state.facts.assume(fact, value, known.clone());
-            Ok(known)
-        })
+    }
+
+    /// Answers each question that is put off, and then starts again on the one that it interrupted.
+    fn answer_in_turn(&mut self, first: Question) -> Found {
+        let mut waiting = vec![first];
+        loop {
+            let Some(&question) = waiting.last() else { unreachable!("the first is answered last") };
+            match (self.answer(question), self.state.facts.put_off.take()) {
+                (Ok(known), _) if waiting.len() == 1 => return Ok(known),
+                (Ok(_), _) => drop(waiting.pop()),
+                (Err(_), Some(next)) => {
+                    let unknown = self.unknown(question.fact);
+                    self.state.facts.set(question, Some(unknown));
+                    waiting.push(next);
+                }
+                (Err(fault), None) => return Err(fault),
+            }
+        }
+    }
+
+    fn answer(&mut self, question @ Question { fact, value, scope }: Question) -> Found {
+        let (unknown, facts) = (self.unknown(fact), &mut self.state.facts);
+        facts.set(question, Some(unknown));
+        facts.spent += usize::from(scope.is_some());
+        facts.tentative.extend(self.state.is_building.then_some(value));
+        let derive = |evaluator: &mut Self| evaluator.asking(value, |evaluator| evaluator.derive(fact, value));
+        let found = stacker::maybe_grow(256 << 10, 4 << 20, || self.in_scope(scope, derive));
+        self.state.facts.set(question, found.as_ref().ok().cloned());
+        found
     }
 
     pub(super) fn unknown(&self, fact: RuleId) -> Val {
@@ -65,26 +90,31 @@ impl Evaluator<'_> {
         let outer = (state.probe.take(), state.arm.take(), take(&mut state.matched), take(&mut state.steps));
         let (reads, lenient) = (replace(&mut state.reads, ReadSet::tracing()), take(&mut state.lenient));
         let depth = replace(&mut state.depth, SHALLOW_DEPTH);
-        state.facts.askers.push(value);
+        let asker = state.facts.asker.replace(value);
+        state.facts.depth += 1;
         let result = run(self);
         let state = &mut *self.state;
         replace(&mut state.reads, reads).into_trace().into_iter().for_each(|source| state.facts.depend_on(source));
-        state.facts.askers.pop();
+        (state.facts.asker, state.facts.depth) = (asker, state.facts.depth - 1);
         ((state.probe, state.arm, state.matched, state.steps), state.lenient, state.depth) = (outer, lenient, depth);
         result
     }
 
     fn derive(&mut self, id: RuleId, value: Value) -> Found {
-        if self.state.facts.askers.len() > MOST_RECURSION {
-            self.derive_sources(id, value)?;
-        }
         let (fact, classes) = (self.library.fact(id), self.classes);
         let mut known = self.unknown(id);
         if !self.speaks_of(id, value)? {
             return Ok(known);
         }
-        for case in fact.cases.iter().filter(|case| classes.is_none() || case.not_equality.is_none()) {
-            if let Some(found) = self.fact_case(case, value)? {
+        let members = classes.and_then(|classes| classes.members(value)).unwrap_or(std::slice::from_ref(&value));
+        let ops: SmallVec<[Name; 2]> =
+            members.iter().filter_map(|&it| Some(self.module().name(self.module().definition(it)?))).collect();
+        for (case, heads) in fact.cases.iter().zip(&fact.heads) {
+            let may_apply = heads.as_ref().is_none_or(|heads| ops.iter().any(|op| heads.contains(op)));
+            if may_apply
+                && (classes.is_none() || case.not_equality.is_none())
+                && let Some(found) = self.fact_case(case, value)?
+            {
                 known = found;
                 break;
             }
@@ -92,36 +122,13 @@ impl Evaluator<'_> {
         for (_, earlier) in classes.iter().flat_map(|classes| classes.facts(value)).filter(|(of, _)| *of == id) {
             known = self.better(id, known, earlier.clone())?;
         }
-        for &member in classes.and_then(|classes| classes.members(value)).unwrap_or(&[value]) {
+        for &member in members {
             if !matches!(known, Val::Bool(true)) {
                 let passed_on = self.passed_on(id, member)?;
                 known = self.better(id, known, passed_on)?;
             }
         }
         Ok(known)
-    }
-
-    /// Works out the fact for all that `value` is computed from, sources first, so that no case has far to look.
-    fn derive_sources(&mut self, fact: RuleId, value: Value) -> Found<()> {
-        let (dataflow, facts) = (self.dataflow(), &self.state.facts);
-        let (module, mut seen) = (dataflow.module, FxHashSet::from_iter([value]));
-        let (mut pending, mut order) = (vec![(value, false)], Vec::new());
-        while let Some((next, is_ready)) = pending.pop() {
-            if is_ready {
-                order.push(next);
-            } else if next == value || seen.insert(next) {
-                pending.push((next, true));
-                let Some(op) = module.definition(next) else { continue };
-                let branches = module.regions(op).filter(|_| module.def(op).has(Traits::BRANCH));
-                let yielded =
-                    branches.filter_map(|region| module.only_block(region)).flat_map(|block| module.yields(block));
-                let sources = module.operands(op).iter().chain(yielded).copied();
-                let sources = sources.map(|source| dataflow.classes.map_or(source, |classes| classes.find(source)));
-                let is_open = |&source: &Value| facts.get(facts.scope_of(module, source), fact, source).is_none();
-                pending.extend(sources.filter(is_open).map(|source| (source, false)));
-            }
-        }
-        order.into_iter().try_for_each(|source| self.fact(fact, source).map(drop))
     }
 
     /// Whether `value` is a tensor of numbers in the domain of a fact.

@@ -105,7 +105,10 @@ impl Evaluator<'_> {
             known: Known::default(),
             outer,
         });
+        // A question that is put off in here must be answered while the scope lasts.
+        let depth = std::mem::take(&mut self.state.facts.depth);
         let found = self.in_scope(Some(scope), |evaluator| run(evaluator, scope));
+        self.state.facts.depth = depth;
         self.state.facts.scopes.pop();
         found
     }

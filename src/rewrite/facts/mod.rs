@@ -6,13 +6,19 @@
 mod derive;
 mod flow;
 
+use std::collections::VecDeque;
+
 use indexmap::IndexMap;
 use ir::{Module, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Dataflow, Plan, Val};
 use crate::lang::RuleId;
+use super::{Dataflow, Plan, Val};
+
+/// After a rewrite, this many values of which nothing was known are asked about again. For the others, that stays true
+/// until the next round, which spares a long chain being followed after each rewrite.
+const MOST_RETRIED: usize = 8;
 
 /// What is known of each value, by fact.
 type Known = FxHashMap<Value, SmallVec<[(RuleId, Val); 1]>>;
@@ -32,6 +38,13 @@ struct Scope {
     outer: Option<usize>,
 }
 
+#[derive(Clone, Copy)]
+struct Question {
+    fact: RuleId,
+    value: Value,
+    scope: Option<usize>,
+}
+
 #[derive(Default)]
 pub struct Facts {
     /// What holds on every run, without assumptions.
@@ -41,8 +54,11 @@ pub struct Facts {
     current: Option<usize>,
     /// For each value, those whose facts were worked out from its facts or its op.
     dependents: FxHashMap<Value, SmallVec<[Value; 2]>>,
-    /// The values being worked out, innermost last.
-    askers: Vec<Value>,
+    /// The value being worked out, and how many in this scope wait for it on the stack.
+    asker: Option<Value>,
+    depth: usize,
+    /// Set while the stack unwinds, because it has grown too deep.
+    put_off: Option<Question>,
     /// How many values have been worked out under assumptions.
     spent: usize,
     /// Those worked out during a transaction, which may yet take them back.
@@ -58,10 +74,13 @@ impl Facts {
 
     /// Takes something as known, in place of working it out.
     pub fn assume(&mut self, fact: RuleId, value: Value, known: Val) {
-        let entries =
-            self.current.map_or(&mut self.known, |scope| &mut self.scopes[scope].known).entry(value).or_default();
+        self.set(Question { fact, value, scope: None }, Some(known));
+    }
+
+    fn set(&mut self, Question { fact, value, scope }: Question, answer: Option<Val>) {
+        let entries = scope.map_or(&mut self.known, |scope| &mut self.scopes[scope].known).entry(value).or_default();
         entries.retain(|(other, _)| *other != fact);
-        entries.push((fact, known));
+        entries.extend(answer.map(|known| (fact, known)));
     }
 
     /// All that has been worked out, in no order.
@@ -84,7 +103,7 @@ impl Facts {
 
     /// Notes that the value being worked out rests on `source`.
     fn depend_on(&mut self, source: Value) {
-        if let Some(&asker) = self.askers.last().filter(|&&asker| asker != source) {
+        if let Some(asker) = self.asker.filter(|&asker| asker != source) {
             let dependents = self.dependents.entry(source).or_default();
             if !dependents.iter().rev().take(8).any(|&known| known == asker) {
                 dependents.push(asker);
@@ -124,8 +143,13 @@ impl Facts {
             return;
         }
         let users = replaced().flat_map(|value| module.users(value)).flat_map(|user| module.results(user));
-        let mut stale: SmallVec<[Value; 8]> = replaced().chain(users).collect();
-        while let Some(value) = stale.pop() {
+        let mut stale: VecDeque<Value> = replaced().chain(users).collect();
+        let mut retried = 0..MOST_RETRIED;
+        while let Some(value) = stale.pop_front() {
+            let says_nothing = self.known.get(&value).is_some_and(|facts| !facts.iter().any(|(_, it)| is_known(it)));
+            if says_nothing && retried.next().is_none() {
+                continue;
+            }
             self.known.remove(&value);
             stale.extend(self.dependents.remove(&value).into_iter().flatten());
         }
