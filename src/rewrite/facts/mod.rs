@@ -13,8 +13,8 @@ use ir::{Module, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::lang::RuleId;
 use super::{Dataflow, Plan, Val};
+use crate::lang::RuleId;
 
 /// After a rewrite, this many values of which nothing was known are asked about again. For the others, that stays true
 /// until the next round, which spares a long chain being followed after each rewrite.
