@@ -99,6 +99,13 @@ fn lost_symbol(before: &Module, after: &Module) -> Option<(Op, Name)> {
     gone.find_map(|symbol| Some((after.references(symbol).find(is_outermost)?, symbol)))
 }
 
+/// Any other program that runs out of steps is only slow.
+fn may_not_end(module: &Module) -> bool {
+    let repeats =
+        |op| module.def(op).has(Traits::CONTROL_FLOW) || module.successors(op).len() + module.callees(op).len() > 0;
+    module.walk(module.root()).any(repeats)
+}
+
 fn has_declared_composite(library: &Library, module: &Module) -> bool {
     let composites = module.walk(module.root()).filter(|&op| module.def(op).has(Traits::COMPOSITE));
     composites
@@ -334,7 +341,7 @@ impl<'c> Pair<'c> {
             Ok(found) => Ok(found),
             Err(failure) => match failure.error {
                 EvalError::Unsupported(_) => Err(None),
-                EvalError::OutOfSteps if self.lost_dead_ops => Err(None),
+                EvalError::OutOfSteps if self.lost_dead_ops || !may_not_end(&self.after) => Err(None),
                 error => Err(ends(format!("`{}` {error}", self.after.name(failure.op)))),
             },
         }

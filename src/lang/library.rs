@@ -132,6 +132,7 @@ pub struct Fact {
     pub ty: Ty,
     /// Which values it speaks of. Here and in the cases, the value at hand takes the first slot.
     pub domain: Vec<Clause>,
+    /// The guard of each starts with the domain.
     pub cases: Vec<Arm>,
     /// For each case, [the ops](Pattern::ops) that it is about.
     pub heads: Vec<Option<Vec<Name>>>,

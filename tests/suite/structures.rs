@@ -51,6 +51,14 @@ fn replica_groups_are_a_list_of_lists() {
     );
 }
 
+#[test]
+fn a_dictionary_that_is_spread_into_an_op_sets_its_fields() {
+    passes(
+        "rule turn { negate(x) => transpose(x){..{permutation: [1, 0]}, ..{\"acme.mark\": 1}} }
+        test turns(x: tensor<2x2xf32>) by turn { -x => transpose(x){permutation: [1, 0], \"acme.mark\": 1} }",
+    );
+}
+
 fn constrained(sharding: &str) -> String {
     format!(
         "sdy.mesh @mesh = <[\"x\"=2, \"y\"=4, \"z\"=2, \"w\"=2]>

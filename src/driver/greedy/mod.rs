@@ -133,7 +133,7 @@ impl<'d, 'e, 'p> Greedy<'d, 'e, 'p> {
         let mut worklist = Worklist::default();
         for _ in 0..MOST_ROUNDS {
             self.rewriter.editor().forget_functions();
-            self.rewriter.state.facts.forget();
+            self.rewriter.state.facts.refresh();
             let mut changed = self.apply_to_module()?;
             worklist.start_round(self.rewriter.module, self.index, self.symbol_eraser.is_some());
             while let Some(op) = worklist.pop(self.rewriter.module) {

@@ -35,7 +35,10 @@ impl<'a> Evaluator<'a> {
             let rest = match self.eval(rest)? {
                 Val::Rest(rest) => rest,
                 Val::Attr(Attr::Dict(dict)) => {
-                    attrs = attrs.merged(&dict);
+                    let is_field = |name| self.library.field(self.library.def(op), name).is_some();
+                    let unset = dict.iter().filter(|&(name, _)| is_field(name) && fields.iter().all(|it| it.0 != name));
+                    fields.extend(unset.map(|(name, attr)| (name, Val::from_attr(attr))).collect::<Vec<_>>());
+                    attrs = attrs.merged(&dict.filter(|name, _| !is_field(name)));
                     continue;
                 }
                 other => return Err(Stop::expected("the rest of an op's fields", &other)),

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Question, is_known};
 use crate::lang::RuleId;
 use crate::lang::library::{Arm, Fact};
-use crate::lang::tree::{Expr, ExprKind};
+use crate::lang::tree::{Clause, Expr, ExprKind};
 use crate::lang::ty::Kind;
 use crate::rewrite::eval::SHALLOW_DEPTH;
 use crate::rewrite::{Coerce, Evaluator, Fault, FaultKind, Frames, Matcher, ReadSet, Reason, Val};
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
             let may_apply = heads.as_ref().is_none_or(|heads| ops.iter().any(|op| heads.contains(op)));
             if may_apply
                 && (classes.is_none() || case.not_equality.is_none())
-                && let Some(found) = self.fact_case(case, value)?
+                && let Some(found) = self.try_case(case, &case.guard[fact.domain.len()..], value)?
             {
                 known = found;
                 break;
@@ -140,6 +140,10 @@ impl Evaluator<'_> {
 
     /// What one case says of `value`: the first thing that any way of matching it gives.
     pub fn fact_case(&mut self, case: &Arm, value: Value) -> Found<Option<Val>> {
+        self.try_case(case, &case.guard, value)
+    }
+
+    fn try_case(&mut self, case: &Arm, guard: &[Clause], value: Value) -> Found<Option<Val>> {
         let mut found = None;
         let mut conclude = |matcher: &mut Matcher<'_>| {
             let given = matcher.eval(&case.body);
@@ -148,8 +152,7 @@ impl Evaluator<'_> {
         };
         let applied = self.in_frame(case.slots.len(), [], |evaluator| {
             let matcher = &mut evaluator.matcher();
-            matcher
-                .bind_in_guard(&case.roots[0], &value.into(), &mut |matcher| matcher.solve(&case.guard, &mut conclude))
+            matcher.bind_in_guard(&case.roots[0], &value.into(), &mut |matcher| matcher.solve(guard, &mut conclude))
         });
         applied.map(|_| found)
     }

@@ -30,12 +30,12 @@ pub(super) struct Carry {
 
 /// The test and the body of a loop whose operands, arguments, yields and results pair up.
 fn loop_blocks(module: &Module, op: Op) -> Option<[Block; 2]> {
+    module.def(op).has(Traits::LOOP).then_some(())?;
     let blocks = module.regions(op).map(|region| module.only_block(region)).collect::<Option<Vec<Block>>>()?;
     let [test, body] = blocks[..] else { return None };
     let counts = [module.arguments(test), module.arguments(body), module.yields(body)].map(<[Value]>::len);
     let count = module.operands(op).len();
-    (module.def(op).has(Traits::LOOP) && counts == [count; 3] && module.results(op).len() == count)
-        .then_some([test, body])
+    (counts == [count; 3] && module.results(op).len() == count).then_some([test, body])
 }
 
 impl Evaluator<'_> {
@@ -133,6 +133,7 @@ impl Evaluator<'_> {
         let is_plain = |&call: &Op| module.serves(call, Purpose::Call) && module.referenced_symbols(call).len() == 1;
         let passed = calls.iter().map(|call| module.operands(*call).get(index).copied().filter(|_| is_plain(call)));
         let passed = passed.collect::<Option<Vec<Value>>>().unwrap_or_default();
+        self.state.facts.has_read_callers |= !calls.is_empty();
         self.in_scope(scope, |evaluator| evaluator.of_any(fact, &passed))
     }
 

@@ -61,6 +61,10 @@ pub struct Facts {
     put_off: Option<Question>,
     /// How many values have been worked out under assumptions.
     spent: usize,
+    /// Values of which more may be known now than was when those that rest on them were worked out.
+    improvable: Vec<Value>,
+    /// Whether something rests on which calls there are, which leaves no trace.
+    has_read_callers: bool,
     /// Those worked out during a transaction, which may yet take them back.
     tentative: Vec<Value>,
 }
@@ -69,6 +73,17 @@ impl Facts {
     pub fn forget(&mut self) {
         if !self.known.is_empty() {
             *self = Facts::default();
+        }
+    }
+
+    /// Forgets what may say less than it now could, so that a driver's last round misses nothing.
+    pub fn refresh(&mut self) {
+        if self.spent > 0 || self.has_read_callers {
+            return self.forget();
+        }
+        while let Some(value) = self.improvable.pop() {
+            self.known.remove(&value);
+            self.improvable.extend(self.dependents.remove(&value).into_iter().flatten());
         }
     }
 
@@ -129,8 +144,11 @@ impl Facts {
         if !plan.edits.is_empty() || plan.branching.is_some() || changes_constant || adds_call {
             return self.forget();
         }
+        let users = replaced().flat_map(|value| module.users(value)).flat_map(|user| module.results(user));
         // An equal value that is there already changes nothing, and a loop need not be solved again for each.
         if plan.is_exact && module.ops_since(plan.checkpoint).len() == 0 {
+            self.improvable
+                .extend(users.filter(|user| self.known.contains_key(user) || self.dependents.contains_key(user)));
             for (old, &new) in plan.replacements.iter().flat_map(|it| module.results(it.op).zip(it.new_values())) {
                 if let Some(mut moved) = self.dependents.remove(&old) {
                     let heirs = self.dependents.entry(new).or_default();
@@ -138,16 +156,18 @@ impl Facts {
                         std::mem::swap(heirs, &mut moved);
                     }
                     heirs.extend(moved);
+                    self.improvable.push(new);
                 }
             }
             return;
         }
-        let users = replaced().flat_map(|value| module.users(value)).flat_map(|user| module.results(user));
-        let mut stale: VecDeque<Value> = replaced().chain(users).collect();
+        let is_held = |value: &Value| self.known.contains_key(value) || self.dependents.contains_key(value);
+        let mut stale: VecDeque<Value> = replaced().chain(users).filter(is_held).collect();
         let mut retried = 0..MOST_RETRIED;
         while let Some(value) = stale.pop_front() {
             let says_nothing = self.known.get(&value).is_some_and(|facts| !facts.iter().any(|(_, it)| is_known(it)));
             if says_nothing && retried.next().is_none() {
+                self.improvable.push(value);
                 continue;
             }
             self.known.remove(&value);
