@@ -143,7 +143,11 @@ impl Finding<'_> {
         let report =
             match wrong {
                 Wrong::Fault(fault) => {
-                    let report = Diagnostic::error(format!("the rule `{name}` {}", fault.message));
+                    let report = Diagnostic::error(format!(
+                        "the {} `{name}` {}",
+                        if self.rule.fact().is_some() { "fact" } else { "rule" },
+                        fault.message
+                    ));
                     match fault.spans.first().filter(|span| span.end > span.start) {
                         Some(&span) => self.library.label(report, span, "here"),
                         None => self.at_arm(report, "this arm".into()),

@@ -256,3 +256,9 @@ fn ranges_are_true_after_generated_loops_branches_and_calls() {
         rule r { -(y @ Flow(..){..}[_]) if y.is_int() && (low(y) > y.elem.min || high(y) < y.elem.max) => -clamp(low(y), y, high(y)) }";
     assert_eq!(fuzzed(rule, "100").0, ["ok"]);
 }
+
+#[test]
+fn a_fact_cannot_hold_a_value() {
+    let (verdicts, report) = fuzzed("fact source(v) -> any { -x => [x], claim: |_, _| true }", "10");
+    assert!(verdicts == ["counterexample"] && report.contains("not made of numbers"), "{report}");
+}

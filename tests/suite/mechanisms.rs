@@ -279,7 +279,7 @@ fn an_ill_typed_edit_is_an_error_at_the_rule() {
     }";
     for (edit, cause) in [
         ("y.replace_uses(x)", "gives tensor<2x3xf32> in place of tensor<3x2xf32>"),
-        ("y.set_operands([convert(x){elem: i32}])", "leaves a `stablehlo.transpose` that gives (tensor<3x2xi32>)"),
+        ("y.set_operands([convert(x){elem: i32}])", "leaves a `stablehlo.transpose` that gives i32 elements"),
         ("y.set_attr(\"permutation\", [0, 0])", "leaves a `stablehlo.transpose` that"),
     ] {
         let rules = format!("use stablehlo; rule r {{ y @ transpose(x){{..}} => {{ {edit}; }} }}");

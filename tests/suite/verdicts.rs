@@ -101,10 +101,10 @@ fn collectives_are_compared_on_several_processes() {
 }
 
 #[test]
-fn an_op_with_effects_below_the_root_is_named_as_the_obstacle() {
-    let (_, outcome) =
-        fuzz("rule r { negate(all_gather([x]){..how}) => all_gather([negate(x)]){..how} }", &["--cases", "5"]);
-    assert!(outcome.failure(1).contains("only a root may have"));
+fn a_collective_below_the_root_is_compared() {
+    let rule = |new| format!("rule r {{ tanh(all_gather([x]){{..how}}) => all_gather([{new}(x)]){{..how}} }}");
+    passed(&rule("tanh"));
+    refuted(&rule("sine"));
 }
 
 #[test]

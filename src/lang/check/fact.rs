@@ -44,6 +44,13 @@ impl<'a> Checker<'a> {
         let domain_again = fact.domain.as_ref().filter(|_| is_domain_right);
         let cases: Vec<Arm> =
             fact.cases.iter().map(|case| Body::new(self, file).fact_case(fact, domain_again, case, ty)).collect();
+        if cases.is_empty() {
+            self.error(
+                span(file, fact.name.span),
+                format!("`{}` has no case", fact.name.text),
+                "so it holds of nothing",
+            );
+        }
         let heads = cases.iter().map(|case| case.roots[0].ops()).collect();
         self.library.rules[id].kind =
             RuleKind::Fact(Box::new(Fact { ty, domain, cases, heads, claim, join, widen, slots }));

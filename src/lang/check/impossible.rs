@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::Checker;
 use crate::lang::library::{Arm, Library, RuleId};
-use crate::lang::tree::{Expr, ExprKind, Head, Literal, OpPattern, Operands, Pattern, PatternKind, Span};
+use crate::lang::tree::{Expr, ExprKind, Head, Literal, OpPattern, Operands, Pattern, PatternKind, Slot, Span};
 
 /// One of each class of element types that ops tell apart.
 const SAMPLES: [Elem; 5] =
@@ -33,6 +33,9 @@ impl Checker<'_> {
 fn elements(library: &Library, pattern: &Pattern) -> Result<Vec<Elem>, Impossible> {
     let inner = |pattern| stacker::maybe_grow(256 << 10, 4 << 20, || elements(library, pattern));
     match &pattern.kind {
+        PatternKind::Named(slot, op) if matches!(op.kind, PatternKind::Op(_)) && always_binds(op, *slot) => {
+            Err((pattern.span, "no value is computed from itself".into()))
+        }
         PatternKind::Named(_, pattern) | PatternKind::Guarded { pattern, .. } => inner(pattern),
         PatternKind::Either(alternatives) => {
             let (possible, impossible): (Vec<Vec<Elem>>, Vec<Impossible>) =
@@ -54,6 +57,15 @@ fn elements(library: &Library, pattern: &Pattern) -> Result<Vec<Elem>, Impossibl
         // A list may be empty, and then its element never has to match.
         PatternKind::Each(_) => Ok(SAMPLES.into()),
         _ => pattern.children().into_iter().try_for_each(|child| inner(child).map(drop)).map(|()| SAMPLES.into()),
+    }
+}
+
+/// Whether every match has `slot` for the value at hand, or for one that it is computed from.
+fn always_binds(pattern: &Pattern, slot: Slot) -> bool {
+    match &pattern.kind {
+        PatternKind::Bind(own) => *own == slot,
+        PatternKind::Op(op) => op.operand_patterns().into_iter().any(|operand| always_binds(operand, slot)),
+        _ => false,
     }
 }
 

@@ -263,7 +263,15 @@ impl<'a> Checker<'a> {
             (_, Some(op)) if namespace == Namespace::Values => {
                 report.help(format!("add `use {};`, or write `{op}`", op.dialect()))
             }
-            _ => report.suggest(name, candidates),
+            _ => {
+                // `exp` is short for `exponential`, rather than for a `pat` or a function that starts so.
+                let ops = self.op_spellings(at.file);
+                let is_abbreviated_op = |candidate: &String| candidate.starts_with(name) && ops.contains(candidate);
+                if candidates.iter().any(is_abbreviated_op) && name.len() > 2 {
+                    candidates.retain(is_abbreviated_op);
+                }
+                report.suggest(name, candidates)
+            }
         });
     }
 

@@ -12,12 +12,27 @@ use crate::lang::library::{Arm, Fact};
 use crate::lang::tree::{Clause, Expr, ExprKind};
 use crate::lang::ty::Kind;
 use crate::rewrite::eval::SHALLOW_DEPTH;
-use crate::rewrite::{Coerce, Evaluator, Fault, FaultKind, Frames, Matcher, ReadSet, Reason, Val};
+use crate::rewrite::{Coerce, Eval, Evaluator, Fault, FaultKind, Frames, Matcher, ReadSet, Reason, Stop, Val};
 
 /// Past this many values, each waiting for the next, the next is put off. So a long chain does not fill the stack.
 const MOST_RECURSION: usize = 48;
 
 pub(super) type Found<T = Val> = Result<T, Box<Fault>>;
+
+/// A fact outlives the ops that it was found from, and crosses into e-graphs, so it cannot name any.
+fn plain(known: Val) -> Eval {
+    fn names_ir(known: &Val) -> bool {
+        match known {
+            Val::List(items) => items.iter().any(names_ir),
+            _ => !matches!(known, Val::None | Val::Dynamic) && known.to_attr().is_none() && !known.is_number(),
+        }
+    }
+    if names_ir(&known) {
+        Err(Stop::mistake("gives a fact that is not made of numbers, types and attributes"))
+    } else {
+        Ok(known)
+    }
+}
 
 impl Evaluator<'_> {
     /// What `fact` says of `value`. A value that is needed for its own fact counts as unknown there.
@@ -146,7 +161,7 @@ impl Evaluator<'_> {
     fn try_case(&mut self, case: &Arm, guard: &[Clause], value: Value) -> Found<Option<Val>> {
         let mut found = None;
         let mut conclude = |matcher: &mut Matcher<'_>| {
-            let given = matcher.eval(&case.body);
+            let given = matcher.eval(&case.body).and_then(plain);
             found = matcher.defined(given, case.body.span)?.filter(is_known);
             Ok(found.is_some() || matcher.miss(case.body.span, || Reason::Guard)?)
         };
@@ -164,7 +179,7 @@ impl Evaluator<'_> {
             ExprKind::Closure(written) => evaluator.call(&Val::Closure(Arc::clone(written), None), arguments),
             _ => evaluator.eval(closure).and_then(|closure| evaluator.call(&closure, arguments)),
         });
-        Ok(self.defined(given, closure.span)?.unwrap_or(Val::None))
+        Ok(self.defined(given.and_then(plain), closure.span)?.unwrap_or(Val::None))
     }
 
     /// What holds of a value of which one of the two holds.

@@ -104,7 +104,8 @@ pub fn nearest<S: AsRef<str>>(written: &str, candidates: impl IntoIterator<Item 
         }
         // Lengths alone rule most out, and spare a huge name the quadratic comparison.
         _ if candidate.len().abs_diff(written.len()) > limit => None,
-        _ => Some((strsim::damerau_levenshtein(written, candidate), false, 0)).filter(|&(edits, ..)| edits <= limit),
+        _ => Some((strsim::damerau_levenshtein(written, candidate), false, candidate.len().abs_diff(written.len())))
+            .filter(|&(edits, ..)| edits <= limit),
     };
     let ranked = candidates.into_iter().filter_map(|it| Some((distance(it.as_ref())?, it.as_ref().to_owned())));
     ranked.min().map(|(_, candidate)| candidate)
