@@ -71,7 +71,7 @@ pub struct Facts {
 
 impl Facts {
     pub fn forget(&mut self) {
-        if !self.known.is_empty() {
+        if self.known.capacity() > 0 {
             *self = Facts::default();
         }
     }
