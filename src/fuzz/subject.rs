@@ -244,9 +244,7 @@ impl<'a> Subject<'a> {
             slots: Vec::new(),
         };
         if self.rule().fact().is_some() {
-            return Ok(self
-                .try_case(rewriter.module, program)
-                .unwrap_or_else(|miss| Try::Missed(miss.unwrap_or_else(nowhere))));
+            return Ok(self.try_case(rewriter.module, program, nowhere()));
         }
         if self.arm().is_none() {
             let (rules, mut progress) = ([self.id.rule], Progress::new(self.library));
@@ -284,9 +282,10 @@ impl<'a> Subject<'a> {
         Ok(Try::Missed(rewriter.state.probe.take().and_then(|probe| probe.nearest).unwrap_or_else(nowhere)))
     }
 
-    /// A case of a fact fires where it says something of a value. Gives the nearest miss if it does not.
-    fn try_case(&self, module: &Module, program: &Generated) -> Result<Try, Option<Miss>> {
-        let (trial, mut nearest) = (Trial::new(self.library, self.id, module).ok_or(None)?, None::<Miss>);
+    /// A case of a fact fires where it says something of a value.
+    fn try_case(&self, module: &Module, program: &Generated, nowhere: Miss) -> Try {
+        let Some(trial) = Trial::new(self.library, self.id, module) else { return Try::Missed(nowhere) };
+        let mut nearest = None::<Miss>;
         for showing in trial.showings(&program.inputs, std::iter::empty()) {
             let (matched, taken) = match showing {
                 Showing::Missed(miss) => {
@@ -296,9 +295,9 @@ impl<'a> Subject<'a> {
                 Showing::Held(value, taken) => (module.owner(value), taken),
                 Showing::Unchecked(_) | Showing::Wrong(_) => (program.root, Vec::new()),
             };
-            return Ok(Try::Fired(matched.into_iter().collect(), taken, Vec::new()));
+            return Try::Fired(matched.into_iter().collect(), taken, Vec::new());
         }
-        Err(nearest)
+        Try::Missed(nearest.unwrap_or(nowhere))
     }
 
     fn failure(&self, miss: &Miss, program: &Generated) -> Setback {

@@ -13,6 +13,8 @@ use crate::token::Kinds;
 
 const AN_ITEM: &str = "an item such as `rule`, `pat`, `fn` or `use`";
 
+type Options = Vec<(Ident, Expr)>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tests {
     Read,
@@ -178,7 +180,7 @@ impl<'a> Forms<'a> {
             .boxed()
     }
 
-    fn arms_and_options(&self) -> Boxed<'a, (Vec<Arm>, Vec<(Ident, Expr)>)> {
+    fn arms_and_options(&self) -> Boxed<'a, (Vec<Arm>, Options)> {
         enum Entry {
             Arm(Arm),
             Option(Ident, Expr),

@@ -1,5 +1,7 @@
 //! Puts the ops of a pattern on quantized tensors, for a `#[quantized]` rule. Recipes draw them on floats.
 
+use std::collections::hash_map::Entry;
+
 use draw::Want;
 use ir::ops::Traits;
 use ir::{Elem, Quantized, Type, TypeKind};
@@ -26,9 +28,9 @@ impl Generator<'_> {
             };
             for (index, operand) in operands.into_iter().enumerate().skip(is_hybrid.into()) {
                 if self.ty(operand).elem().is_some_and(Elem::is_float) {
-                    if !inputs.contains_key(&operand) {
+                    if let Entry::Vacant(input) = inputs.entry(operand) {
                         let ty = retyped(self, self.ty(operand))?;
-                        inputs.insert(operand, self.input(&Want::of(ty))?);
+                        input.insert(self.input(&Want::of(ty))?);
                     }
                     self.rewriter.module.set_operand(op, index, inputs[&operand]);
                 }

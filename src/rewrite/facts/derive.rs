@@ -46,7 +46,7 @@ impl Evaluator<'_> {
         let question = Question { fact, value, scope };
         match self.state.facts.depth {
             0 => self.answer_in_turn(question),
-            ..MOST_RECURSION => self.answer(question),
+            1..MOST_RECURSION => self.answer(question),
             _ => {
                 self.state.facts.put_off = Some(question);
                 Err(Box::new(Fault {
