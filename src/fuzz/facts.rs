@@ -31,8 +31,11 @@ use crate::rewrite::{Coerce, Fault, Miss, Probe, Rewriter, Val, is_known};
 const FIRST_SEEDS: [u64; 4] = [0, 3, 2, 4];
 
 /// A case that reads facts is not tried on more elements than this, and a fact of one value is not joined more often.
-const MOST_ELEMENTS: usize = 10_000;
+const MOST_ELEMENTS: usize = 4_000;
 const MOST_JOINED: usize = 64;
+
+/// An input that is made to meet premises repeats its first elements after this many, so a long one can still be tried.
+const MOST_SIFTED: usize = 256;
 
 /// How one run goes wrong.
 enum Lapse {
@@ -137,10 +140,7 @@ impl<'t> Trial<'t> {
         let Some(outcome) = program.run(inputs, 4).and_then(Result::ok).filter(|it| it.unspecified.is_none()) else {
             return Ok(Showing::Missed(None));
         };
-        let observed = self.observed(&outcome);
-        if !self.read.is_empty() && observed.values().map(Vec::len).sum::<usize>() > MOST_ELEMENTS {
-            return Ok(Showing::Missed(None));
-        }
+        let Some(observed) = self.observed(&outcome) else { return Ok(Showing::Missed(None)) };
         let mut given = Vec::new();
         for (&fact, (&value, elements)) in iproduct!(&self.read, &observed) {
             given.push((fact, value, self.strongest(rewriter, fact, value, elements)?));
@@ -178,7 +178,7 @@ impl<'t> Trial<'t> {
                 let evaluator = &mut rewriter.evaluator();
                 let (Datum::Tensor(tensor), true) = (&mut *input, evaluator.speaks_of(fact, value)?) else { continue };
                 let mut kept = Vec::new();
-                for scalar in tensor.scalars() {
+                for scalar in tensor.scalars().take(MOST_SIFTED) {
                     kept.extend(
                         evaluator
                             .is_as_claimed(fact, &true.into(), Val::Scalar(tensor.elem(), scalar))?
@@ -197,7 +197,9 @@ impl<'t> Trial<'t> {
         Ok(())
     }
 
-    fn observed(&self, outcome: &Outcome) -> Observed {
+    /// `None` if there are too many elements.
+    fn observed(&self, outcome: &Outcome) -> Option<Observed> {
+        let most = if self.read.is_empty() { usize::MAX } else { MOST_ELEMENTS };
         let (mut observed, mut seen) = (Observed::new(), FxHashSet::default());
         for effect in &outcome.effects {
             let (Some(&value), [Datum::Tensor(tensor)]) = (self.probes.get(&effect.op), &effect.operands[..]) else {
@@ -208,10 +210,13 @@ impl<'t> Trial<'t> {
                 Scalar::Float(real) => (real.to_bits(), 0),
                 Scalar::Complex(complex) => (complex.re.to_bits(), complex.im.to_bits()),
             };
-            let new = tensor.scalars().filter(|scalar| seen.insert((value, bits(scalar))));
+            let new = tensor.scalars().filter(|scalar| seen.insert((value, bits(scalar)))).take(most);
             observed.entry(value).or_default().extend(new.map(|scalar| Val::Scalar(tensor.elem(), scalar)));
+            if seen.len() >= most {
+                return None;
+            }
         }
-        observed
+        Some(observed)
     }
 
     /// The most that `fact` can truly say of a value with these elements. Unless it is boolean, that is the join of what
