@@ -186,6 +186,7 @@ impl Evaluator<'_> {
     pub fn is_literal(&mut self, subject: &Val, literal: &Val) -> bool {
         match self.as_scalar(subject).filter(|_| literal.is_number()) {
             Some((elem, scalar)) => number_as(literal, elem).is_some_and(|wanted| same_bits(scalar, wanted)),
+            None if literal.is_number() && matches!(subject, Val::Value(_)) => false,
             None => {
                 matches!((subject, literal), (Val::Dynamic, Val::Dynamic))
                     || self.equal(subject, literal)

@@ -44,7 +44,7 @@ pub fn each_solution<H: Frames>(
             Ok(found.len() == batch)
         });
         let (searched, count) = (host.state().steps, found.len());
-        for solution in found {
+        for solution in &mut found {
             let before = solution.steps + steps_of_next;
             host.state_mut().steps = before;
             if solution.install(host, &mut next)? {
@@ -74,10 +74,10 @@ impl Solution {
     }
 
     #[inline]
-    fn install<H: Frames>(self, host: &mut H, next: impl FnOnce(&mut H) -> Accepted) -> Accepted {
+    fn install<H: Frames>(&mut self, host: &mut H, next: impl FnOnce(&mut H) -> Accepted) -> Accepted {
         let outer = host.state_mut().probe.as_mut().map(|probe| std::mem::replace(&mut probe.progress, self.progress));
         let accepted = host.briefly(|host| {
-            self.slots.into_iter().for_each(|(slot, value)| host.set_slot(slot, value));
+            self.slots.drain(..).for_each(|(slot, value)| host.set_slot(slot, value));
             host.state_mut().matched.extend_from_slice(&self.matched);
             next(host)
         });

@@ -44,9 +44,7 @@ impl Module {
             return None;
         }
         let mut types = [0; MOST_VALUES];
-        let (taken, given) = types.split_at_mut(operands.len());
-        taken.iter_mut().zip(operands).for_each(|(ty, &operand)| *ty = self.ty(operand).identity());
-        given.iter_mut().zip(results).for_each(|(ty, result)| *ty = self.ty(result).identity());
+        operands.iter().copied().chain(results).enumerate().for_each(|(at, it)| types[at] = self.ty(it).identity());
         let dictionaries = [fields.identity(), attrs.identity()];
         Some(OpKey { name: self.name(op).index(), dictionaries, operand_count: operands.len(), types })
     }
@@ -57,8 +55,8 @@ impl OpKey {
     #[inline]
     fn is(&self, other: &OpKey) -> bool {
         (self.name, self.operand_count) == (other.name, other.operand_count)
-            && self.dictionaries.iter().zip(&other.dictionaries).all(|(ours, theirs)| ours == theirs)
-            && self.types.iter().zip(&other.types).all(|(ours, theirs)| ours == theirs)
+            && (0..self.dictionaries.len()).all(|at| self.dictionaries[at] == other.dictionaries[at])
+            && (0..MOST_VALUES).all(|at| self.types[at] == other.types[at])
     }
 
     #[inline]

@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
     pub fn at(&self, token: &str) -> bool {
         let is_word = token.bytes().last().is_some_and(is_word_byte);
         // Tokens are so short that a loop beats a call to `memcmp`.
-        self.rest().get(..token.len()).is_some_and(|next| next.iter().zip(token.bytes()).all(|(&a, b)| a == b))
+        self.rest().get(..token.len()).is_some_and(|next| token.bytes().enumerate().all(|(at, byte)| next[at] == byte))
             && !(is_word && is_word_byte(self.byte_at(self.position + token.len())))
     }
 
