@@ -8,9 +8,24 @@ pub fn while_loop(n: &mut dyn Node<'_>) -> Option<()> {
     if !n.is_single() && !n.spells("body") && n.draw().chance(20) {
         return scan(n);
     }
-    let condition =
-        Condition { types: |_| vec![Type::tensor(&[], Elem::Bool)], yields: |_, goes_on, _| Some(vec![goes_on]) };
+    let condition = Condition { types: |_| vec![Type::tensor(&[], Elem::Bool)], yields: with_second_test };
     control::while_loop(n, ["cond", "body"], condition)
+}
+
+/// Now and then a loop tests another integer too, as one with a `break` does.
+fn with_second_test(g: &mut dyn Generate, goes_on: Value, carries: &[Value]) -> Option<Vec<Value>> {
+    let is_integer = |ty: Type| ty.static_shape() == Some(&[]) && ty.elem().is_some_and(Elem::is_int);
+    let integers: Vec<Value> = carries.iter().copied().filter(|&carry| is_integer(g.module().ty(carry))).collect();
+    if !g.draw().chance(10) {
+        return Some(vec![goes_on]);
+    }
+    let (carry, number) = (g.draw().pick(&integers)?, g.draw().between(0, 7));
+    let limit = g.constant_holding(g.module().ty(carry), &[number.into()])?;
+    // With `or`, any other direction would seldom let the loop end.
+    let (join, direction) =
+        g.draw().among([(("stablehlo.and", "LT"), 3), (("stablehlo.and", "GE"), 1), (("stablehlo.or", "EQ"), 1)]);
+    let second = g.compare(direction, [carry, limit])?;
+    Some(vec![g.apply(join, &[goes_on, second], [])?])
 }
 
 /// A loop as JAX's `scan` is: it computes each row of a carry from that row of another tensor, or stops a row early or late.
