@@ -147,10 +147,11 @@ fn compiled_matches(shapes: &[Shape], module: &mut Module, ops: &[Op]) -> BTreeS
     let mut loader = Loader::new(&|_| Err(std::io::ErrorKind::NotFound.into()));
     let file = loader.load_text(
         Path::new("random.rw"),
-        format!("use stablehlo; class Pair = add | subtract; rule random {{ {arms} }}"),
+        format!("use stablehlo; class Pair = add | subtract; rule random {{\n{arms} }}"),
     );
     let (library, errors) = loader.check(&[]);
-    assert!(errors.is_empty(), "{}", errors.iter().join(""));
+    let refusals = errors.iter().join("");
+    assert_eq!(refusals.matches("this pattern can never match").count(), errors.len(), "{refusals}");
     let (index, mut rewriter) = (Index::new(&library, &library.rules_of(file)), Rewriter::new(&library, module));
     let mut found = BTreeSet::new();
     for &op in ops {
@@ -169,6 +170,8 @@ fn compiled_matches(shapes: &[Shape], module: &mut Module, ops: &[Op]) -> BTreeS
             rewriter.each_match(id, op, 1, record).unwrap();
         }
     }
+    let is_refused = |arm: usize| refusals.contains(&format!("│ {} => erase", shapes[arm].spell()));
+    assert!(!found.iter().any(|&(arm, ..)| is_refused(arm)), "an arm matches, but:\n{refusals}");
     found
 }
 
