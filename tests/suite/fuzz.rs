@@ -49,7 +49,7 @@ fn fuzz_all(names: &[String], options: &[&str]) -> Outcome {
 #[test]
 fn every_wrong_rule_is_refuted_by_a_small_program() {
     let names = named("wrong");
-    let reports = reports(&fuzz_all(&names, &["--cases", "375"]));
+    let reports = reports(&fuzz_all(&names, &[]));
     assert_eq!(reports.len(), names.len());
     for (name, report) in names.iter().zip(reports) {
         assert_eq!(report["verdict"], "counterexample", "{name}");

@@ -13,7 +13,7 @@ fn message(source: &str) -> String {
 #[test]
 fn the_tour_parses() {
     let (file, errors) = parse(TOUR);
-    assert_eq!((file.items.len(), errors), (38, vec![]));
+    assert_eq!((file.items.len(), errors), (40, vec![]));
 }
 
 #[test]
