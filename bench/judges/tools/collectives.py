@@ -35,7 +35,8 @@ def share(x: Any, axes: Any, index: Any, dimension: int = 0) -> Any:
 
 
 def per_device(function: Function) -> Function:
-    return jax.shard_map(function, mesh=MESH, in_specs=P(BOTH), out_specs=P(BOTH), check_vma=False)
+    mapped: Function = jax.shard_map(function, mesh=MESH, in_specs=P(BOTH), out_specs=P(BOTH), check_vma=False)
+    return mapped
 
 
 def constrained(x: Any, y: Any) -> Any:
