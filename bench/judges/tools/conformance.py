@@ -51,21 +51,25 @@ def problem(rewright: str, text: str) -> str | None:
     return None
 
 
+def programs(tests: Path) -> dict[Path, str]:
+    """The test programs in a folder, or in a tar archive of one."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = tests
+        if not root.is_dir():
+            with tarfile.open(tests) as archive:
+                archive.extractall(folder, filter="data")
+            root = Path(folder)
+        paths = [p for part in ("testdata", "testdata/quantized", "interpret") for p in root.glob(f"**/{part}/*.mlir")]
+        return {p: p.read_text() for p in sorted(paths)}
+
+
 def main() -> int:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("rewright")
     cli.add_argument("tests", type=Path, help="stablehlo/tests in a clone of StableHLO, or a tar archive of it")
     cli.add_argument("--rest", action="store_true", help="the quantized programs, and those with several processes")
     args = cli.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        root = args.tests
-        if not root.is_dir():
-            with tarfile.open(args.tests) as archive:
-                archive.extractall(folder, filter="data")
-            root = Path(folder)
-        paths = [p for part in ("testdata", "testdata/quantized", "interpret") for p in root.glob(f"**/{part}/*.mlir")]
-        texts = {p: p.read_text() for p in sorted(paths)}
-    texts = {p: text for p, text in texts.items()
+    texts = {p: text for p, text in programs(args.tests).items()
              if (REST.search(text) and not NEVER.search(text) if args.rest else not LEFT_OUT.search(text))}
     with ThreadPoolExecutor(2) as pool:
         found = pool.map(lambda text: problem(args.rewright, text), texts.values())

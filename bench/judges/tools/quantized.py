@@ -10,14 +10,13 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-import tarfile
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import evaluators
 import numpy as np
-from conformance import call
+from conformance import call, programs
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
@@ -73,19 +72,14 @@ def judge(rewright: str, text: str, rules: list[str], numerics: str, tally: Coun
     tally["agree"] += 1
 
 
-def programs(path: Path) -> dict[str, str]:
-    with tarfile.open(path) as archive:
-        return {Path(member.name).stem: file.read().decode() for member in archive
-                if PROGRAM.search(member.name) and (file := archive.extractfile(member))}
-
-
 def main() -> int:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("rewright")
-    cli.add_argument("tests", type=Path, help="a tar archive of stablehlo/tests")
+    cli.add_argument("tests", type=Path, help="stablehlo/tests in a clone of StableHLO, or a tar archive of it")
     cli.add_argument("--rules", default="quantize", help="a path to use in place of the bundled rules")
     args = cli.parse_args()
-    texts, lines, failures = programs(args.tests), [], 0
+    texts = {path.stem: text for path, text in programs(args.tests).items() if PROGRAM.search(path.as_posix())}
+    lines, failures = [], 0
     for job, items in JOBS.items():
         for numerics in ("exact", "rounding"):
             tally: Counter[str] = Counter()
