@@ -33,6 +33,7 @@ mod lang;
 #[cfg(feature = "lsp")]
 mod lsp;
 mod program;
+mod prove;
 mod rewrite;
 mod test_items;
 #[cfg(feature = "cli")]

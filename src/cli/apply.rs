@@ -12,11 +12,14 @@ use super::execution::{Execution, mention_opaque};
 use super::format::Format;
 use super::input::Input;
 use super::rules::Choice;
-use super::terminal;
+use super::solvers::Solvers;
 use super::watch::Watch;
+use super::{terminal, validation};
 use crate::driver::{Audit, Progress, Rules};
 use crate::error::Error;
 use crate::program::{Program, running};
+use crate::prove::Prover;
+use crate::prove::validate::Validator;
 use crate::rewrite::{Plan, Rewriter};
 use crate::threads;
 
@@ -44,6 +47,10 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
 
+    /// Also prove each rewrite for all inputs; on one that is refuted, name the rule and write nothing
+    #[arg(long)]
+    prove: bool,
+
     /// Leave out the closing summary
     #[arg(short, long)]
     quiet: bool,
@@ -53,6 +60,9 @@ pub struct Args {
 
     #[command(flatten)]
     execution: Execution,
+
+    #[command(flatten)]
+    solvers: Solvers,
 }
 
 impl Args {
@@ -61,7 +71,12 @@ impl Args {
         let (rules, mut programs) = self.load()?;
         let before = count(&programs);
         let mut watcher = self.watch.start(&programs);
-        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| watcher.see(rewriter, arm, plan);
+        let decider = self.prove.then(|| self.solvers.decider()).transpose()?;
+        let mut validator = decider.as_ref().map(|decider| Validator::new(Prover::new(&rules.library, decider)));
+        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| {
+            watcher.see(rewriter, arm, plan);
+            validator.iter_mut().for_each(|validator| validator.see(rewriter, arm, plan));
+        };
         let mut progress = Progress {
             observer: Some(&mut observe),
             most_rewrites: self.max_rewrites.unwrap_or(usize::MAX),
@@ -69,8 +84,9 @@ impl Args {
             ..Progress::new(&rules.library)
         };
         programs.iter_mut().try_for_each(|program| self.apply(&rules, program, &mut progress))?;
-        self.format.write(&mut programs, self.output.as_deref())?;
         let Progress { rewrites, rules: stats, egraph, .. } = progress;
+        validator.iter_mut().try_for_each(|validator| validation::check(&rules.library, validator))?;
+        self.format.write(&mut programs, self.output.as_deref())?;
         watcher.finish(&programs, &rules.library, &stats)?;
         if self.watch.stats && egraph.segments() > 0 {
             terminal::say(format_args!("{egraph}"));
@@ -80,6 +96,7 @@ impl Args {
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);
             terminal::say(format_args!("{changes}, {rewrites} rewrites, {:.1?}", started.elapsed()));
         }
+        validator.into_iter().for_each(|validator| validation::summarize(&rules.library, &validator));
         // The process is about to end, which frees them at no cost.
         std::mem::forget((rules, programs));
         Ok(())

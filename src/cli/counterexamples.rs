@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::claims::{Claims, Product};
 use super::{npy, output, terminal};
 use crate::error::Error;
-use crate::fuzz::report::Replay;
+use crate::fuzz::report::{Finding, Replay, printed};
+use crate::lang::Library;
 
 /// Tells our files from the user's: the first line of a module, and the comment of an archive.
 const MARK: &str = "// Saved by `rewright fuzz`, which may replace this file.";
@@ -25,6 +26,28 @@ pub fn is_marked(head: &[u8], file: File) -> bool {
     head.starts_with(MARK.as_bytes()) || npy::has_comment(file, MARK)
 }
 
+#[derive(clap::Args)]
+pub struct Saving {
+    /// Where counterexamples are saved
+    #[arg(long, value_name = "FOLDER", default_value = "counterexamples", value_hint = clap::ValueHint::DirPath)]
+    save: PathBuf,
+
+    /// Save no counterexample
+    #[arg(long, conflicts_with = "save")]
+    no_save: bool,
+}
+
+impl Saving {
+    pub fn saver(&self, library: &Library, prints_json: bool) -> Result<Saver<'_>, Error> {
+        let mut claims = Claims::default();
+        claims.reads_rules(library);
+        if prints_json {
+            claims.claim(None, Product::Json)?;
+        }
+        Ok(Saver { folder: (!self.no_save).then_some(&self.save), claims })
+    }
+}
+
 pub struct Saver<'a> {
     /// Without one, nothing is saved.
     pub folder: Option<&'a Path>,
@@ -32,6 +55,16 @@ pub struct Saver<'a> {
 }
 
 impl Saver<'_> {
+    /// Shows a finding and saves its counterexample. Gives it as JSON.
+    pub fn present(&mut self, finding: &Finding<'_>) -> Value {
+        terminal::report([&finding.headline()]);
+        finding.details().into_iter().for_each(terminal::say);
+        let arm = if finding.rule.arms().len() > 1 { format!("-{}", finding.arm + 1) } else { String::new() };
+        let mut json = finding_json(finding);
+        self.save(&format!("{}{arm}", finding.rule.name), finding.replay().as_ref(), &mut json);
+        json
+    }
+
     /// Saves a counterexample that has been shown, and adds to `json` what came of that. A failure is only reported,
     /// so that it hides neither the verdict nor other findings.
     pub fn save(&mut self, name: &str, replay: Option<&Replay>, json: &mut Value) {
@@ -79,4 +112,15 @@ impl Saver<'_> {
         claim(name.into())
             .or_else(|error| (2..=MOST_NAMES).find_map(|number| claim(format!("{name}.{number}")).ok()).ok_or(error))
     }
+}
+
+fn finding_json(finding: &Finding<'_>) -> Value {
+    json!({
+        "arm": finding.arm,
+        "message": finding.headline().message,
+        "program": finding.tally.refutation.as_ref().map(|refutation| printed(&refutation.case.before)),
+        "test": finding.test_item(),
+        "hints": finding.hints(),
+        "rejected_by": finding.obstacle(),
+    })
 }

@@ -1,6 +1,6 @@
 //! `rewright fuzz`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,14 +11,12 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::campaign::{self, Json};
-use super::claims::{Claims, Product};
-use super::counterexamples::Saver;
+use super::counterexamples::{Saver, Saving};
 use super::rules::Settings;
 use super::{output, terminal};
 use crate::driver;
 use crate::driver::egraph::Driver;
 use crate::error::Error;
-use crate::fuzz::report::{Finding, printed};
 use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
 use crate::fuzz::sets::{Campaign, Extent};
 use crate::fuzz::tally::{Report, Tally, Verdict};
@@ -64,13 +62,8 @@ pub struct Args {
     #[arg(long, value_parser = super::choices::driver(), default_value_t)]
     driver: Driver,
 
-    /// Where counterexamples are saved
-    #[arg(long, value_name = "FOLDER", default_value = "counterexamples", value_hint = clap::ValueHint::DirPath)]
-    save: PathBuf,
-
-    /// Save no counterexample
-    #[arg(long, conflicts_with = "save")]
-    no_save: bool,
+    #[command(flatten)]
+    saving: Saving,
 
     #[command(flatten)]
     settings: Settings,
@@ -86,7 +79,7 @@ enum Only {
     Sets,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds: &f64| *seconds < 1e9);
     seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
 }
@@ -96,58 +89,77 @@ pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/4")
 }
 
-/// The rules that a name stands for: those that it runs and, unless it picks an item, all that the file
-/// and its topic folder hold.
-pub fn rules_of(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<RuleId> {
-    let folder = Path::new(&library.files[file].source.name).with_extension("");
-    let is_ours = |&other: &FileId| other == file || Path::new(&library.files[other].source.name).starts_with(&folder);
-    let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
-    files
-        .flat_map(|file| library.rules_and_facts_of(file))
-        .chain(stages.iter().flat_map(Stage::rules).copied())
-        .collect()
+/// The rules that a command line names, or else all bundled ones.
+pub struct Chosen {
+    pub library: Arc<Library>,
+    pub names: Vec<String>,
+    selected: Vec<(FileId, Vec<Stage>)>,
+}
+
+impl Chosen {
+    pub fn load(names: &[String], settings: &Settings) -> Result<Chosen, Error> {
+        let names = if names.is_empty() { bundled_names().into_iter().map_into().collect() } else { names.to_vec() };
+        let (library, selected) = driver::load(&names, &settings.values)?;
+        Ok(Chosen { library, names, selected })
+    }
+
+    /// A name stands for the rules that it runs and, unless it picks an item, all that the file and its topic folder hold.
+    pub fn rules(&self) -> Vec<RuleId> {
+        let library = &*self.library;
+        let of_name = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| {
+            let folder = Path::new(&library.files[*file].source.name).with_extension("");
+            let is_ours = |other: &FileId| other == file || Path::new(&library.files[*other].source.name).starts_with(&folder);
+            let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
+            files.flat_map(|file| library.rules_and_facts_of(file)).chain(stages.iter().flat_map(Stage::rules).copied()).collect_vec()
+        };
+        self.names.iter().zip(&self.selected).flat_map(of_name).unique().collect()
+    }
+
+    /// Why a shard has no rule.
+    pub fn why_none(&self, index: usize, count: usize) -> String {
+        match self.rules().len() {
+            0 => format!("there is no rule in {}", self.names.join(", ")),
+            all => format!("shard {index}/{count} gets no rule, as there are only {all}"),
+        }
+    }
+}
+
+pub fn progress_bar(rules: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rules, {elapsed}  {wide_msg}");
+    let bar = ProgressBar::new(rules as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
 }
 
 impl Args {
     pub fn run(mut self) -> Result<(), Error> {
-        let names =
-            if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
-        let (library, selected) = driver::load(&names, &self.settings.values)?;
-        let rules =
-            names.iter().zip(&selected).flat_map(|(name, (file, stages))| rules_of(&library, name, *file, stages));
-        let (index, count) = self.shard.unwrap_or((1, 1));
-        let (all, rules) = (rules.clone().unique().count(), rules.unique());
-        let rules: Vec<RuleId> = rules.skip(index - 1).step_by(count).collect();
+        let chosen = Chosen::load(&self.rules, &self.settings)?;
+        let (Chosen { library, names, selected }, (index, count)) = (&chosen, self.shard.unwrap_or((1, 1)));
+        let rules: Vec<RuleId> = chosen.rules().into_iter().skip(index - 1).step_by(count).collect();
         let together = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| match self.only {
             Some(Only::Rules) => Vec::new(),
             Some(Only::Sets) => vec![(name.clone(), stages.clone())],
             None if self.rules.is_empty() && name.contains('/') => Vec::new(),
-            None => campaign::run_together(&library, name, *file, stages),
+            None => campaign::run_together(library, name, *file, stages),
         };
-        let sets = names.iter().zip(&selected).flat_map(together).collect_vec();
+        let sets = names.iter().zip(selected).flat_map(together).collect_vec();
         let sets = sets.iter().map(|(name, stages)| (name.as_str(), stages.as_slice())).collect_vec();
         if self.only.is_none() && !sets.is_empty() {
             self.time = self.time.map(|time| time / 2);
         }
-        let mut claims = Claims::default();
-        claims.reads_rules(&library);
-        if self.json {
-            claims.claim(None, Product::Json)?;
-        }
-        let saver = &mut Saver { folder: (!self.no_save).then_some(&self.save), claims };
+        let saver = &mut self.saving.saver(library, self.json)?;
         let checks_rules = self.only != Some(Only::Sets) && !rules.is_empty();
-        if checks_rules && !self.check_rules(&library, &rules, saver)? {
+        if checks_rules && !self.check_rules(library, &rules, saver)? {
             return Err(Error::failed_check([]));
         }
-        let verdicts = self.check_sets(&library, &sets, saver)?;
+        let verdicts = self.check_sets(library, &sets, saver)?;
         if verdicts.contains(&Verdict::Counterexample) {
             return Err(Error::failed_check([]));
         }
         let why = match self.only {
             _ if checks_rules || verdicts.iter().any(|&verdict| verdict != Verdict::NeverFired) => return Ok(()),
-            _ if all == 0 => format!("there is no rule in {}", names.join(", ")),
-            Some(Only::Sets) => "no rule fired in any program".into(),
-            _ => format!("shard {index}/{count} gets no rule, as there are only {all}"),
+            Some(Only::Sets) if !chosen.rules().is_empty() => "no rule fired in any program".into(),
+            _ => chosen.why_none(index, count),
         };
         Err(Diagnostic::error(format!("nothing was checked: {why}")).into())
     }
@@ -189,9 +201,7 @@ impl Args {
         let follows_coverage = self.cases.is_none();
         let fuzzer =
             Fuzzer { seed: self.seed, cases, follows_coverage, sweeps_floats: self.all_floats, ..Fuzzer::new(library) };
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rules, {elapsed}  {wide_msg}");
-        let bar = ProgressBar::new(rules.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-        bar.enable_steady_tick(Duration::from_millis(200));
+        let bar = progress_bar(rules.len());
         let fuzz = |fuzzer: Fuzzer<'_>, rule: RuleId| {
             bar.set_message(library.rules[rule].name.clone());
             let report = fuzzer.rule(rule);
@@ -214,7 +224,7 @@ impl Args {
     }
 
     fn show(&self, library: &Library, report: &Report, saver: &mut Saver<'_>) -> Result<(), Error> {
-        let (rule, mut findings) = (&library.rules[report.rule], Vec::new());
+        let rule = &library.rules[report.rule];
         let coverage = report.coverage();
         let untaken = if report.verdict() == Verdict::Ok { coverage.untaken(library, rule) } else { Vec::new() };
         if !self.json {
@@ -234,14 +244,7 @@ impl Args {
             terminal::report(&report.gaps(library, &untaken));
         }
         terminal::report(&report.unexcused(library));
-        for finding in report.findings(library) {
-            terminal::report([&finding.headline()]);
-            finding.details().into_iter().for_each(terminal::say);
-            let arm = if rule.arms().len() > 1 { format!("-{}", finding.arm + 1) } else { String::new() };
-            let mut json = finding_json(&finding);
-            saver.save(&format!("{}{arm}", rule.name), finding.replay().as_ref(), &mut json);
-            findings.push(json);
-        }
+        let findings = report.findings(library).map(|finding| saver.present(&finding)).collect_vec();
         if !self.json {
             return Ok(());
         }
@@ -275,17 +278,6 @@ fn span_json(library: &Library, span: Span) -> Value {
     let line = source.text[..span.start].rsplit('\n').next().unwrap_or_default();
     let number = source.text[..span.start].matches('\n').count() + 1;
     json!({ "file": source.name, "line": number, "column": line.chars().count() + 1, "text": library.text(span) })
-}
-
-fn finding_json(finding: &Finding<'_>) -> Value {
-    json!({
-        "arm": finding.arm,
-        "message": finding.headline().message,
-        "program": finding.tally.refutation.as_ref().map(|refutation| printed(&refutation.case.before)),
-        "test": finding.test_item(),
-        "hints": finding.hints(),
-        "rejected_by": finding.obstacle(),
-    })
 }
 
 fn summary(reports: &[Report], elapsed: Duration) -> String {

@@ -23,10 +23,13 @@ mod meanings;
 mod mutate;
 mod npy;
 mod output;
+mod prove;
 mod reference;
 mod rules;
 mod run;
+mod solvers;
 mod terminal;
+mod validation;
 mod test;
 mod watch;
 
@@ -56,6 +59,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Fuzz(fuzz::Args),
+    Prove(prove::Args),
     Mutate(mutate::Args),
     Find(find::Args),
     Explain(explain::Args),
@@ -76,6 +80,7 @@ impl Command {
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
             Command::Fuzz(args) => args.run(),
+            Command::Prove(args) => args.run(),
             Command::Mutate(args) => args.run(),
             Command::Find(args) => args.run(),
             Command::Explain(args) => args.run(),

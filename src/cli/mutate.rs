@@ -10,11 +10,13 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::rules::Settings;
+use super::solvers::Solvers;
 use super::{fuzz, output, terminal};
-use crate::driver;
 use crate::error::Error;
 use crate::fuzz::mutate::{self, Fate, Mutant, Trial};
-use crate::lang::{Library, bundled_names};
+use crate::fuzz::subject::Subject;
+use crate::lang::{ArmId, Library};
+use crate::prove::Prover;
 
 /// Measure the fuzzer on rules with small mistakes made in them
 ///
@@ -46,6 +48,11 @@ pub struct Args {
     /// Withhold `test` items from the fuzzer, which otherwise starts from their inputs
     #[arg(long)]
     no_tests: bool,
+
+    /// Test the prover: take only the mutants that it proves without fuzzing, and fail if the fuzzer kills one
+    #[arg(long)]
+    proved: bool,
+
     /// Survivors that were read: lines of `same` or `differs`, a mutant's name and a reason, between tabs
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     readings: Option<PathBuf>,
@@ -56,6 +63,9 @@ pub struct Args {
     /// Print one JSON object for each mutant
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    solvers: Solvers,
 }
 
 /// Whether each mutant that was read means the same as its rule.
@@ -64,14 +74,9 @@ type Readings = FxHashMap<String, bool>;
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let readings = self.readings.as_deref().map(read_readings).transpose()?.unwrap_or_default();
-        let names =
-            if self.rules.is_empty() { bundled_names().into_iter().map_into().collect() } else { self.rules.clone() };
-        let (library, selected) = driver::load(&names, &self.settings.values)?;
-        let rules = names
-            .iter()
-            .zip(&selected)
-            .flat_map(|(name, (file, stages))| fuzz::rules_of(&library, name, *file, stages));
-        let mutants = rules.unique().flat_map(|rule| mutate::of_rule(&library, rule));
+        let chosen = fuzz::Chosen::load(&self.rules, &self.settings)?;
+        let fuzz::Chosen { library, names, .. } = &chosen;
+        let mutants = chosen.rules().into_iter().flat_map(|rule| mutate::of_rule(library, rule));
         let (mutants, others): (Vec<_>, Vec<_>) = mutants.partition(|mutant| self.takes(mutant));
         if mutants.is_empty() {
             let why = match others.len() {
@@ -80,21 +85,44 @@ impl Args {
             };
             return Err(Diagnostic::error(format!("nothing was checked: {why}")).into());
         }
-        let mut trial = Trial::new(&library, &self.settings.values, self.seed, self.longer);
+        let (all, mutants) = (mutants.len(), if self.proved { self.only_proved(library, mutants)? } else { mutants });
+        let mut trial = Trial::new(library, &self.settings.values, self.seed, self.longer);
         trial.uses_tests = !self.no_tests;
         let (bar, mut outcomes) = (ProgressBar::new(mutants.len() as u64), Vec::new());
         for batch in mutants.chunks(4 * rayon::current_num_threads()) {
             let fates: Vec<Fate> = batch.par_iter().map(|mutant| trial.fate(mutant)).collect();
             for (mutant, fate) in batch.iter().zip(fates) {
                 let is_same = readings.get(&mutant.name).copied();
-                bar.suspend(|| self.show(&library, mutant, fate, is_same))?;
+                bar.suspend(|| self.show(library, mutant, fate, is_same))?;
                 outcomes.push((fate, is_same));
             }
             bar.inc(batch.len() as u64);
         }
         bar.finish_and_clear();
-        terminal::say(summary(&outcomes));
-        Ok(())
+        if !self.proved {
+            terminal::say(summary(&outcomes));
+            return Ok(());
+        }
+        let lies = outcomes.iter().filter(|(fate, _)| matches!(fate, Fate::Killed | Fate::KilledLate)).count();
+        terminal::say(format_args!("{all} mutants: {} are proved, and the fuzzer kills {lies} of those", outcomes.len()));
+        if lies == 0 { Ok(()) } else { Err(Error::failed_check([])) }
+    }
+
+    fn only_proved(&self, library: &Library, mutants: Vec<Mutant>) -> Result<Vec<Mutant>, Error> {
+        let (decider, bar) = (self.solvers.decider()?, ProgressBar::new(mutants.len() as u64));
+        let is_proved = |mutant: &Mutant| {
+            bar.inc(1);
+            let (arms, prover) = (mutant.arms(library), Prover::new(library, &decider));
+            let may_be = |&arm: &usize| prover.is_elementwise(ArmId { rule: mutant.rule, arm });
+            let Some((library, rule)) = arms.iter().any(may_be).then(|| mutant.compile(library, &self.settings.values)).flatten() else {
+                return false;
+            };
+            let prover = Prover::new(&library, &decider);
+            arms.iter().all(|&arm| prover.proves(&Subject::new(&library, ArmId { rule, arm }, &[])))
+        };
+        let proved = mutants.into_par_iter().filter(is_proved).collect();
+        bar.finish_and_clear();
+        Ok(proved)
     }
 
     fn takes(&self, mutant: &Mutant) -> bool {

@@ -6,6 +6,7 @@ use draw::{Choices, Elems};
 use interp::Numerics;
 use ir::{Module, Op, Type, verify};
 
+use super::entry;
 use super::facts::{Showing, Trial};
 use super::generate::{Bias, Generated, Generator, Setting, Stretch, main_of, to_val, variation};
 use super::repair::{self, Pins};
@@ -232,6 +233,17 @@ impl<'a> Subject<'a> {
             if !(may_repair && repair::pin(&mut rewriter, &self.bias, &miss, genome)) {
                 return Err(self.failure(&miss, &program));
             }
+        }
+    }
+
+    /// The case that a given program makes, if the subject fires in it. Its `@main` has static types.
+    pub fn replay(&self, before: Module) -> Option<Case> {
+        let program = Generated { inputs: entry::parameters(&before).to_vec(), ..Generated::default() };
+        let mut after = before.clone();
+        match self.rewrite(&mut Rewriter::new(self.library, &mut after), &program) {
+            Ok(Try::Fired(matched, ..)) => Some(Case { matched, ..Case::new(Source::Pattern, before, program, Ok(after)) }),
+            Ok(Try::Missed(_)) => None,
+            Err(fault) => Some(Case::new(Source::Pattern, before, program, Err(fault))),
         }
     }
 

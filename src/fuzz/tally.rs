@@ -43,7 +43,7 @@ pub struct Tally {
     pub meaningless: BTreeSet<String>,
     /// The same for cases that hide a size or have a rare type, for which a meaning may not be built.
     /// Those show nothing, but the others still do.
-    pub(super) unbuilt: BTreeSet<String>,
+    pub unbuilt: BTreeSet<String>,
     pub refutation: Option<Refutation>,
     pub hints: Vec<Hint>,
     /// Of the cases that were checked.

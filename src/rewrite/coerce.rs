@@ -203,6 +203,7 @@ pub trait Coerce: Frames {
         match val {
             Val::Type(ty) => Ok(*ty),
             Val::Scalar(elem, _) => Ok((*elem).into()),
+            Val::Traced(traced) if let Some(elem) = traced.own_elem() => Ok(elem.into()),
             Val::Attr(attr) => attr.elements_type().ok_or_else(|| mismatch("a type", val)),
             Val::Value(value) => Ok(self.module().ty(*value)),
             Val::Op(_) | Val::List(_) => Ok(self.module().ty(self.value(val)?)),

@@ -16,7 +16,11 @@ const MOST_EXPANSIONS: usize = 32;
 /// Replaces each declared op and each call of a declared target by its meaning, and with `composites` each composite whose name is
 /// declared too. Gives the names of the ops that are left without one.
 pub fn expand_meanings(library: &Library, module: &mut Module, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
-    let mut rewriter = Rewriter::new(library, module);
+    expand_with(&mut Rewriter::new(library, module), composites)
+}
+
+/// As [`expand_meanings`], by a rewriter that may have a tracer.
+pub fn expand_with(rewriter: &mut Rewriter<'_>, composites: bool) -> Result<Vec<Name>, Box<Fault>> {
     for _ in 0..MOST_EXPANSIONS {
         let mut changed = false;
         for op in rewriter.module.walk(rewriter.module.root()).collect::<Vec<_>>() {

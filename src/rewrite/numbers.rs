@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ir::ops::Operator;
 use ir::tensor::{Binary, Scalar, Tensor, Unary};
 use ir::{Attr, Dense, Elem, FloatKind, Type};
 
@@ -82,6 +83,16 @@ pub(super) fn unary(op: Unary, elem: Elem, operand: Scalar) -> Option<Val> {
     let operand = Tensor::scalar(elem, operand);
     let result = operand.unary(op).filter(|_| elem != Elem::Bool && !op.is_backend_defined(&operand))?;
     Some(Val::Scalar(result.elem(), result.get(0)))
+}
+
+pub(super) fn kernel_of(operator: Operator) -> Binary {
+    match operator {
+        Operator::Add => Binary::Add,
+        Operator::Subtract | Operator::Negate => Binary::Subtract,
+        Operator::Multiply => Binary::Multiply,
+        Operator::Divide => Binary::Divide,
+        Operator::Remainder => Binary::Remainder,
+    }
 }
 
 /// Booleans only add and multiply.

@@ -95,6 +95,7 @@ impl<'a> Rewriter<'a> {
         let (library, arm) = (self.library, self.library.arm(id));
         self.state.arm = Some(id);
         self.state.reads.start_match();
+        self.state.roundings.steps.clear();
         let accepted = self.in_arm(arm, op, |rewriter| {
             let search = |rewriter: &mut Self, next: &mut dyn FnMut(&mut Matcher<'_>) -> Accepted| {
                 rewriter.matcher().match_arm(arm, op, &mut |matcher| Ok(matcher.is_admissible() && next(matcher)?))
@@ -185,6 +186,7 @@ impl<'a> Rewriter<'a> {
             branching: None,
             edits: Vec::new(),
             is_exact: true,
+            is_of_arm: false,
             kept: Vec::new(),
         }
     }
@@ -244,18 +246,23 @@ impl<'a> Rewriter<'a> {
         if module.has_locations {
             changes.location = Location::fuse(matched.iter().map(|&op| module.location(op)));
         }
+        self.state.roundings.folds.clear();
         let built = self
             .transact(&mut changes, |evaluator| build(evaluator).and_then(|value| evaluator.replace(&roots, &value)));
         let Changes { replacements, edits, kept, branching, footprint, .. } = changes;
         let rule = self.state.arm.map(|arm| &self.library.rules[arm.rule]);
         let is_exact = rule.is_none_or(|rule| rule.numerics == Numerics::Exact && rule.changes_results.is_none());
         let mut plan =
-            Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, is_exact, kept };
+            Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, is_exact, is_of_arm: rule.is_some(), kept };
         let Rewriter { library, module, classes, state, verified, sizes, .. } = self;
         let mut validator = Validator { library, module, classes: *classes, state, verified, sizes };
+        let is_built = built.is_ok();
         let checked = built.and_then(|()| validator.validate(&mut plan, footprint, roots.len() > 1));
         if checked.is_ok() {
             return Ok(Some(plan));
+        }
+        if let Some(tracer) = self.state.tracer().filter(|_| is_built) {
+            tracer.lose("whether its replacement fits depends on the program around it");
         }
         // Whether a replacement fits depends on the users and the order of much that it names.
         self.state.reads.add(Read::Everything);

@@ -6,7 +6,7 @@ use ir::Op;
 
 use super::effects::Effects;
 use super::eval::Memo;
-use super::{Accepted, Eval, Facts, Fault, FaultKind, Probe, ReadSet, Reason, Stop, Val};
+use super::{Accepted, Eval, Facts, Fault, FaultKind, Probe, ReadSet, Reason, Roundings, Stop, Tracer, Val};
 use crate::lang::tree::{Clause, Slot, Span};
 use crate::lang::{ArmId, FileId};
 
@@ -42,6 +42,9 @@ struct Mark {
 pub struct State {
     /// Set it to learn why arms do not match.
     pub probe: Option<Probe>,
+    /// Set it to match constants that are not known.
+    pub tracer: Option<Box<Tracer>>,
+    pub roundings: Roundings,
     /// The arm being matched.
     pub arm: Option<ArmId>,
     /// The op from which symbols are looked up.
@@ -78,6 +81,8 @@ impl State {
     pub fn new(scope: Op) -> State {
         State {
             probe: None,
+            tracer: None,
+            roundings: Roundings::default(),
             arm: None,
             scope,
             matched: Vec::new(),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ir::tensor::Scalar;
 use ir::{Attr, Block, DYNAMIC, Dict, Elem, Name, Op, Region, Type, Value};
 
+use super::Traced;
 use crate::lang::tree::{Closure, Literal};
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,8 @@ pub enum Val {
     Dynamic,
     /// A number that computes as its element type does.
     Scalar(Elem, Scalar),
+    /// A number that is a term, which only the prover makes.
+    Traced(Traced),
     Case(Name),
     Type(Type),
     /// Strings, and any attribute that no other variant holds without loss.
@@ -64,7 +67,7 @@ impl Val {
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self, Val::Int(_) | Val::Float(_) | Val::Bool(_) | Val::Scalar(..))
+        matches!(self, Val::Int(_) | Val::Float(_) | Val::Bool(_) | Val::Scalar(..) | Val::Traced(_))
     }
 
     /// Loses nothing: [`Val::to_attr`] gives `attr` back.
@@ -108,6 +111,7 @@ impl Val {
             Val::Int(_) | Val::Dynamic => "an integer",
             Val::Float(_) => "a float",
             Val::Scalar(..) => "a scalar",
+            Val::Traced(_) => "a number that is not known",
             Val::Case(_) => "a case",
             Val::Type(_) => "a type",
             Val::Attr(Attr::Str(_)) => "a string",

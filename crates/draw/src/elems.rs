@@ -49,7 +49,7 @@ static WEIGHTED: LazyLock<Vec<(Elem, u32)>> = LazyLock::new(|| {
 static ELEMS: LazyLock<Vec<Elem>> = LazyLock::new(|| WEIGHTED.iter().map(|(elem, _)| *elem).collect());
 
 /// A set of element types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Elems(u64);
 
 impl Default for Elems {

@@ -32,6 +32,7 @@ use crate::schedule::Schedule;
 pub use compare::{Agreement, Comparer, Comparison};
 pub use difference::{Difference, Tolerance};
 pub use inputs::{Distribution, Rng, draw, stand_in, with_sizes};
+pub use machine::Symbolic;
 pub use numerics::Numerics;
 pub use outcome::{Effect, Failure, MadeUp, Outcome};
 pub use processes::{Topology, grid_of};
@@ -74,6 +75,20 @@ pub struct Options {
 /// Runs a function of a verified module.
 pub fn run(module: &Module, function: Op, arguments: Vec<Datum>, options: Options) -> Result<Outcome, Failure> {
     Runner::new(module).run(function, arguments, options)
+}
+
+/// Runs a function in one process, on arguments that may hold terms.
+pub fn run_on_terms(
+    module: &Module,
+    function: Op,
+    arguments: Vec<Datum>,
+    limits: Limits,
+    symbolic: &dyn Symbolic,
+) -> Result<Outcome, Failure> {
+    let (runner, meters) = (Runner::new(module), Meters::new(limits.steps));
+    let mut interpreter = Interpreter::new(&runner, &meters, Options { limits, ..Options::default() }, i64::MAX);
+    interpreter.symbolic = Some(symbolic);
+    interpreter.finish(function, |run| run.call(function, arguments))
 }
 
 /// Runs the functions of a verified module, and lays out each only once.

@@ -69,7 +69,7 @@ pub fn dequantized(datum: &Datum, ty: Type) -> Result<Datum, EvalError> {
 /// The value of this type that is nearest to some real numbers.
 pub fn quantized(datum: Datum, ty: Type, caveats: &Caveats) -> Result<Datum, EvalError> {
     let (Datum::Tensor(real), Some(quantized)) = (&datum, ty.quantized()) else { return Ok(datum) };
-    if real.has_nan() {
+    if real.nan_spoils_run() {
         caveats.unspecified.set(true);
     }
     real.quantize(quantized).map(Datum::from).ok_or_else(|| misfit(ty))

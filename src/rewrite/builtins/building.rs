@@ -75,7 +75,9 @@ fn folded(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     }
     let dense =
         folder.folded(value).ok_or(Stop::Undefined("a value does not fold, or leaves the range of its type"))?;
-    Ok(evaluator.transaction()?.constant(dense.ty(), Attr::Dense(dense))?.into())
+    let constant = evaluator.transaction()?.constant(dense.ty(), Attr::Dense(dense))?;
+    evaluator.state.roundings.folds.push((constant, value));
+    Ok(constant.into())
 }
 
 fn keep(evaluator: &mut Evaluator<'_>, ops: &Val) -> Eval<()> {

@@ -8,7 +8,7 @@ use super::fields::Fields;
 use crate::lang::tree::Build;
 use crate::rewrite::coerce::Values;
 use crate::rewrite::fault::ill_typed;
-use crate::rewrite::numbers::{number_as, splat_attr};
+use crate::rewrite::numbers::splat_attr;
 use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
 
 /// An op that is ready to be created.
@@ -168,7 +168,11 @@ impl<'a> Evaluator<'a> {
             .filter_map(|leaf| if let Val::Value(value) = leaf { Some(self.module().ty(*value)) } else { None });
         let elementwise = def.has(Traits::ELEMENTWISE) || matches!(def.purpose, Some(Purpose::Operator(_)));
         let like = if elementwise { types.next_back() } else { types.next() };
-        let own = if let Val::Scalar(elem, _) = leaves[index] { Some(elem) } else { None };
+        let own = match leaves[index] {
+            Val::Scalar(elem, _) => Some(elem),
+            Val::Traced(traced) => traced.own_elem(),
+            _ => None,
+        };
         let ty = match (like, own) {
             // A choice between two numbers has only its condition to go by.
             (Some(like), Some(own)) if elementwise && like.elem() == Some(Elem::Bool) => like.with_element(own),
@@ -188,8 +192,11 @@ impl<'a> Evaluator<'a> {
         if !number.is_number() {
             return Err(Stop::expected("a number", number));
         }
+        if let Val::Traced(_) = number {
+            return self.traced_splat(ty, number);
+        }
         let elem = self.elem(&ty.into())?;
-        let scalar = number_as(number, elem).ok_or(Stop::Undefined("a number does not fit the element type"))?;
+        let scalar = self.element(number, elem)?;
         self.transaction()?.constant(ty, splat_attr(ty, elem, scalar))
     }
 

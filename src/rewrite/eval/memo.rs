@@ -86,6 +86,7 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn remembered_call(&mut self, id: FunctionId, base: usize, run: impl FnOnce(&mut Self) -> Eval) -> Eval {
         let holds = match self.library.functions[id].is_data {
+            _ if self.state.tracer.is_some() => return run(self),
             true if !self.state.lenient => Holds::Always,
             false if !self.state.lenient && self.state.arm.is_some() && !self.state.is_building => Holds::ForThisMatch,
             _ => return run(self),

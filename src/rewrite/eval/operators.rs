@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 
 use ir::ops::{Operator, Purpose};
-use ir::tensor::{Binary, Scalar, Unary};
+use ir::tensor::{Function, Scalar, Unary};
 use ir::{Attr, Dict, Elem, Name, edit};
 use smallvec::smallvec;
 
 use super::fields::{Fields, rows};
 use crate::lang::FileId;
 use crate::lang::tree::{self, BinaryOp, Expr};
-use crate::rewrite::numbers::{self, number_as, same_bits};
+use crate::rewrite::numbers::{self, kernel_of, number_as, same_bits};
 use crate::rewrite::val::Rest;
 use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
 
@@ -30,21 +30,6 @@ fn whole(val: &Val) -> Option<i128> {
 
 const NO_RESULT: Stop = Stop::Undefined("scalar arithmetic has no defined result");
 
-/// Computes as the interpreter does on elements of this type.
-fn on_scalars(operator: Operator, elem: Elem, operands: [&Val; 2]) -> Eval {
-    let [Some(lhs), Some(rhs)] = operands.map(|operand| number_as(operand, elem)) else {
-        return Err(Stop::Undefined("a number does not fit the element type"));
-    };
-    let op = match operator {
-        Operator::Add => Binary::Add,
-        Operator::Subtract | Operator::Negate => Binary::Subtract,
-        Operator::Multiply => Binary::Multiply,
-        Operator::Divide => Binary::Divide,
-        Operator::Remainder => Binary::Remainder,
-    };
-    numbers::binary(op, elem, [lhs, rhs]).ok_or(NO_RESULT)
-}
-
 impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn eval_binary(&mut self, operator: BinaryOp, lhs: &Expr, rhs: &Expr) -> Eval {
@@ -54,6 +39,9 @@ impl Evaluator<'_> {
             return Ok(left);
         }
         let right = self.eval(rhs)?;
+        if self.state.tracer.is_some() && let Some(result) = self.traced_binary(operator, &left, &right) {
+            return result;
+        }
         let ordered =
             |evaluator: &Self, test: fn(Ordering) -> bool| Ok(evaluator.order(&left, &right)?.is_some_and(test).into());
         match operator {
@@ -103,16 +91,20 @@ impl Evaluator<'_> {
             _ if is_tensor(left) || is_tensor(right) => {
                 self.build_operator(file, operator, &[left.clone(), right.clone()])
             }
-            (Val::Scalar(elem, _), _) | (_, Val::Scalar(elem, _)) => on_scalars(operator, *elem, [left, right]),
+            (Val::Traced(_), _) | (_, Val::Traced(_)) => self.traced_arithmetic(operator, left, right),
+            (Val::Scalar(elem, _), _) | (_, Val::Scalar(elem, _)) => self.on_scalars(operator, *elem, [left, right]),
             (Val::Float(_), _) | (_, Val::Float(_)) => {
                 let (a, b) = (self.float(left)?, self.float(right)?);
-                Ok(Val::Float(match operator {
+                let result = match operator {
                     Operator::Add => a + b,
                     Operator::Subtract => a - b,
                     Operator::Multiply => a * b,
                     Operator::Divide => a / b,
                     _ => a % b,
-                }))
+                };
+                let (function, operands) = (Function::Binary(kernel_of(operator)), [a, b].map(Scalar::Float));
+                self.state.roundings.note(function, [Elem::F64; 2], &operands, Scalar::Float(result));
+                Ok(Val::Float(result))
             }
             _ => {
                 let (a, b) = (self.int(left)?, self.int(right)?);
@@ -128,10 +120,30 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Computes as the interpreter does on elements of this type.
+    fn on_scalars(&mut self, operator: Operator, elem: Elem, operands: [&Val; 2]) -> Eval {
+        let (op, operands) = (kernel_of(operator), [self.element(operands[0], elem)?, self.element(operands[1], elem)?]);
+        let result = numbers::binary(op, elem, operands).ok_or(NO_RESULT)?;
+        if let Val::Scalar(_, result) = result {
+            self.state.roundings.note(Function::Binary(op), [elem; 2], &operands, result);
+        }
+        Ok(result)
+    }
+
+    /// A number as an element of this type.
+    pub(super) fn element(&mut self, number: &Val, elem: Elem) -> Eval<Scalar> {
+        let element = number_as(number, elem).ok_or(Stop::Undefined("a number does not fit the element type"))?;
+        if let Some((from, scalar)) = self.as_scalar(number).filter(|&(from, _)| from != elem) {
+            self.state.roundings.note(Function::Convert(elem), [from, elem], &[scalar], element);
+        }
+        Ok(element)
+    }
+
     pub(super) fn negate(&mut self, file: FileId, operand: &Val) -> Eval {
         match *operand {
             Val::Float(value) => Ok(Val::Float(-value)),
             Val::Scalar(elem, scalar) => numbers::unary(Unary::Negate, elem, scalar).ok_or(NO_RESULT),
+            Val::Traced(number) => self.traced_negation(number),
             _ if is_tensor(operand) => {
                 let subtract = self.library.registry.subtraction_that_negates(self.library.files[file].operators);
                 match subtract.filter(|_| self.elem(operand).is_ok_and(|elem| elem.float_kind().is_none())) {
@@ -184,6 +196,9 @@ impl Evaluator<'_> {
 
     /// Whether `subject` matches a literal. A number matches its rounding to the element type, bit for bit.
     pub fn is_literal(&mut self, subject: &Val, literal: &Val) -> bool {
+        if let Val::Traced(_) = subject {
+            return self.traced_literal(subject, literal);
+        }
         match self.as_scalar(subject).filter(|_| literal.is_number()) {
             Some((elem, scalar)) => number_as(literal, elem).is_some_and(|wanted| same_bits(scalar, wanted)),
             None if literal.is_number() && matches!(subject, Val::Value(_)) => false,
@@ -214,6 +229,7 @@ impl Evaluator<'_> {
             return Ok(Some(a.cmp(&b)));
         }
         match (left, right) {
+            (Val::Traced(_), _) | (_, Val::Traced(_)) => self.traced_order(left, right),
             (Val::Attr(Attr::Str(a)), Val::Attr(Attr::Str(b))) => Ok(Some(a.cmp(b))),
             (Val::List(a), Val::List(b)) => {
                 let mut orders = a.iter().zip(b.iter()).map(|(a, b)| self.order(a, b));
@@ -239,6 +255,7 @@ impl Evaluator<'_> {
     pub fn equal(&mut self, left: &Val, right: &Val) -> bool {
         match (left, right) {
             (Val::Int(a), Val::Int(b)) => a == b,
+            _ if self.state.tracer.is_some() && let Some(is_equal) = self.traced_equality(left, right) => is_equal,
             (Val::Value(a), Val::Value(b)) => self.dataflow().same_value(*a, *b),
             (Val::Op(a), Val::Op(b)) => a == b,
             _ => self.equal_compound(left, right),

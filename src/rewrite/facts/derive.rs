@@ -88,7 +88,7 @@ impl Evaluator<'_> {
         found
     }
 
-    pub(super) fn unknown(&self, fact: RuleId) -> Val {
+    pub(in crate::rewrite) fn unknown(&self, fact: RuleId) -> Val {
         if self.library.fact(fact).ty.is(Kind::Bool) { Val::Bool(false) } else { Val::None }
     }
 

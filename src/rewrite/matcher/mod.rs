@@ -11,7 +11,7 @@ mod solutions;
 
 use std::ops::{Deref, DerefMut};
 
-use ir::{Module, Op};
+use ir::{Module, Op, Value};
 use smallvec::SmallVec;
 
 use super::effects::Effects;
@@ -48,6 +48,12 @@ impl<'a> Matcher<'a> {
         self.bind_roots(arm, 0, op, &mut |matcher| {
             matcher.check_waiting(&mut |matcher| matcher.solve(&arm.guard, found))
         })
+    }
+
+    /// As [`Matcher::match_arm`], for a case of a fact.
+    pub fn match_case(&mut self, case: &Arm, value: Value, found: Next<'_, 'a>) -> Accepted {
+        let guarded = &mut |matcher: &mut Self| matcher.check_waiting(&mut |matcher| matcher.solve(&case.guard, found));
+        self.as_role(Role::Inner, guarded, |matcher, next| matcher.bind(&case.roots[0], &value.into(), next))
     }
 
     /// What no rule has to restate: an inner op has no effect that its pattern cannot see, no attribute of one is

@@ -104,7 +104,8 @@ impl<'a> Matcher<'a> {
     fn bind_operands(&mut self, pattern: &OpPattern, op: Op, def: &'a OpDef, at: Span, next: Next<'_, 'a>) -> Accepted {
         let count = self.module.operands(op).len();
         let swaps = def.has(Traits::COMMUTATIVE) && matches!(self.module.operands(op), [a, b] if a != b);
-        for swapped in 0..=usize::from(swaps) {
+        // Under a tracer the operands are in the pattern's order, and the other one would prove nothing new.
+        for swapped in 0..=usize::from(swaps && self.state.tracer.is_none()) {
             let operands = Order { op, def, swapped };
             let accepted = match &pattern.operands {
                 // The other order would only repeat this one.

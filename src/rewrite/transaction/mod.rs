@@ -97,7 +97,16 @@ pub struct Plan {
     pub(super) edits: Vec<Edit>,
     /// Whether every value stays what it was.
     pub(super) is_exact: bool,
+    /// Whether an arm has matched just these ops. An e-graph's choice comes of many matches.
+    pub is_of_arm: bool,
     pub(super) kept: Vec<Op>,
+}
+
+impl Plan {
+    /// Whether it does no more than replace or erase ops.
+    pub fn only_replaces(&self) -> bool {
+        self.edits.is_empty() && self.branching.is_none()
+    }
 }
 
 impl Changes {

@@ -8,7 +8,7 @@ use draw::Drawn;
 use ir::ops::{
     Call, Compares, Cost, Dialect, EvalError, Field, FieldKind, Invalid, OpDef, Operator, Purpose, Site, Traits, ensure,
 };
-use ir::tensor::{Binary, Direction, Order, Tensor, Unary};
+use ir::tensor::{Binary, Direction, Order, Scalar, Tensor, Unary};
 use ir::{Attr, Elem, Sign, Type, TypeKind, Types};
 use mlir::bytecode::Encoding;
 use mlir::bytecode::layout::Rows;
@@ -222,9 +222,8 @@ fn on_ints(call: &Call<'_>, op: Binary, sign: Sign) -> Result<Tensor, EvalError>
 }
 
 fn shift(call: &Call<'_>, op: Binary) -> Result<Tensor, EvalError> {
-    let amounts = call.tensor(1)?;
-    let too_far = |&amount: &i64| amount as u64 >= amounts.elem().bits().into();
-    note_unspecified(call, amounts.ints().is_some_and(|amounts| amounts.iter().any(too_far)));
+    let amounts = viewed(call.tensor(1)?, Sign::Unsigned);
+    note_unspecified(call, amounts.compare_with(Direction::GE, Scalar::Int(amounts.elem().bits().into())).spoils_run());
     binary(call, op)
 }
 

@@ -123,6 +123,7 @@ fn top_k(call: &Call<'_>, _: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> 
             Data::Int(values) => values[a].cmp(&values[b]),
             Data::F32(values) => values[a].total_cmp(&values[b]),
             Data::F64(values) => values[a].total_cmp(&values[b]),
+            Data::Terms(..) => unreachable!("the op is not symbolic"),
             Data::Complex(values) => values[a].re.total_cmp(&values[b].re).then(values[a].im.total_cmp(&values[b].im)),
         }
     };

@@ -61,7 +61,7 @@ fn ops() -> Vec<OpDef> {
             .variadic_results()
             .calls("callee")
             .syntax(syntax::read_call, syntax::write_call)
-            .eval_general(run_callee)
+            .eval_general(run_callee).symbolic()
             .exact(Cost::Serial)
             .serves(Purpose::Call)
             .with(ShortInside("func.func"))

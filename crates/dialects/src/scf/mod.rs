@@ -14,6 +14,7 @@ use mlir::bytecode::Encoding;
 use mlir::bytecode::layout::Rows;
 use mlir::text::WithSyntax;
 
+use crate::shared::branch;
 use crate::shared::control::{check_equal, int_of, no_types, operand_types, parent_among, terminator};
 use crate::shared::syntax::{read_return, write_return};
 
@@ -40,33 +41,33 @@ fn ops() -> Vec<OpDef> {
             .region(RegionDef::new("before", "scf.condition", operand_types))
             .region(region("after", forwarded))
             .traits(Traits::MAY_TRAP)
-            .eval_general(run_while)
+            .eval_general(run_while).symbolic()
             .syntax(syntax::read_while, syntax::write_while)
             .drawn(recipes::while_loop),
         scf("scf.for", &["lower", "upper", "step", "..inits"], infer_for)
             .fields([Field::new("unsignedCmp", FieldKind::Unit).optional()])
             .region(region("body", for_arguments))
             .traits(Traits::MAY_TRAP)
-            .eval_general(run_for)
+            .eval_general(run_for).symbolic()
             .syntax(syntax::read_for, syntax::write_for)
             .drawn(recipes::for_loop),
         scf("scf.if", &["condition"], |site| infer_choice(site, Elem::Bool))
             .region(region("then", no_types))
             .region(RegionDef { may_be_empty: true, ..region("else", no_types) })
-            .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![]))
+            .eval_general(branch::two_way).symbolic()
             .syntax(syntax::read_if, syntax::write_if)
             .drawn(recipes::two_way),
         scf("scf.index_switch", &["arg"], infer_switch)
             .fields([Field::ints("cases")])
             .region(region("default", no_types))
             .region(RegionDef { variadic: true, ..region("branches", no_types) })
-            .eval_general(run_switch)
+            .eval_general(run_switch).symbolic()
             .syntax(syntax::read_switch, syntax::write_switch)
             .drawn(recipes::index_switch),
         scf("scf.execute_region", &[], infer_execute_region)
             .fields([Field::new("no_inline", FieldKind::Unit).optional(), Field::result_types()])
             .region(RegionDef { many_blocks: true, ..region("body", no_types) })
-            .eval_general(|_, machine| machine.run_region(0, vec![]))
+            .eval_general(|_, machine| machine.run_region(0, vec![])).symbolic()
             .syntax(syntax::read_execute, syntax::write_execute)
             .drawn(recipes::execute_region),
     ]
@@ -164,8 +165,7 @@ fn infer_switch(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 fn run_switch(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
-    let value = int_of(call.operands.first())?;
-    machine.run_region(call.ints("cases").iter().position(|&case| case == value).map_or(0, |case| case + 1), vec![])
+    branch::run(call, machine, call.ints("cases").iter().copied().zip(1..), 0)
 }
 
 fn infer_execute_region(site: &Site<'_>) -> Result<Types, Invalid> {

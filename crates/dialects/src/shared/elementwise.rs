@@ -10,7 +10,7 @@ use itertools::Itertools;
 pub type Evaluate = fn(&Call<'_>) -> Result<Tensor, EvalError>;
 
 pub fn elementwise(name: &str, operands: &[&'static str], infer: Infer, evaluate: Evaluate) -> OpDef {
-    OpDef::new(name, operands, infer).traits(Traits::ELEMENTWISE).drawn(draw::elementwise::uniform()).eval(evaluate)
+    OpDef::new(name, operands, infer).traits(Traits::ELEMENTWISE).drawn(draw::elementwise::uniform()).eval(evaluate).symbolic()
 }
 
 pub fn one(ty: Type) -> Result<Types, Invalid> {
@@ -114,7 +114,7 @@ pub fn bitcast(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let shape = bitcast_shape(operand.shape(), operand.elem(), to)?;
     call.reserve(&shape)?;
     // Which of the NaNs an op gives is left open, and a bitcast can tell them apart.
-    if operand.has_nan() {
+    if operand.nan_spoils_run() {
         call.caveats.unspecified.set(true);
     }
     computed(call, operand.bitcast(to, &shape))

@@ -36,26 +36,26 @@ fn ops() -> Vec<OpDef> {
             .named_results(&["extracted"])
             .traits(Traits::MAY_TRAP)
             .template(" $tensor[$indices]%attrs : %type(tensor)")
-            .eval(extract)
+            .eval(extract).symbolic()
             .drawn(recipes::extract),
         OpDef::new("tensor.from_elements", &["..elements"], infer_from_elements)
             .named_results(&["from_elements"])
             .fields([Field::result_shape()])
             .template("[? $elements?]%attrs : %results")
-            .eval(from_elements)
+            .eval(from_elements).symbolic()
             .drawn(recipes::from_elements),
         OpDef::new("tensor.cast", &["source"], infer_cast)
             .named_results(&["cast"])
             .fields([Field::result_types()])
             .template(" $source%attrs : %types to %results")
-            .eval_general(|call, _| cast(call))
+            .eval_general(|call, _| cast(call)).symbolic()
             .serves(Purpose::Cast)
             .drawn(draw::cast),
         OpDef::new("tensor.dim", &["source", "index"], infer_dim)
             .named_results(&["dim"])
             .traits(Traits::MAY_TRAP)
             .template("%attrs $source, $index : %type(source)")
-            .eval(dim)
+            .eval(dim).symbolic()
             .drawn(draw::guess),
     ]
 }
@@ -89,7 +89,7 @@ fn extract(call: &Call<'_>) -> Result<Tensor, EvalError> {
         // Only an empty tensor can overflow this, and then a later index is out of range.
         position = position.wrapping_mul(size as usize).wrapping_add(index(call, axis + 1, size)?);
     }
-    Ok(Tensor::scalar(tensor.elem(), tensor.get(position)))
+    Ok(tensor.take(&[], [position]))
 }
 
 fn infer_from_elements(site: &Site<'_>) -> Result<Types, Invalid> {
@@ -106,7 +106,9 @@ fn infer_from_elements(site: &Site<'_>) -> Result<Types, Invalid> {
 fn from_elements(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let elements = call.tensors()?;
     let elem = elements.first().map_or_else(|| call.elem(0), |first| Ok(first.elem()))?;
-    Ok(Tensor::from_scalars(elem, &call.result_shape()?, elements.iter().flat_map(Tensor::scalars)))
+    let mut result = Tensor::scalar(elem, Scalar::Int(0)).splat(&call.result_shape()?);
+    elements.iter().enumerate().for_each(|(position, element)| result.put([position], element));
+    Ok(result)
 }
 
 /// The type that the op casts to, if a tensor of type `source` may have it.

@@ -38,6 +38,9 @@ impl<'m> Interpreter<'_, 'm> {
         frame: &mut Frame,
     ) -> Result<Vec<Datum>, EvalError> {
         self.spend(4 * STEPS_PER_OP + 4 * count_elements(operands))?;
+        if let Some(symbolic) = self.symbolic {
+            return self.unknown(symbolic, step, (operands, &step.result_types), frame);
+        }
         let (name, attributes) = (self.module.name(step.op), self.attributes(step));
         let own_effect =
             self.outcome.effects.len().checked_sub(1).filter(|&last| self.outcome.effects[last].op == step.op);

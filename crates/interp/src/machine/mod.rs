@@ -3,6 +3,7 @@
 mod conformance;
 mod effects;
 mod running;
+mod symbolic;
 
 use std::cell::Cell;
 
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 
 use self::conformance::{check_actual_shapes, check_types};
 use self::running::Running;
+pub use self::symbolic::Symbolic;
 use crate::memory::{Memory, element_bytes};
 use crate::processes::{Hub, run_all};
 use crate::quantized::{Quantization, dequantized, quantized};
@@ -65,6 +67,7 @@ pub struct Interpreter<'r, 'm> {
     meters: &'r Meters,
     options: Options,
     pub tap: Option<Tap<'r>>,
+    pub symbolic: Option<&'r dyn Symbolic>,
     process: Process,
     hub: Option<&'r Hub>,
     most_elements: i64,
@@ -86,6 +89,7 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             meters,
             options,
             tap: None,
+            symbolic: None,
             process: Process::default(),
             hub: None,
             most_elements,
@@ -214,6 +218,9 @@ impl<'r, 'm> Interpreter<'r, 'm> {
         if let Some(tap) = self.tap {
             tap(step.op, results.as_mut_slice());
         }
+        if let Some(symbolic) = self.symbolic {
+            symbolic.review(results.as_mut_slice())?;
+        }
         check_types(results.as_mut_slice(), &step.result_types, lanes, "result")?;
         let new_elements = match results {
             Results::One(result) => self.store(frame, step.results[0], result),
@@ -245,9 +252,9 @@ impl<'r, 'm> Interpreter<'r, 'm> {
         }
         let Some(site) = &step.site else { return self.opaque(step, operands, frame).map(Results::Many) };
         match step.quantization {
-            Quantization::Absent => self.run_kernel(step, site, operands, frame),
+            Quantization::Absent => self.run_op(step, site, operands, frame),
             _ if self.options.is_folding => Err(EvalError::BackendDefined),
-            Quantization::Stored => self.run_kernel(step, site, operands, frame),
+            Quantization::Stored => self.run_op(step, site, operands, frame),
             Quantization::Expressed => self.run_dequantized(step, site, operands, frame),
             Quantization::Promoted => {
                 Err(EvalError::Unsupported("has a region that works in another quantized type".into()))
@@ -267,12 +274,20 @@ impl<'r, 'm> Interpreter<'r, 'm> {
         let expressed = |types: &[Type]| types.iter().map(|ty| ty.expressed()).collect();
         let (operands, declared) = (expressed(&site.operands), Some(expressed(&step.result_types)));
         let mut results =
-            self.run_kernel(step, &Site { operands, declared, regions: Vec::new(), ..*site }, &real, frame)?;
+            self.run_op(step, &Site { operands, declared, regions: Vec::new(), ..*site }, &real, frame)?;
         let stored = results.as_mut_slice().iter().zip(&step.result_types);
         stored
             .map(|(result, &ty)| quantized(result.clone(), ty, &self.meters.caveats))
             .collect::<Result<_, _>>()
             .map(Results::Many)
+    }
+
+    #[inline(always)]
+    fn run_op(&mut self, step: &Step<'m>, site: &Site<'_>, operands: &[Datum], frame: &mut Frame) -> Result<Results, EvalError> {
+        match self.symbolic {
+            Some(symbolic) => self.run_on_terms(symbolic, (step, site), operands, frame),
+            None => self.run_kernel(step, site, operands, frame),
+        }
     }
 
     #[inline(always)]

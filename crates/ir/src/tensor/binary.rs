@@ -6,10 +6,10 @@ use Binary::*;
 use num_complex::Complex64;
 
 use super::round::{Real, narrow, round_all, round_f64, widen};
-use super::{Data, Tensor, complex, special};
+use super::{Data, Direction, Function, Scalar, Tensor, complex, special};
 use crate::data::{Elem, FloatKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Subtract,
@@ -59,7 +59,7 @@ impl Tensor {
                 Data::F64(op.in_hardware(a, b).or_else(|| Some(zip(a, b, op.on_floats(FloatKind::F64)?)))?)
             }
             (Data::Complex(a), Data::Complex(b), Elem::Complex(kind)) => Data::Complex(op.on_complex(kind, a, b)?),
-            _ => return None,
+            _ => return Function::Binary(op).on_terms(&[self, rhs]),
         };
         Some(Tensor::new(self.elem(), self.shape(), data))
     }
@@ -72,13 +72,16 @@ impl Tensor {
 
 impl Binary {
     /// Whether the specification leaves an element of the result open. Those get XLA's values:
-    /// `x / 0` has all bits set, `x % 0` is `x`, and the quotient that overflows wraps.
+    /// `x / 0` has all bits set, `x % 0` is `x`, and the quotient that overflows wraps. On terms, see
+    /// [`Tensor::spoils_run`].
     pub fn is_unspecified(self, lhs: &Tensor, rhs: &Tensor) -> bool {
-        let (Divide | DivideUp | DivideDown | Remainder, Some(a), Some(b)) = (self, lhs.ints(), rhs.ints()) else {
+        let (elem, divides) = (lhs.elem(), matches!(self, Divide | DivideUp | DivideDown | Remainder));
+        if !divides || elem.float_kind().is_some() || lhs.shape() != rhs.shape() {
             return false;
-        };
-        let least = *lhs.elem().int_range().start() as i64;
-        a.iter().zip(b).any(|(&a, &b)| b == 0 || least < 0 && a == least && b == -1)
+        }
+        let is = |tensor: &Tensor, number: i64| tensor.compare_with(Direction::EQ, Scalar::Int(number));
+        let overflows = || is(lhs, *elem.int_range().start() as i64).logical(And, &is(rhs, -1)).spoils_run();
+        is(rhs, 0).spoils_run() || !elem.is_unsigned() && overflows()
     }
 
     fn on_ints(self, elem: Elem, a: &[i64], b: &[i64]) -> Option<Vec<i64>> {

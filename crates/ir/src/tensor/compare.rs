@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::binary::zip;
-use super::{Data, Tensor};
+use super::{Data, Function, Tensor};
 use crate::data::Elem;
 
 bitflags::bitflags! {
     /// The outcomes for which a comparison is true.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Direction: u8 {
         const LT = 1 << 0;
         const EQ = 1 << 1;
@@ -22,7 +22,7 @@ bitflags::bitflags! {
 }
 
 /// How floats order. Integers order by the sign of their type, and complex numbers lexicographically.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Partial,
     /// -NaN < -∞ < -0 < +0 < +∞ < +NaN
@@ -62,7 +62,7 @@ impl Tensor {
                 zip(a, b, |a, b| by(a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan()))))
             }
             (Data::Complex(a), Data::Complex(b), _) => zip(a, b, |a, b| direction.holds((a.re, a.im), (b.re, b.im))),
-            _ => return None,
+            _ => return Function::Compare(direction, order).on_terms(&[self, rhs]),
         };
         Some(Tensor::new(Elem::Bool, self.shape(), Data::Int(answers)))
     }
@@ -71,6 +71,10 @@ impl Tensor {
     pub fn select(&self, on_true: &Tensor, on_false: &Tensor) -> Option<Tensor> {
         fn choose<T: Copy>(choices: &[i64], a: &[T], b: &[T]) -> Vec<T> {
             choices.iter().zip(a.iter().zip(b)).map(|(&choice, (&a, &b))| if choice != 0 { a } else { b }).collect()
+        }
+        if self.has_terms() || on_true.has_terms() || on_false.has_terms() {
+            let choices = if self.rank() == 0 { self.splat(on_true.shape()) } else { self.clone() };
+            return Function::Select.on_terms(&[&choices, on_true, on_false]);
         }
         let alike = on_true.elem() == on_false.elem() && on_true.shape() == on_false.shape();
         let choices = self.ints().filter(|_| alike && (self.rank() == 0 || self.shape() == on_true.shape()))?;

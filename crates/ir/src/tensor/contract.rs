@@ -7,7 +7,7 @@
 //! to `bf16` loses so much that a whole model no longer agrees with any backend.
 
 use super::round::round_all;
-use super::{Data, Tensor, View, complex};
+use super::{Algebra, Data, Tensor, Term, View, complex};
 use crate::data::{Elem, Shape, element_count};
 
 impl Tensor {
@@ -33,6 +33,10 @@ impl Tensor {
             columns: count(columns),
         };
         let elem = self.elem();
+        if let Some(algebra) = self.algebra().or(rhs.algebra()) {
+            let sums = plan.on_terms(&**algebra, &self.terms_in(&**algebra), &rhs.terms_in(&**algebra));
+            return Tensor::of_terms(elem, &shape, sums, algebra);
+        }
         let data = match (self.data(), rhs.data(), elem) {
             (Data::F32(a), Data::F32(b), Elem::Float(kind)) => {
                 Data::F32(round_all(kind, plan.run(a, b, |sum, a, b| sum + a * b)))
@@ -63,6 +67,21 @@ struct Loops {
 }
 
 impl Loops {
+    /// Each row and column becomes one term, so the work follows the sizes and not the number of products.
+    fn on_terms(&self, algebra: &dyn Algebra, lhs: &[Term], rhs: &[Term]) -> Vec<Term> {
+        let list = |items: &mut dyn Iterator<Item = Term>| algebra.list(&items.collect::<Vec<_>>());
+        let (mut sums, matrices) = (Vec::new(), rhs.chunks_exact(self.terms.len() * self.columns));
+        for (rows, matrix) in self.rows.chunks_exact(self.rows_per_batch).zip(matrices) {
+            let column = |first: usize| list(&mut matrix[first..].iter().step_by(self.columns).copied());
+            let columns: Vec<Term> = (0..self.columns).map(column).collect();
+            for row in rows {
+                let row = list(&mut self.terms.iter().map(|&term| lhs[row.wrapping_add_signed(term)]));
+                sums.extend(columns.iter().map(|&column| algebra.dot(row, column)));
+            }
+        }
+        sums
+    }
+
     /// `step(sum, a, b)` adds one product to a sum.
     fn run<T: Copy + Default>(&self, lhs: &[T], rhs: &[T], step: impl Fn(T, T, T) -> T) -> Vec<T> {
         let mut result = vec![T::default(); self.rows.len() * self.columns];

@@ -2,7 +2,7 @@
 
 use super::round::{narrow, round_all, widen};
 use super::unary::map;
-use super::{Data, Scalar, Tensor};
+use super::{Binary, Data, Direction, Function, Scalar, Tensor};
 use crate::data::{Elem, FloatKind, element_count};
 
 impl Tensor {
@@ -11,6 +11,7 @@ impl Tensor {
     pub fn convert(&self, to: Elem) -> Tensor {
         let data = match (self.data(), to) {
             _ if self.elem() == to => return self.clone(),
+            (Data::Terms(..), _) => return Function::Convert(to).on_terms(&[self]).expect("every type converts"),
             (Data::Int(values), Elem::Bool) => Data::Int(map(values, |x| (x != 0).into())),
             (Data::Int(values), Elem::Int(..) | Elem::Index) => Data::Int(map(values, |x| to.wrap(x))),
             (Data::Int(values), Elem::F32) if self.elem().bits() < 64 => Data::F32(map(values, |x| x as f32)),
@@ -34,10 +35,17 @@ impl Tensor {
     }
 
     /// Whether the specification leaves a conversion to `to` open, because a float that it turns
-    /// into an integer is NaN or out of range.
+    /// into an integer is NaN or out of range. On terms, see [`Tensor::spoils_run`].
     pub fn overflows(&self, to: Elem) -> bool {
-        let fits = |x: f64| !x.is_nan() && to.int_range().contains(&(x as i128));
-        to.is_int() && self.ints().is_none() && !self.reals().all(fits)
+        if !to.is_int() || self.elem().float_kind().is_none() {
+            return false;
+        }
+        let (least, most) = to.int_range().into_inner();
+        // The greatest `f64` that truncates to less than the least integer.
+        let below = (least as f64 - 1.0).min((least as f64).next_down());
+        let real = self.convert(Elem::F64);
+        let is_above = real.compare_with(Direction::GE | Direction::UNORDERED, Scalar::Float((most + 1) as f64));
+        is_above.logical(Binary::Or, &real.compare_with(Direction::LE, Scalar::Float(below))).spoils_run()
     }
 
     fn reals(&self) -> impl Iterator<Item = f64> {
@@ -50,6 +58,10 @@ impl Tensor {
         let bits = |count: i64, elem: Elem| i128::from(count) * i128::from(elem.bits());
         if bits(element_count(shape)?, to) != bits(self.len() as i64, self.elem()) {
             return None;
+        }
+        if self.has_terms() {
+            let is_elementwise = to.bits() == self.elem().bits() && !to.is_complex();
+            return is_elementwise.then(|| Function::Bitcast(to).on_terms(&[self]))?;
         }
         let (from_width, to_width) = (self.elem().part().bits(), to.part().bits());
         let mut words = Vec::new();
@@ -71,6 +83,7 @@ impl Tensor {
         let Elem::Float(kind) = self.elem() else { return None };
         let reduce = |x| reduce_precision(x, kind, exponent_bits, mantissa_bits);
         let data = match self.data() {
+            Data::Terms(..) => return Function::ReducePrecision { exponent_bits, mantissa_bits }.on_terms(&[self]),
             Data::F32(values) => Data::F32(round_all(kind, map(values, |x| narrow(reduce(widen(x)))))),
             _ => Data::F64(self.reals().map(reduce).collect()),
         };

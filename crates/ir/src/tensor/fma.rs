@@ -3,7 +3,7 @@
 use itertools::izip;
 
 use super::round::{Real, narrow, round_f64, widen};
-use super::{Data, Tensor};
+use super::{Data, Function, Tensor};
 use crate::data::Elem;
 
 impl Tensor {
@@ -23,7 +23,7 @@ impl Tensor {
             (Data::F64(a), Data::F64(b), Data::F64(c), _) => {
                 Data::F64(izip!(a, b, c).map(|(&a, &b, &c)| settled(libm::fma(a, b, c), a, b, c)).collect())
             }
-            _ => return None,
+            _ => return Function::Fma.on_terms(&[self, factor, addend]),
         };
         Some(Tensor::new(self.elem(), self.shape(), data))
     }

@@ -19,6 +19,7 @@ pub mod samples;
 mod show;
 mod special;
 mod storage;
+mod terms;
 mod unary;
 mod view;
 
@@ -31,5 +32,6 @@ pub use generators::{philox, three_fry};
 pub use rearrange::Padding;
 pub use round::{Real, round_f32};
 pub use storage::{Data, Scalar, Tensor};
+pub use terms::{Algebra, Function, Term};
 pub use unary::Unary;
 pub use view::{View, for_each_index, next_index};

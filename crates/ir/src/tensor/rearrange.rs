@@ -3,7 +3,9 @@
 //! Arguments must be in range, operands must share an element type, and the caller must have
 //! checked that the result is not too large.
 
-use super::{CopyPlan, Data, Tensor, View};
+use std::sync::Arc;
+
+use super::{CopyPlan, Data, Scalar, Tensor, View};
 use crate::data::{Shape, element_count};
 
 /// Makes [`Data`] of the same carrier from an expression that is generic over the elements.
@@ -14,6 +16,7 @@ macro_rules! map_data {
             Data::F32($values) => Data::F32($body),
             Data::F64($values) => Data::F64($body),
             Data::Complex($values) => Data::Complex($body),
+            Data::Terms($values, algebra) => Data::Terms($body, Arc::clone(algebra)),
         }
     };
 }
@@ -26,6 +29,7 @@ macro_rules! zip_data {
             (Data::F32($a), Data::F32($b)) => $body,
             (Data::F64($a), Data::F64($b)) => $body,
             (Data::Complex($a), Data::Complex($b)) => $body,
+            (Data::Terms($a, _), Data::Terms($b, _)) => $body,
             _ => unreachable!("elements move only between tensors of one type"),
         }
     };
@@ -87,6 +91,7 @@ impl Tensor {
         shifts: impl IntoIterator<Item = (i64, i64)>,
     ) {
         let Some(plan) = CopyPlan::new(to, from) else { return };
+        let source = self.level_with(source);
         zip_data!(self.data_mut(), source.data(), |target, source| {
             shifts.into_iter().for_each(|shift| plan.copy(target, to.offset + shift.0, source, from.offset + shift.1))
         });
@@ -100,6 +105,7 @@ impl Tensor {
 
     /// Overwrites the elements at these row-major positions with those of `source`, in order.
     pub fn put(&mut self, positions: impl IntoIterator<Item = usize>, source: &Tensor) {
+        let source = self.level_with(source);
         zip_data!(self.data_mut(), source.data(), |target, source| {
             positions.into_iter().zip(source).for_each(|(position, &value)| target[position] = value)
         });
@@ -107,6 +113,9 @@ impl Tensor {
 
     /// A tensor of this element type in which every element has all bits clear in its carrier.
     pub fn blank(&self, shape: &[i64]) -> Tensor {
+        if self.has_terms() {
+            return Tensor::scalar(self.elem(), Scalar::Int(0)).splat(shape);
+        }
         let count = View::of(shape).len();
         Tensor::new(self.elem(), shape, map_data!(self.data(), |_values| vec![Default::default(); count]))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use num_complex::Complex64;
 
 use super::round::{narrow, round_f64, widen};
+use super::{Algebra, Direction, Order, Term};
 use crate::data::{Dense, Elem, FloatKind, Shape, Type, element_count};
 
 /// Elements in row-major order, widened to one of four carriers so that few kernels serve every
@@ -17,6 +18,8 @@ pub enum Data {
     F32(Vec<f32>),
     F64(Vec<f64>),
     Complex(Vec<Complex64>),
+    /// Of any type. Only ops with [`Traits::SYMBOLIC`](crate::ops::Traits::SYMBOLIC) are given them.
+    Terms(Vec<Term>, Arc<dyn Algebra>),
 }
 
 /// One element, in the widest carrier of its kind.
@@ -50,6 +53,7 @@ impl Data {
             Data::F32(values) => values.len(),
             Data::F64(values) => values.len(),
             Data::Complex(values) => values.len(),
+            Data::Terms(terms, _) => terms.len(),
         }
     }
 }
@@ -213,6 +217,7 @@ impl Tensor {
             Data::F32(values) => Scalar::Float(widen(values[position])),
             Data::F64(values) => Scalar::Float(values[position]),
             Data::Complex(values) => Scalar::Complex(values[position]),
+            Data::Terms(..) => unreachable!("a kernel that takes terms reads no element"),
         }
     }
 
@@ -222,6 +227,14 @@ impl Tensor {
 
     pub fn has_nan(&self) -> bool {
         self.ints().is_none() && self.scalars().any(|element| element.parts().is_nan())
+    }
+
+    /// As [`Tensor::has_nan`], for a kernel whose result is then undefined. See [`Tensor::spoils_run`].
+    pub fn nan_spoils_run(&self) -> bool {
+        match self.has_terms() {
+            true => self.compare(Direction::NE, Order::Partial, self).is_some_and(|is_nan| is_nan.spoils_run()),
+            false => self.has_nan(),
+        }
     }
 
     /// Whether two tensors of one type hold the very same elements.

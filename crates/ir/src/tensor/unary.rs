@@ -6,10 +6,10 @@ use Unary::*;
 use num_complex::Complex64;
 
 use super::round::{Real, narrow, round_all, round_f64, widen};
-use super::{Binary, Data, Scalar, Tensor, complex, special};
+use super::{Binary, Data, Function, Scalar, Tensor, complex, special};
 use crate::data::{Elem, FloatKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Abs,
     Negate,
@@ -71,7 +71,8 @@ impl Tensor {
         let data = match (op, self.data(), self.elem()) {
             // The specification defines it by these steps, each of which rounds.
             (Logistic, ..) => return self.unary(Negate)?.unary(Exp)?.binary(Binary::Add, &self.ones())?.reciprocal(),
-            (Square, Data::F32(_) | Data::F64(_), _) => return self.binary(Binary::Multiply, self),
+            (Square, _, Elem::Float(_)) => return self.binary(Binary::Multiply, self),
+            (_, Data::Terms(..), _) => return Function::Unary(op).on_terms(&[self]),
             (IsFinite, ..) => return self.test(f64::is_finite),
             (IsInfinite, ..) => return self.test(f64::is_infinite),
             (IsPositiveInfinity, ..) => return self.test(|x| x == f64::INFINITY),
@@ -123,6 +124,9 @@ impl Tensor {
 
     /// Complex numbers from real and imaginary parts of one type.
     pub fn complex(&self, imaginary: &Tensor) -> Option<Tensor> {
+        if self.has_terms() || imaginary.has_terms() {
+            return Function::Complex.on_terms(&[self, imaginary]);
+        }
         let Elem::Float(kind) = self.elem() else { return None };
         (self.elem() == imaginary.elem() && self.shape() == imaginary.shape()).then(|| {
             let parts = self.scalars().zip(imaginary.scalars());

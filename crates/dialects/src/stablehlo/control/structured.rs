@@ -7,6 +7,7 @@ use ir::{DYNAMIC, Elem, Shape, Type, Types};
 use mlir::text::{ArgumentStem, WithSyntax};
 
 use super::{buffer_contents, check_predicate, check_values, hlo_region};
+use crate::shared::branch;
 use crate::shared::control::{check_compatible, check_equal, int_of, no_types, operand_types, terminator};
 use crate::stablehlo::{recipes, syntax};
 
@@ -20,7 +21,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::MAY_TRAP | Traits::LOOP | flow)
             .variadic_results()
             .syntax(syntax::read_while, syntax::write_while)
-            .eval_general(run_while)
+            .eval_general(run_while).symbolic()
             .exact(Cost::Serial)
             .with(ArgumentStem("iterArg"))
             .drawn(recipes::control::while_loop),
@@ -29,21 +30,21 @@ pub(super) fn ops() -> Vec<OpDef> {
             .region(hlo_region("false_branch", no_types))
             .traits(Traits::BRANCH | flow)
             .variadic_results()
-            .eval_general(|call, machine| machine.run_region(usize::from(int_of(call.operands.first())? == 0), vec![]))
+            .eval_general(branch::two_way).symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::control::two_way),
         OpDef::new("stablehlo.case", &["index"], |site| infer_branches(site, Elem::I32))
             .region(RegionDef { variadic: true, ..hlo_region("branches", no_types) })
             .traits(Traits::BRANCH | flow)
             .variadic_results()
-            .eval_general(run_case)
+            .eval_general(run_case).symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::control::case),
         OpDef::new("stablehlo.optimization_barrier", &["..operand"], infer_barrier)
             .variadic_results()
             .traits(Traits::BARRIER)
             .syntax(syntax::read_barrier, syntax::write_barrier)
-            .eval_general(|call, _| Ok(call.operands.to_vec()))
+            .eval_general(|call, _| Ok(call.operands.to_vec())).symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::tuples::passing),
     ]
@@ -95,8 +96,7 @@ fn least_specific(a: Type, b: Type) -> Type {
 
 fn run_case(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
     let last = call.regions.len() - 1;
-    let branch = usize::try_from(int_of(call.operands.first())?).map_or(last, |index| index.min(last));
-    machine.run_region(branch, vec![])
+    branch::run(call, machine, (0..).zip(0..last), last)
 }
 
 fn infer_barrier(site: &Site<'_>) -> Result<Types, Invalid> {

@@ -66,7 +66,7 @@ fn infer_compare(site: &Site<'_>) -> Result<Types, Invalid> {
 pub fn compare(call: &Call<'_>, lhs: &Tensor, rhs: &Tensor) -> Result<Tensor, EvalError> {
     let total = lhs.elem().is_float() && call.case("compare_type") == "TOTALORDER";
     // The total order puts a NaN at either end by its sign, which is left open.
-    if total && (lhs.has_nan() || rhs.has_nan()) {
+    if total && (lhs.nan_spoils_run() || rhs.nan_spoils_run()) {
         call.caveats.unspecified.set(true);
     }
     let order = match call.case("compare_type") {

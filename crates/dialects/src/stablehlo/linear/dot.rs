@@ -26,7 +26,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields(Dot::fields(&NUMBERS))
             .fields([product::precision_config(), Field::new("algorithm", FieldKind::Any).optional(), product::elem()])
             .syntax(syntax::read_dot_general, syntax::write_dot_general)
-            .eval(|call| Dot::of(call).evaluate(call, call.tensor(0)?, call.tensor(1)?))
+            .eval(|call| Dot::of(call).evaluate(call, call.tensor(0)?, call.tensor(1)?)).symbolic()
             .rounding(Cost::Product(terms))
             .drawn(recipes::linear::dot_general)
             .with(product::ASKED_PRECISION)
@@ -34,7 +34,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.dot", &["lhs", "rhs"], |site| Dot::plain(site)?.infer(site))
             .fields([product::precision_config(), product::elem()])
             .syntax(syntax::read_dot, syntax::write_dot)
-            .eval(|call| Dot::plain(call)?.evaluate(call, call.tensor(0)?, call.tensor(1)?))
+            .eval(|call| Dot::plain(call)?.evaluate(call, call.tensor(0)?, call.tensor(1)?)).symbolic()
             .rounding(Cost::Product(|site| estimated_size(site.operands[1], 0)))
             .drawn(recipes::linear::dot)
             .with(product::ASKED_PRECISION),

@@ -11,6 +11,7 @@ use smallvec::smallvec;
 use super::elements::shaped_result;
 use super::indexing::{Indexing, Names, UNSORTED};
 use super::sizes::{self, Sizes};
+use super::unknown_indices::at_starts;
 use crate::stablehlo::{attributes, recipes};
 
 static NAMES: Names = Names {
@@ -26,7 +27,7 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.gather", &["operand", "start_indices"], infer_gather)
             .fields(NAMES.fields().chain([Field::ints("slice_sizes")]))
-            .eval(|call| gather(call, &call.ints("slice_sizes")))
+            .eval(|call| gather(call, &call.ints("slice_sizes"))).symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::indexing::gather),
         OpDef::new("stablehlo.dynamic_gather", &["operand", "start_indices", "slice_sizes"], infer_dynamic_gather)
@@ -39,7 +40,7 @@ pub(super) fn ops() -> Vec<OpDef> {
                     Ok(indexing.stack_shape(indices, &window_sizes(&indexing, operand, &slice)?))
                 })
             })
-            .eval(|call| gather(call, &sizes::list(call, 2)?))
+            .eval(|call| gather(call, &sizes::list(call, 2)?)).symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_gather),
         OpDef::new("stablehlo.torch_index_select", &["operand", "index"], infer_index_select)
@@ -78,7 +79,11 @@ fn infer_gather(site: &Site<'_>) -> Result<Types, Invalid> {
 fn gather(call: &Call<'_>, slice: &[i64]) -> Result<Tensor, EvalError> {
     let (operand, indices) = (call.tensor(0)?, call.tensor(1)?);
     let indexing = Indexing::of(call, &NAMES, operand.shape(), indices.shape())?;
-    let (result, sorted) = read_windows(call, &indexing, &window_sizes(&indexing, operand.shape(), slice)?)?;
+    let window = window_sizes(&indexing, operand.shape(), slice)?;
+    let (result, sorted) = match indices.has_terms() {
+        true => (read_anywhere(call, &indexing, &window, slice)?, true),
+        false => read_windows(call, &indexing, indices, &window)?,
+    };
     // A slice without elements has nothing to fill a result with.
     if !sorted && call.flag("indices_are_sorted") {
         call.break_promise(UNSORTED);
@@ -89,9 +94,25 @@ fn gather(call: &Call<'_>, slice: &[i64]) -> Result<Tensor, EvalError> {
     Ok(result)
 }
 
-/// Stacks the windows, each moved as little as keeps it inside. Also says whether the indices were sorted.
-fn read_windows(call: &Call<'_>, indexing: &Indexing, window: &[i64]) -> Result<(Tensor, bool), EvalError> {
+/// As [`read_windows`], at indices that are terms.
+fn read_anywhere(call: &Call<'_>, indexing: &Indexing, window: &[i64], slice: &[i64]) -> Result<Tensor, EvalError> {
     let (operand, indices) = (call.tensor(0)?, call.tensor(1)?);
+    let shape = indexing.stack_shape(indices.shape(), window);
+    if call.reserve(&shape)? == 0 || operand.len() == 0 {
+        return Ok(operand.blank(&shape));
+    }
+    if call.flag("indices_are_sorted") {
+        indexing.rule_out_unsorted(indices);
+    }
+    let lasts = indexing.indexed.iter().map(|&axis| operand.shape()[axis as usize] - slice[axis as usize].max(1));
+    let starts: Vec<(Tensor, i64)> = indexing.entries_over(indices, &shape).into_iter().zip(lasts).collect();
+    let read = |vector: &[i64]| Ok(read_windows(call, indexing, &indexing.all_alike(indices.shape(), vector), window)?.0);
+    at_starts(call, &starts, &mut Shape::new(), &read)
+}
+
+/// Stacks the windows, each moved as little as keeps it inside. Also says whether the indices were sorted.
+fn read_windows(call: &Call<'_>, indexing: &Indexing, indices: &Tensor, window: &[i64]) -> Result<(Tensor, bool), EvalError> {
+    let operand = call.tensor(0)?;
     let shape = indexing.stack_shape(indices.shape(), window);
     let is_empty = call.reserve(&shape)? == 0;
     let mut result = operand.blank(&shape);
@@ -154,7 +175,7 @@ fn infer_index_select(site: &Site<'_>) -> Result<Types, Invalid> {
 fn index_select(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let (operand, index) = (call.tensor(0)?, call.tensor(1)?);
     let indexing = selection(call, operand.shape(), index.shape())?;
-    let (result, _) = read_windows(call, &indexing, &sizes::pick(operand.shape(), &indexing.spanned_axes()))?;
+    let (result, _) = read_windows(call, &indexing, index, &sizes::pick(operand.shape(), &indexing.spanned_axes()))?;
     let valid = 0..operand.shape()[indexing.indexed[0] as usize];
     if !sizes::integers(index)?.iter().all(|position| valid.contains(position)) {
         call.caveats.unspecified.set(true);

@@ -15,6 +15,7 @@ mod scatter;
 mod sizes;
 mod slice;
 mod tuple;
+mod unknown_indices;
 
 use ir::ops::OpDef;
 

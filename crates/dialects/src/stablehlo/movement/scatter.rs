@@ -5,9 +5,9 @@ use ir::ops::constraints::{Class, compatible_sizes, most_specific_shape};
 use ir::ops::{
     Call, Cost, Datum, EvalError, Field, Invalid, Machine, OpDef, RegionDef, Site, StructField, Traits, ensure,
 };
-use ir::tensor::{Tensor, View};
-use ir::{Shape, Type, Types};
-use itertools::izip;
+use ir::tensor::{Binary, Direction, Scalar, Tensor, View};
+use ir::{Elem, Shape, Type, Types};
+use itertools::{Itertools, izip};
 
 use super::indexing::{Indexing, Names, UNSORTED};
 use super::sizes::{self, Sizes};
@@ -32,7 +32,7 @@ pub(super) fn ops() -> Vec<OpDef> {
                     .promoting(),
             )
             .variadic_results()
-            .eval_general(scatter)
+            .eval_general(scatter).symbolic()
             .rounding(Cost::Serial)
             .drawn(recipes::indexing::scatter),
     ]
@@ -119,16 +119,19 @@ impl Placement {
     /// Says where another implementation may give another result.
     fn note_caveats(&self, call: &Call<'_>, machine: &dyn Machine, count: usize) {
         let collides = self.collides(count);
-        let commutes = machine.sole_op(0).is_some_and(|def| def.has(Traits::COMMUTATIVE));
         if !self.sorted && call.flag("indices_are_sorted") {
             call.break_promise(UNSORTED);
         } else if collides && call.flag("unique_indices") {
             call.break_promise("has `unique_indices` on indices that repeat");
-        } else if self.straddles || collides && !commutes {
+        } else if self.straddles || collides && !commutes(machine) {
             call.caveats.unspecified.set(true);
         }
         call.caveats.unordered.set(collides && machine.rounds(0));
     }
+}
+
+fn commutes(machine: &dyn Machine) -> bool {
+    machine.sole_op(0).is_some_and(|def| def.has(Traits::COMMUTATIVE))
 }
 
 /// The operands at `range`, which must have one shape, in the element types of the results.
@@ -148,11 +151,70 @@ fn scatter(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, Eva
     let updates = promoted(call, count + 1..call.operands.len())?;
     let (input, stack) = (results[0].view(), updates[0].view());
     let indexing = check_shapes(call, &input.shape, indices.shape(), &stack.shape)?;
-    if input.len() > 0 && stack.len() > 0 {
+    if input.len() > 0 && stack.len() > 0 && indices.has_terms() {
+        scatter_anywhere(call, machine, (&indexing, indices), &mut results, &updates)?;
+    } else if input.len() > 0 && stack.len() > 0 {
         let placement = Placement::new(&indexing, &input, indices, &stack)?;
         placement.note_caveats(call, machine, input.len());
         schedule::check_order(call, machine, 0, (&results, &updates), placement.pairs())?;
         combine(machine, 0, &mut results, &updates, placement.pairs())?;
     }
     Ok(results.into_iter().map(Datum::from).collect())
+}
+
+/// At indices that are terms, each update is tried at each place that it can have, and counts where its indices say so.
+fn scatter_anywhere(
+    call: &Call<'_>,
+    machine: &mut dyn Machine,
+    (indexing, indices): (&Indexing, &Tensor),
+    results: &mut [Tensor],
+    updates: &[Tensor],
+) -> Result<(), EvalError> {
+    let algebra = indices.algebra().expect("the indices are terms");
+    let (input, stack, no) = (results[0].view(), updates[0].view(), Tensor::scalar(Elem::Bool, Scalar::Int(0)));
+    let (entries, spanned) = (indexing.entries_over(indices, &stack.shape), indexing.spanned_axes());
+    let starts = |&axis: &i64| {
+        let size = spanned.iter().position(|&own| own == axis).map_or(1, |at| stack.shape[indexing.window[at] as usize]);
+        (if indices.elem().is_unsigned() { 0 } else { 1 - size })..input.shape[axis as usize]
+    };
+    let counts = indexing.indexed.iter().map(|axis| starts(axis).count() as i64);
+    call.spend(500 * call.reserve(&counts.chain([stack.len() as i64, 8]).collect::<Shape>())? as u64)?;
+    let mut places = Vec::new();
+    for vector in indexing.indexed.iter().map(starts).multi_cartesian_product() {
+        let placement = Placement::new(indexing, &input, &indexing.all_alike(indices.shape(), &vector), &stack)?;
+        let is_here = izip!(&entries, vector).fold(no.compare_with(Direction::EQ, Scalar::Int(0)).splat(&stack.shape), |all, (entry, start)| {
+            all.logical(Binary::And, &entry.convert(Elem::I64).compare_with(Direction::EQ, Scalar::Int(start)))
+        });
+        if placement.straddles {
+            call.caveats.unspecified.update(|earlier| earlier | is_here.spoils_run());
+        }
+        places.push((placement.targets, is_here.terms_in(&**algebra).into_owned()));
+    }
+    let (mut is_hit, mut collisions) = (no.splat(&input.shape), Vec::new());
+    let outside = algebra.take_ruled_out();
+    for from in 0..stack.len() {
+        let inside = places.iter().filter(|(targets, _)| targets[from] != Placement::OUTSIDE);
+        let (targets, counts): (Vec<usize>, Vec<_>) = inside.map(|(to, is_here)| (to[from], is_here[from])).unzip();
+        let lanes = [targets.len() as i64];
+        let (counts, read) = (Tensor::of_terms(Elem::Bool, &lanes, counts, algebra), |it: &Tensor| it.take(&lanes, targets.clone()));
+        let arguments = results.iter().map(read).chain(updates.iter().map(|update| update.take(&[], [from]).splat(&lanes)));
+        let combined = machine.run_lanes(0, arguments.collect()).inspect_err(|_| algebra.rule_out(&outside))?;
+        for (result, combined) in results.iter_mut().zip(combined) {
+            result.put(targets.clone(), &counts.select(&combined, &read(result)).expect("all have one shape"));
+        }
+        collisions.push(read(&is_hit).logical(Binary::And, &counts));
+        is_hit.put(targets.clone(), &read(&is_hit).logical(Binary::Or, &counts));
+    }
+    let is_partial = !algebra.take_ruled_out().is_empty();
+    algebra.rule_out(&outside);
+    if is_partial {
+        return Err(EvalError::Unsupported("has a region that is not defined everywhere".into()));
+    }
+    if call.flag("indices_are_sorted") {
+        indexing.rule_out_unsorted(indices);
+    }
+    if call.flag("unique_indices") || !commutes(machine) {
+        collisions.iter().for_each(|collides| _ = collides.spoils_run());
+    }
+    Ok(())
 }

@@ -7,9 +7,10 @@ use ir::tensor::Tensor;
 use ir::{Module, Op, Shape, Types, Value, name};
 use itertools::{Itertools, izip};
 use mlir::text::WithSyntax;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::elements::{check_same_elements, shaped_result};
+use super::unknown_indices::at_starts;
 use super::{OPERANDS_ONLY, sizes};
 use crate::stablehlo::{recipes, syntax};
 
@@ -25,7 +26,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .eval(|call| {
                 let [starts, limits, strides] = RANGE.map(|field| call.ints(field));
                 Ok(slice(call.tensor(0)?, &starts, &limits, &strides)?)
-            })
+            }).symbolic()
             .exact(Cost::Indexing)
             .drawn(recipes::slicing::slice),
         OpDef::new("stablehlo.real_dynamic_slice", &["operand", starts, limits, strides], infer_real_dynamic_slice)
@@ -33,7 +34,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_shape()])
             .traits(Traits::MAY_TRAP)
             .template(OPERANDS_ONLY)
-            .eval(real_dynamic_slice)
+            .eval(real_dynamic_slice).symbolic()
             .exact(Cost::Serial)
             .reads_forms(is_start_plus_size)
             .drawn(recipes::dynamic::real_dynamic_slice),
@@ -41,12 +42,12 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::ints("slice_sizes")])
             .traits(Traits::SELECTS)
             .template(" %operands, sizes = $slice_sizes%attrs : %function")
-            .eval(dynamic_slice)
+            .eval(dynamic_slice).symbolic()
             .exact(Cost::Indexing)
             .drawn(recipes::slicing::dynamic_slice),
         OpDef::new("stablehlo.dynamic_update_slice", &["operand", "update", "..start_indices"], infer_update_slice)
             .template(OPERANDS_ONLY)
-            .eval(update_slice)
+            .eval(update_slice).symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::slicing::dynamic_update_slice),
     ]
@@ -104,11 +105,18 @@ fn check_start_indices(site: &Site<'_>, first: usize) -> Result<&'static [i64], 
     Ok(shape)
 }
 
-/// The corner that the operands from `first` on ask for, moved as little as keeps the box inside.
-fn clamped_corner(call: &Call<'_>, first: usize, window: &[i64], what: &str) -> Result<Shape, EvalError> {
+/// What `at` gives for the corner that the operands from `first` on ask for, moved as little as keeps the box inside.
+fn at_corner(
+    call: &Call<'_>,
+    first: usize,
+    (window, what): (&[i64], &str),
+    at: impl Fn(&[i64]) -> Tensor,
+) -> Result<Tensor, EvalError> {
     let shape = call.tensor(0)?.shape();
     sizes::check_box_fits(shape, window, what)?;
-    (0..shape.len()).map(|axis| Ok(sizes::list(call, first + axis)?[0].clamp(0, shape[axis] - window[axis]))).collect()
+    let starts = (0..shape.len()).map(|axis| Ok((call.tensor(first + axis)?.clone(), shape[axis] - window[axis])));
+    let starts: SmallVec<[(Tensor, i64); 4]> = starts.collect::<Result<_, EvalError>>()?;
+    at_starts(call, &starts, &mut Shape::new(), &|corner| Ok(at(corner)))
 }
 
 fn infer_dynamic_slice(site: &Site<'_>) -> Result<Types, Invalid> {
@@ -120,7 +128,8 @@ fn infer_dynamic_slice(site: &Site<'_>) -> Result<Types, Invalid> {
 
 fn dynamic_slice(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let window = call.ints("slice_sizes");
-    Ok(call.tensor(0)?.slice(&clamped_corner(call, 1, &window, "slice_sizes")?, &window))
+    let operand = call.tensor(0)?;
+    at_corner(call, 1, (&window, "slice_sizes"), |corner| operand.slice(corner, &window))
 }
 
 fn infer_update_slice(site: &Site<'_>) -> Result<Types, Invalid> {
@@ -131,10 +140,12 @@ fn infer_update_slice(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 fn update_slice(call: &Call<'_>) -> Result<Tensor, EvalError> {
-    let (mut result, update) = (call.tensor(0)?.clone(), call.tensor(1)?);
-    let corner = clamped_corner(call, 2, update.shape(), "update")?;
-    result.write(&result.view().window(&corner, update.shape()), update, &update.view());
-    Ok(result)
+    let (operand, update) = (call.tensor(0)?, call.tensor(1)?);
+    at_corner(call, 2, (update.shape(), "update"), |corner| {
+        let mut result = operand.clone();
+        result.write(&operand.view().window(corner, update.shape()), update, &update.view());
+        result
+    })
 }
 
 /// Refinement reads the size of a slice at a place that it cannot know from the form `limit = start + size`.

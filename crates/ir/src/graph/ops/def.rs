@@ -197,6 +197,11 @@ impl OpDef {
         OpDef { traits: self.traits | traits, ..self }
     }
 
+    /// See [`Traits::SYMBOLIC`].
+    pub fn symbolic(self) -> OpDef {
+        self.traits(Traits::SYMBOLIC)
+    }
+
     pub fn effectful(self) -> OpDef {
         OpDef { traits: self.traits - Traits::PURE, ..self }
     }

@@ -56,6 +56,9 @@ bitflags! {
         const COLLECTIVE = 1 << 23;
         /// Its region is what each process runs on its shard, while the ops around it see whole tensors.
         const PER_SHARD = 1 << 24;
+        /// Its kernel also runs on [terms](crate::tensor::Term), as it reads no element except through the kernels of
+        /// [`Tensor`](crate::tensor::Tensor). To the prover, any other op is an unknown function.
+        const SYMBOLIC = 1 << 25;
         /// An op with either of these computes nothing.
         const MOVES = Self::REARRANGES.bits() | Self::SELECTS.bits();
     }
