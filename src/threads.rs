@@ -1,6 +1,11 @@
-//! Doing two things at once, where there is a second thread to be had.
+//! Doing several things at once.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
 
 use std::{panic, thread};
+
+use rayon::prelude::*;
 
 /// Room for the deepest nesting that the limits allow. Only the pages in use cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -14,5 +19,27 @@ pub fn alongside<A: Send, B>(aside: impl Fn() -> A + Sync, here: impl FnOnce() -
             (worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), second)
         }
         Err(_) => (aside(), here()),
+    })
+}
+
+/// Does `work` on all cores, and hands each result to `take` as soon as those before it have been. It stops once that fails.
+pub fn in_order<T: Sync, R: Send, E>(
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    mut take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let ((sender, receiver), work) = (mpsc::channel(), &work);
+    thread::scope(|scope| {
+        let send = move |sender: &mut mpsc::Sender<_>, (position, item)| sender.send((position, work(item))).ok();
+        scope.spawn(move || items.iter().enumerate().par_bridge().try_for_each_with(sender, send));
+        let (mut early, mut next) = (BTreeMap::new(), 0);
+        for (position, result) in receiver {
+            early.insert(position, result);
+            while let Some(result) = early.remove(&next) {
+                take(result)?;
+                next += 1;
+            }
+        }
+        Ok(())
     })
 }

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::counterexamples::{Saver, Saving};
@@ -17,6 +16,7 @@ use crate::fuzz::tally;
 use crate::lang::Library;
 use crate::prove::report::{Proof, Report, Verdict, sense};
 use crate::prove::{DEFAULT_PROGRAMS, Prover};
+use crate::threads;
 
 /// Fuzz rules, and then prove each arm
 ///
@@ -96,9 +96,11 @@ impl Args {
             bar.inc(1);
             report
         };
-        let reports: Vec<Report> = rules.par_iter().map(prove).collect();
+        let mut reports = Vec::new();
+        threads::in_order(&rules, prove, |report| {
+            bar.suspend(|| self.show(library, &report, saver)).map(|()| reports.push(report))
+        })?;
         bar.finish_and_clear();
-        reports.iter().try_for_each(|report| self.show(library, report, saver))?;
         let arms = reports.iter().flat_map(|report| &report.arms);
         terminal::report(&solvers::wanted(arms.filter(|arm| arm.wants_solver()).count(), "arms"));
         terminal::say(summary(&reports, started.elapsed()));

@@ -6,7 +6,7 @@
 pub mod coverage;
 mod data;
 pub mod entry;
-mod executable;
+pub mod executable;
 mod exhaustive;
 pub mod facts;
 pub mod generate;

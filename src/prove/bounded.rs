@@ -8,6 +8,8 @@ use super::programs::Finding;
 use super::report::Bounded;
 use super::validate::{Outcome, Validator};
 use super::{Prover, Refutable};
+use crate::fuzz::entry;
+use crate::fuzz::executable::hides_sizes;
 use crate::fuzz::judge::{Pair, Wrong};
 use crate::fuzz::search::Search;
 use crate::fuzz::shrink::Refutation;
@@ -28,6 +30,10 @@ impl Prover<'_> {
         search.queue = subject.plain_examples();
         for _ in 0..HITS_PER_PROGRAM * self.programs {
             let Some((_, case)) = search.next(ATTEMPTS_PER_PROGRAM * self.programs as u64) else { break };
+            // Its inputs could have other sizes than those drawn.
+            if entry::parameters(&case.before) != case.inputs {
+                continue;
+            }
             let finding = match Pair::of(self.library, subject.rule(), &case, subject.numerics) {
                 Ok(Some(pair)) if !case.is_out_of_reach => self.on_program(&subject, &case, &pair),
                 Ok(_) => continue,
@@ -72,6 +78,9 @@ impl Prover<'_> {
         let is_rewritten = |op: ir::Op| subject.arm().is_none() || case.matched.contains(&op) || op.index() >= case.before.op_bound();
         match self.compare(pair, &case.inputs, &[], is_rewritten) {
             left_out @ Finding::LeftOut(_) if subject.numerics == Numerics::Exact => of_rewrite().unwrap_or(left_out),
+            Finding::Undecided(_) if subject.numerics != Numerics::Exact && hides_sizes(&case.before) => {
+                Finding::LeftOut("a size is not known".into())
+            }
             finding => finding,
         }
     }

@@ -32,7 +32,7 @@ use crate::rewrite::{Fault, Forks, Frames, Rewriter, Tracer, expand_with, is_kno
 const MOST_PATHS: usize = 4096;
 
 /// After this many types have timed out, the rest are not tried.
-const MOST_TIMEOUTS: usize = 3;
+const MOST_TIMEOUTS: usize = 1;
 
 /// What tracing an arm on one instance came to.
 #[derive(Default)]

@@ -4,6 +4,7 @@
 //! `validate` proves one rewrite of a model. A refutation counts only once the fuzzer's judge has seen it too.
 
 mod bounded;
+mod cut;
 mod elementwise;
 mod fragment;
 mod instances;

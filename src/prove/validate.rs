@@ -6,14 +6,14 @@
 use std::collections::BTreeSet;
 
 use draw::Elems;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use interp::Numerics;
-use ir::{Attr, Module, Op, Value};
-use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use ir::Attr;
+use rustc_hash::FxHashMap;
 
 use super::Prover;
-use super::fragment::{Fragment, used_by};
+use super::cut::{Cut, Rewrite};
+use super::fragment::Fragment;
 use super::programs::Finding;
 use super::structure::{Key, Numbering, Trace};
 use crate::fuzz::entry;
@@ -24,11 +24,12 @@ use crate::fuzz::syntax::{Part, reach};
 use crate::lang::builtins::{BuiltinId, Ops};
 use crate::lang::tree::{Expr, ExprKind};
 use crate::lang::{ArmId, RuleId};
-use crate::rewrite::{Effects, Plan, Rewriter};
+use crate::rewrite::{Plan, Rewriter};
 
 /// How many ops away from the match each cut reaches.
 const REACHES: [usize; 6] = [0, 1, 2, 4, 8, 16];
-const MOST_OPS: usize = 256;
+/// A cut is widened only as long as its ops give at most this many elements.
+const MOST_WIDE_ELEMENTS: i64 = 200_000;
 
 pub enum Outcome {
     Proved(BTreeSet<&'static str>),
@@ -53,109 +54,6 @@ pub struct Validator<'a> {
     pub unproved: IndexMap<(RuleId, String), usize>,
     /// The first rewrite that is wrong, by its number. No later one is looked at.
     pub refuted: Option<(usize, ArmId, Box<Refutation>)>,
-}
-
-/// A rewrite that is planned.
-struct Rewrite<'r> {
-    rewriter: &'r Rewriter<'r>,
-    module: &'r Module,
-    plan: &'r Plan,
-    numerics: Numerics,
-    /// The ops that it takes, and those that it builds beside them.
-    own: FxHashSet<Op>,
-    built: Vec<Op>,
-}
-
-/// Both sides of a rewrite, on the same inputs.
-struct Cut<'m> {
-    sides: [Fragment<'m>; 2],
-    inputs: IndexSet<Value>,
-}
-
-impl<'r> Rewrite<'r> {
-    fn new(rewriter: &'r Rewriter<'r>, arm: ArmId, plan: &'r Plan) -> Rewrite<'r> {
-        let module: &Module = rewriter.module;
-        let is_beside = |&op: &Op| !module.is_erased(op) && module.parent(op).is_some_and(|it| !plan.checkpoint.precedes(it));
-        let built = module.ops_since(plan.checkpoint).filter(is_beside).filter(|&op| module.symbol_name(op).is_none()).collect_vec();
-        let own = plan.matched.iter().chain(&built).copied().chain(plan.replacements.iter().map(|it| it.op)).collect();
-        Rewrite { rewriter, module, plan, numerics: rewriter.library.rules[arm.rule].numerics, own, built }
-    }
-
-    fn replaced(&self) -> impl Iterator<Item = (Value, Value)> {
-        let pairs = self.plan.replacements.iter().flat_map(|it| self.module.results(it.op).zip(it.new_values().iter().copied()));
-        pairs.filter(|(old, new)| old != new)
-    }
-
-    fn is_pure(&self, op: Op) -> bool {
-        Effects::default().is_pure(self.module, op)
-    }
-
-    /// Whether it only erases what nothing uses and what does nothing.
-    fn erases_dead_ops(&self) -> bool {
-        let module = self.module;
-        let is_erased = |op: Op| module.ancestors(op).any(|outer| self.plan.replacements.iter().any(|it| it.op == outer));
-        let is_dead = |op: Op| match module.symbol_name(op) {
-            Some(name) => module.is_private(op) && module.references(name).all(is_erased),
-            None => self.is_pure(op) && module.results(op).flat_map(|result| module.users(result)).all(is_erased),
-        };
-        self.built.is_empty() && self.plan.replacements.iter().all(|it| it.values.is_none() && is_dead(it.op))
-    }
-
-    /// Of `ops` and the constants that they use. With `weights`, that is also those that are not splats.
-    fn cut(&self, ops: &FxHashSet<Op>, weights: bool) -> Cut<'r> {
-        let (module, flow) = (self.module, self.rewriter.dataflow());
-        let is_fixed = |op: Op| match module.constant(op) {
-            Some(Attr::Dense(dense)) => weights || dense.is_splat() || dense.stored_count() <= 16,
-            _ => module.operands(op).is_empty() && module.regions(op).len() == 0 && self.is_pure(op)
-                || module.results(op).len() == 1 && flow.is_constant(module.result(op, 0)),
-        };
-        let includes = |op: Op| ops.contains(&op) && (module.constant(op).is_none() || self.built.contains(&op)) || is_fixed(op);
-        let mut redirected: FxHashMap<Value, Value> = self.replaced().collect();
-        // A change shows only where it leaves the cut.
-        let (mut changed, mut outputs) = (self.replaced().map(|(old, _)| old).collect::<IndexSet<Value>>(), Vec::new());
-        let mut explored = 0;
-        while let Some(&value) = changed.get_index(explored) {
-            let is_inside = |user: &Op| ops.contains(user) && !self.own.contains(user);
-            let (inside, outside): (Vec<Op>, Vec<Op>) = module.users(value).partition(is_inside);
-            outputs.extend((inside.is_empty() || !outside.is_empty()).then_some(value));
-            changed.extend(inside.into_iter().flat_map(|user| module.results(user)));
-            explored += 1;
-        }
-        if self.numerics != Numerics::Exact {
-            redirected.extend(self.rewriter.state.roundings.folds.iter().copied());
-        }
-        let with_effects = |ops: &mut dyn Iterator<Item = Op>| ops.filter(|&op| !self.is_pure(op)).collect_vec();
-        let (old, new) = (with_effects(&mut self.plan.replacements.iter().map(|it| it.op)), with_effects(&mut self.built.iter().copied()));
-        let mut inputs = IndexSet::new();
-        let before = Fragment::new(module, (&old, &outputs), FxHashMap::default(), includes, &mut inputs);
-        let after = Fragment::new(module, (&new, &outputs), redirected, includes, &mut inputs);
-        Cut { sides: [before, after], inputs }
-    }
-
-    /// Its own ops, and the pure ones that are at most `reach` steps from them.
-    fn around(&self, reach: usize, follows_users: bool) -> FxHashSet<Op> {
-        let (module, mut ops) = (self.module, self.own.clone());
-        let mut edge = if follows_users { self.plan.replacements.iter().map(|it| it.op).collect_vec() } else { ops.iter().copied().collect_vec() };
-        for _ in 0..reach {
-            let next = |op: Op| match follows_users {
-                true => module.results(op).flat_map(|it| module.users(it)).filter(|&user| module.block(user) == module.block(op)).collect_vec(),
-                false => used_by(module, op).into_iter().filter_map(|value| module.definition(value)).collect_vec(),
-            };
-            edge = edge.into_iter().flat_map(next).filter(|&op| self.is_pure(op) && ops.insert(op)).collect();
-        }
-        ops
-    }
-
-    fn is_same_graph(&self) -> bool {
-        let twins = self.replaced().filter_map(|(_, new)| self.module.definition(new)).filter(|&op| self.is_pure(op));
-        let Cut { sides: [before, after], inputs } = self.cut(&self.own.iter().copied().chain(twins).collect(), true);
-        let mut numbering = Numbering::default();
-        let calls = |side: &Fragment<'_>| side.ops.iter().any(|&op| !self.module.callees(op).is_empty());
-        [[false, false], [true, false], [false, true]].into_iter().any(|[ours, theirs]| {
-            (!ours || calls(&before)) && (!theirs || calls(&after))
-                && numbering.trace(&before, &inputs, ours).is_some_and(|it| Some(it) == numbering.trace(&after, &inputs, theirs))
-        })
-    }
 }
 
 impl Cut<'_> {
@@ -183,7 +81,10 @@ impl<'a> Validator<'a> {
     }
 
     pub fn see(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan) {
-        match self.refuted.is_none().then(|| self.validate(rewriter, arm, plan, true)) {
+        let t0 = std::time::Instant::now();
+        let outcome = self.refuted.is_none().then(|| self.validate(rewriter, arm, plan, true));
+        if std::env::var_os("RW_DEBUG").is_some() { eprintln!("TIME {:.4} {}.{}", t0.elapsed().as_secs_f64(), self.prover.library.rules[arm.rule].name, arm.arm); }
+        match outcome {
             Some(Outcome::Proved(solvers)) => {
                 self.proved += 1;
                 self.solvers.extend(solvers);
@@ -206,7 +107,8 @@ impl<'a> Validator<'a> {
         if rewrite.erases_dead_ops() {
             return Outcome::Proved(BTreeSet::new());
         }
-        if plan.replacements.iter().any(|it| it.values.is_none() && !rewrite.module.is_unused(it.op) || rewrite.module.results(it.op).len() == 0) {
+        let is_structure = |op| rewrite.module.is_terminator(op) || rewrite.module.symbol_name(op).is_some();
+        if plan.replacements.iter().any(|it| is_structure(it.op)) {
             return Outcome::Unproved("it replaces more than values".into());
         }
         if rewrite.is_same_graph() {
@@ -222,7 +124,8 @@ impl<'a> Validator<'a> {
         let (mut first_reason, mut last) = (None, (0, false));
         for reach in REACHES {
             let (ops, weights) = (rewrite.around(reach, reach > 0 && reads(Ops::Users)), builds_weights || reach > 0);
-            if ops.len() > MOST_OPS || (ops.len(), weights) == std::mem::replace(&mut last, (ops.len(), weights)) {
+            let sizes = ops.iter().flat_map(|&op| rewrite.module.result_types(op)).filter_map(|ty| ty.element_count());
+            if reach > 0 && sizes.fold(0, i64::saturating_add) > MOST_WIDE_ELEMENTS || (ops.len(), weights) == std::mem::replace(&mut last, (ops.len(), weights)) {
                 break;
             }
             let why = match self.answer(&rewrite, arm, &rewrite.cut(&ops, weights)) {
@@ -238,7 +141,7 @@ impl<'a> Validator<'a> {
                 break;
             }
         }
-        Outcome::Unproved(first_reason.unwrap_or_else(|| "it has too many ops".into()))
+        Outcome::Unproved(first_reason.unwrap_or_default())
     }
 
     fn proof_of_arm(&mut self, rewrite: &Rewrite<'_>, arm: ArmId) -> Option<BTreeSet<&'static str>> {
@@ -273,6 +176,7 @@ impl<'a> Validator<'a> {
         let Ok(Some(pair)) = ir::verify::verify(before).map_or(Ok(None), |()| Pair::new(library, before, after, rewrite.numerics)) else {
             return Outcome::Unproved("it can't be run apart from the program".into());
         };
+        if std::env::var_os("RW_DUMP").is_some_and(|it| it == *library.rules[arm.rule].name) { eprintln!("{}\n{}", crate::fuzz::report::printed(before), crate::fuzz::report::printed(after)); }
         match self.prover.compare(&pair, entry::parameters(before), &rewrite.rewriter.state.roundings.steps, |_| true) {
             Finding::Proved(solvers) => Outcome::Proved(solvers),
             Finding::LeftOut(why) | Finding::Undecided(why) => Outcome::Unproved(why),

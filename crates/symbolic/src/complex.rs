@@ -10,6 +10,12 @@ impl Terms {
         (self.head(term) == Head::Function(Function::Complex)).then(|| [0, 1].map(|part| self.operands(term)[part]))
     }
 
+    /// Each complex pair as two real ones.
+    pub(crate) fn real_pairs(&self, pairs: &[(Term, Term)]) -> Vec<(Term, Term)> {
+        let parts = |&(a, b): &(Term, Term)| self.parts(a).zip(self.parts(b)).map_or(vec![(a, b)], |(a, b)| a.into_iter().zip(b).collect());
+        pairs.iter().flat_map(parts).collect()
+    }
+
     /// Any term as it must be kept: a complex one as the pair of its parts.
     pub(crate) fn in_parts(&mut self, whole: Term) -> Term {
         if !self.elem(whole).is_complex() {

@@ -1,13 +1,16 @@
 //! Runs the interpreter on unknown inputs, and decides whether two results are equal for all of them.
 //!
 //! A [`Session`] runs programs and gives [`Terms`]. A [`Decider`] takes pairs of those through `normal` forms, a
-//! `search` of their values, the `reals` for a loose rule, and last an SMT [`Solver`].
+//! `search` of their values, a split into `cases`, the `reals` for a loose rule, and last an SMT [`Solver`].
 
+mod cases;
 mod complex;
 mod decide;
+mod doubts;
 mod formula;
 mod loose;
 mod normal;
+mod portfolio;
 mod reals;
 mod search;
 mod session;
@@ -17,7 +20,8 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-pub use decide::{Answer, Decider, Gap, Goal, Witness};
+pub use decide::{Answer, Decider, Goal, Witness};
+pub use portfolio::Gap;
 pub use loose::suspects;
 pub use session::{Run, Session};
 pub use solver::Solver;

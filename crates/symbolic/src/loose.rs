@@ -22,14 +22,9 @@ impl Decider {
     }
 }
 
-fn real_pairs(terms: &Terms, pairs: &[(Term, Term)]) -> Vec<(Term, Term)> {
-    let parts = |&(a, b): &(Term, Term)| terms.parts(a).zip(terms.parts(b)).map_or(vec![(a, b)], |(a, b)| a.into_iter().zip(b).collect());
-    pairs.iter().flat_map(parts).collect()
-}
-
 /// What algebra leaves of a goal. That must hold of the floats themselves, but for the signs of zeros.
 fn beyond_reals(terms: &mut Terms, goal: &Goal, numerics: Numerics) -> Goal {
-    let mut pairs = real_pairs(terms, &goal.pairs);
+    let mut pairs = terms.real_pairs(&goal.pairs);
     let unrounded: FxHashMap<Term, Term> = goal.rounded.iter().copied().collect();
     for replaced in [&FxHashMap::default(), &unrounded].into_iter().dedup() {
         let rewritten = terms.substitute(&pairs.iter().map(|pair| pair.1).collect_vec(), replaced);
@@ -58,7 +53,7 @@ pub fn suspects(terms: &mut Terms, goal: &Goal) -> Vec<Witness> {
     const ROWS: usize = 4096;
     const MOST_PAIRS: usize = 4;
     const OF_EACH_KIND: usize = 3;
-    let (given, pairs) = (terms.all(goal.given.iter().copied()), real_pairs(terms, &goal.pairs));
+    let (given, pairs) = (terms.all(goal.given.iter().copied()), terms.real_pairs(&goal.pairs));
     let mut found = Vec::new();
     for &(a, b) in pairs.iter().filter(|(a, b)| a != b).take(MOST_PAIRS) {
         let mut normalizer = Normalizer::new(terms, Dots::Expanded);

@@ -1,7 +1,8 @@
 //! Whether two terms are one function over the reals.
 //!
 //! Both are evaluated as rational functions at a random point modulo a prime, with every other function replaced by a
-//! hash of its arguments. Different functions of degree d agree there with a chance of d in 2^60.
+//! hash of its arguments. Different functions of degree d agree there with a chance of d in 2^60. A constant that is not
+//! finite is a number like any other that is not known.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -111,10 +112,6 @@ impl Reals<'_> {
         }
     }
 
-    fn is_special(&self, term: Term) -> bool {
-        matches!(self.terms.as_constant(term), Some(Scalar::Float(value)) if !value.is_finite())
-    }
-
     /// The value of `op(x)`, if `term` is that.
     fn inside(&self, op: Unary, term: Term) -> Option<u64> {
         let is_it = self.ignores_domains && self.terms.head(term) == Head::Function(Function::Unary(op));
@@ -151,7 +148,7 @@ impl Reals<'_> {
             Function::Binary(op @ (Maximum | Minimum)) => self.extremum(op, [first, last]),
             Function::Unary(Negate) => subtract(0, a),
             Function::Convert(_) if self.is_widening(self.terms.elem(first), elem) => a,
-            _ if !is_real || self.is_special(first) || self.is_special(last) => return None,
+            _ if !is_real => return None,
             Function::Convert(_) => a,
             Function::Binary(Add) => add(a, b),
             Function::Binary(Subtract) => subtract(a, b),

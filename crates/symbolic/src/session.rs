@@ -128,8 +128,10 @@ impl Session {
     pub fn input(&self, ty: Type) -> Result<Datum, EvalError> {
         let input = self.filled(ty, &mut |terms, elem| terms.variable(elem))?;
         if let Some((stored, quantized)) = input.as_tensor().zip(ty.quantized()) {
-            stored.compare_with(Direction::LT, Scalar::Int(quantized.storage_min)).spoils_run();
-            stored.compare_with(Direction::GT, Scalar::Int(quantized.storage_max)).spoils_run();
+            for (direction, limit) in [(Direction::LT, quantized.storage_min), (Direction::GT, quantized.storage_max)] {
+                let can_pass = stored.elem().int_range().contains(&(i128::from(limit) + if direction == Direction::LT { -1 } else { 1 }));
+                _ = can_pass && stored.compare_with(direction, Scalar::Int(limit)).spoils_run();
+            }
         }
         Ok(input)
     }

@@ -13,11 +13,12 @@ mod widened;
 use interp::{Difference, Numerics, Outcome, Tolerance};
 use ir::ops::{Datum, Grid, Traits};
 use ir::tensor::{Scalar, Tensor};
-use ir::{Module, verify};
+use ir::{FloatKind, Module, verify};
 
 use self::floats::{epsilon, expressed, floats, kind_of, tensors};
 use self::widened::{Widened, asked_rounding, coarsest_rounding, stays_finite, widened, widened_datum};
 use super::executable::Executable;
+use super::subject::types_in;
 
 /// How many times each program is shaken before a difference stands.
 const SHAKES: u64 = 24;
@@ -25,8 +26,8 @@ const SHAKES: u64 = 24;
 /// How many times the spread of the shaken results a difference may be.
 const MARGIN: f64 = 4.0;
 
-/// Anything smaller may be what is left of an underflow.
-const NEGLIGIBLE: f64 = 1e-30;
+/// Anything smaller may be what is left of an underflow, in `f32` and in `f64`.
+const NEGLIGIBLE: [f64; 2] = [1e-30, 1e-290];
 
 /// Whether no input is large enough for two spellings of one function to overflow differently.
 pub fn are_moderate(inputs: &[Datum]) -> bool {
@@ -90,9 +91,11 @@ impl Runs<'_> {
         let wide_inputs: Vec<Datum> = inputs.iter().map(widened_datum).collect();
         wide[..finite].iter().all(|program| stays_finite(program, &wide_inputs, grid)).then_some(())?;
 
+        let is_f64 = |module| types_in(module).filter_map(|ty| kind_of(ty.expressed().elem()?)).all(|kind| kind == FloatKind::F64);
+        let negligible = NEGLIGIBLE[usize::from(is_f64(programs[0]))];
         let mut spread = vec![0.0f64; suspects.len()];
         let stands = |at: usize, spread: f64| match (exact[0][at].is_finite(), exact[1][at].is_finite()) {
-            (true, true) => (exact[0][at] - exact[1][at]).l1_norm() > MARGIN * spread + NEGLIGIBLE,
+            (true, true) => (exact[0][at] - exact[1][at]).l1_norm() > MARGIN * spread + negligible,
             (ours, theirs) => ours != theirs && spread.is_finite(),
         };
         let mut left: Vec<usize> = (0..suspects.len()).filter(|&at| suspects[at] && stands(at, 0.0)).collect();

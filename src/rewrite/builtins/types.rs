@@ -93,8 +93,6 @@ fn holds(wide: Elem, narrow: Elem) -> bool {
                 && magnitude as f64 <= wide.max()
                 && ends.into_iter().all(|end| wide.round(end) == end)
         }
-        _ => {
-            wide.int_range().contains(narrow.int_range().start()) && wide.int_range().contains(narrow.int_range().end())
-        }
+        _ => wide.holds_integers_of(narrow),
     }
 }

@@ -26,8 +26,7 @@ pub(super) fn is_nan(terms: &mut Terms, x: Term) -> Term {
 /// Integers of any two types, by value.
 fn compare_whole(terms: &mut Terms, direction: Direction, a: Term, b: Term) -> Term {
     let (ours, theirs) = (terms.elem(a), terms.elem(b));
-    let holds = |wide: Elem, narrow: Elem| [narrow.int_range().start(), narrow.int_range().end()].iter().all(|end| wide.int_range().contains(end));
-    let common = [ours, theirs, Elem::I64].into_iter().find(|&wide| holds(wide, ours) && holds(wide, theirs));
+    let common = [ours, theirs, Elem::I64].into_iter().find(|wide| wide.holds_integers_of(ours) && wide.holds_integers_of(theirs));
     let [x, y] = [a, b].map(|side| terms.convert(side, common.unwrap_or(U64)));
     let compared = terms.compare(direction, x, y);
     let (signed, outcome) = if ours == U64 { (b, Direction::GT) } else { (a, Direction::LT) };

@@ -191,7 +191,7 @@ impl Replacement {
     }
 
     #[inline]
-    pub(super) fn keeps_op(&self, module: &ir::Module) -> bool {
+    pub fn keeps_op(&self, module: &ir::Module) -> bool {
         self.new_values().iter().any(|&value| module.definition(value) == Some(self.op))
     }
 }

@@ -183,7 +183,8 @@ impl<'r, 'm> Interpreter<'r, 'm> {
                 return Err(EvalError::Unsupported("jumps in a way that the interpreter does not know".into()));
             };
             self.take_turn()?;
-            let (target, passed) = &block.exit.targets[taken(self.module, jump, &yielded)?];
+            let taken = taken(self.module, jump, &yielded).inspect_err(|_| self.failed_at = Some(jump))?;
+            let (target, passed) = &block.exit.targets[taken];
             (block, arguments) = (&region.blocks[*target], yielded[passed.clone()].to_vec());
         }
     }

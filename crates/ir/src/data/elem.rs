@@ -96,6 +96,11 @@ impl Elem {
         if self.is_unsigned() { ((value as u64) << unused >> unused) as i64 } else { value << unused >> unused }
     }
 
+    /// For two integer or boolean types.
+    pub fn holds_integers_of(self, other: Elem) -> bool {
+        self.int_range().contains(other.int_range().start()) && self.int_range().contains(other.int_range().end())
+    }
+
     /// The values of an integer or boolean type.
     pub fn int_range(self) -> std::ops::RangeInclusive<i128> {
         let count = 1i128 << self.bits().min(64);

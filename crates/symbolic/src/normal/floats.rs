@@ -51,9 +51,10 @@ impl Normalizer<'_> {
                 let operand = self.normal(first, zeros);
                 self.negated_if(operand, true)
             }
-            Function::Unary(Unary::Abs) => {
+            Function::Unary(even @ (Unary::Abs | Unary::Cos | Unary::Cosh)) => {
                 let (size, _) = self.normal_unsigned(first, Zeros::Alike);
-                self.terms.unary(Unary::Abs, size)
+                let is_idle = even == Unary::Abs && self.terms.head(size) == self.terms.head(term);
+                if is_idle { size } else { self.terms.unary(even, size) }
             }
             Function::Convert(to) => {
                 let (size, is_negative) = self.normal_unsigned(first, zeros);

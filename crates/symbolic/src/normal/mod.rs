@@ -80,7 +80,7 @@ impl<'t> Normalizer<'t> {
         use Binary::*;
         let elem = self.terms.elem(term);
         match self.terms.head(term) {
-            Head::Dot if self.dots == Dots::Expanded => {
+            Head::Dot if self.dots == Dots::Expanded || elem.is_complex() => {
                 let sum = self.sum_of_products(term);
                 self.normal(sum, zeros)
             }

@@ -21,6 +21,19 @@ fn converted(x: &str, from: FloatKind, to: FloatKind) -> String {
     if carrier(from) == carrier(to) { x.into() } else { format!("((_ to_fp {}) RNE {x})", widths(to)) }
 }
 
+/// What is known of the result of a function that is left uninterpreted.
+pub(super) fn axiom(function: Function, kind: FloatKind, operands: &[&str], result: &str) -> Option<String> {
+    let (a, b) = (operands[0], operands[operands.len() - 1]);
+    match function {
+        _ if !kind.has_nan() => None,
+        Function::Unary(Unary::Exp) if kind.has_infinity() => Some(format!("(ite (fp.isNaN {a}) (fp.isNaN {result}) (fp.isPositive {result}))")),
+        Function::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide) => {
+            Some(format!("(=> (or (fp.isNaN {a}) (fp.isNaN {b})) (fp.isNaN {result}))"))
+        }
+        _ => None,
+    }
+}
+
 impl Encoder {
     /// The element that has these bits.
     pub(super) fn decoded(&mut self, elem: Elem, bits: &str) -> String {

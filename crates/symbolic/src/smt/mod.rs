@@ -17,11 +17,12 @@ use itertools::Itertools;
 use crate::formula::{Formula, Node};
 use crate::terms::{Head, commutes, scalar_of};
 
-/// Whether the solver is told what the arithmetic of floats does. Many a question about indices needs none of it.
+/// What the solver is told of the arithmetic of floats. Many a question about indices needs none of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arithmetic {
-    Exact,
-    Uninterpreted,
+    All,
+    OnlySums,
+    None,
 }
 
 /// An expression, and the type that it stands for. A complex number has two, and a list one for each item.
@@ -133,8 +134,9 @@ impl Encoder {
             }
             (Function::Bitcast(_), _) => Some(self.decoded(result, names[0])),
             (Function::Convert(Elem::Float(to)), _) => self.convert_to_float(first, to, names[0]),
-            (Function::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide), Elem::Float(_))
-                if self.arithmetic == Arithmetic::Uninterpreted => None,
+            (Function::Binary(Binary::Add | Binary::Subtract), Elem::Float(_)) if self.arithmetic == Arithmetic::None => None,
+            (Function::Binary(Binary::Multiply | Binary::Divide) | Function::Unary(Unary::Sqrt), Elem::Float(_))
+                if self.arithmetic != Arithmetic::All => None,
             (_, Elem::Float(kind)) => self.on_floats(function, kind, &names),
             _ => integers::function(function, first, &names),
         }
@@ -155,14 +157,16 @@ impl Encoder {
             self.line(format!("(declare-fun f{index} ({sorts}) {})", sort(elem)));
         }
         let name = self.define(elem, format!("(f{index} {})", operands.iter().map(|(name, _)| name).join(" ")));
-        match (node.head, &operands[..]) {
-            (Head::Function(function), [(a, _), (b, _)]) if commutes(function) => {
-                self.line(format!("(assert (= {name} (f{index} {b} {a})))"));
-            }
-            (Head::Function(Function::Unary(Unary::Exp)), [(x, Elem::Float(kind))]) if kind.has_infinity() => {
-                self.line(format!("(assert (ite (fp.isNaN {x}) (fp.isNaN {name}) (fp.isPositive {name})))"));
-            }
-            _ => {}
+        if let (Head::Function(function), [(a, _), (b, _)], false) = (node.head, &operands[..], node.elem.is_complex())
+            && commutes(function)
+        {
+            self.line(format!("(assert (= {name} (f{index} {b} {a})))"));
+        }
+        if let (Head::Function(function), Elem::Float(kind)) = (node.head, node.elem)
+            && operands.len() == node.operands.len()
+        {
+            let names = operands.iter().map(|(name, _)| name.as_str()).collect_vec();
+            floats::axiom(function, kind, &names, &name).into_iter().for_each(|axiom| self.line(format!("(assert {axiom})")));
         }
         (name, elem)
     }
