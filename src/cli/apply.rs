@@ -12,7 +12,7 @@ use super::execution::{Execution, mention_opaque};
 use super::format::Format;
 use super::input::Input;
 use super::rules::Choice;
-use super::solvers::Solvers;
+use super::solvers::{self, Solvers};
 use super::watch::Watch;
 use super::{terminal, validation};
 use crate::driver::{Audit, Progress, Rules};
@@ -71,7 +71,7 @@ impl Args {
         let (rules, mut programs) = self.load()?;
         let before = count(&programs);
         let mut watcher = self.watch.start(&programs);
-        let decider = self.prove.then(|| self.solvers.decider()).transpose()?;
+        let decider = self.prove.then(|| self.solvers.decider(solvers::FOR_A_REWRITE)).transpose()?;
         let mut validator = decider.as_ref().map(|decider| Validator::new(Prover::new(&rules.library, decider)));
         let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| {
             watcher.see(rewriter, arm, plan);

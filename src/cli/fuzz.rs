@@ -108,9 +108,13 @@ impl Chosen {
         let library = &*self.library;
         let of_name = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| {
             let folder = Path::new(&library.files[*file].source.name).with_extension("");
-            let is_ours = |other: &FileId| other == file || Path::new(&library.files[*other].source.name).starts_with(&folder);
+            let is_ours =
+                |other: &FileId| other == file || Path::new(&library.files[*other].source.name).starts_with(&folder);
             let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
-            files.flat_map(|file| library.rules_and_facts_of(file)).chain(stages.iter().flat_map(Stage::rules).copied()).collect_vec()
+            files
+                .flat_map(|file| library.rules_and_facts_of(file))
+                .chain(stages.iter().flat_map(Stage::rules).copied())
+                .collect_vec()
         };
         self.names.iter().zip(&self.selected).flat_map(of_name).unique().collect()
     }

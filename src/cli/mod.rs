@@ -29,8 +29,8 @@ mod rules;
 mod run;
 mod solvers;
 mod terminal;
-mod validation;
 mod test;
+mod validation;
 mod watch;
 
 use std::process::ExitCode;

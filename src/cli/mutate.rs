@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::rules::Settings;
-use super::solvers::Solvers;
+use super::solvers::{self, Solvers};
 use super::{fuzz, output, terminal};
 use crate::error::Error;
 use crate::fuzz::mutate::{self, Fate, Mutant, Trial};
@@ -104,17 +104,22 @@ impl Args {
             return Ok(());
         }
         let lies = outcomes.iter().filter(|(fate, _)| matches!(fate, Fate::Killed | Fate::KilledLate)).count();
-        terminal::say(format_args!("{all} mutants: {} are proved, and the fuzzer kills {lies} of those", outcomes.len()));
+        terminal::say(format_args!(
+            "{all} mutants: {} are proved, and the fuzzer kills {lies} of those",
+            outcomes.len()
+        ));
         if lies == 0 { Ok(()) } else { Err(Error::failed_check([])) }
     }
 
     fn only_proved(&self, library: &Library, mutants: Vec<Mutant>) -> Result<Vec<Mutant>, Error> {
-        let (decider, bar) = (self.solvers.decider()?, ProgressBar::new(mutants.len() as u64));
+        let (decider, bar) = (self.solvers.decider(solvers::FOR_A_RULE)?, ProgressBar::new(mutants.len() as u64));
         let is_proved = |mutant: &Mutant| {
             bar.inc(1);
             let (arms, prover) = (mutant.arms(library), Prover::new(library, &decider));
             let may_be = |&arm: &usize| prover.is_elementwise(ArmId { rule: mutant.rule, arm });
-            let Some((library, rule)) = arms.iter().any(may_be).then(|| mutant.compile(library, &self.settings.values)).flatten() else {
+            let Some((library, rule)) =
+                arms.iter().any(may_be).then(|| mutant.compile(library, &self.settings.values)).flatten()
+            else {
                 return false;
             };
             let prover = Prover::new(&library, &decider);

@@ -75,7 +75,7 @@ enum Required {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (started, decider) = (Instant::now(), self.solvers.decider()?);
+        let (started, decider) = (Instant::now(), self.solvers.decider(solvers::FOR_A_RULE)?);
         let chosen = fuzz::Chosen::load(&self.rules, &self.settings)?;
         let (library, (index, count)) = (&*chosen.library, self.shard.unwrap_or((1, 1)));
         let rules = chosen.rules().into_iter().skip(index - 1).step_by(count).collect_vec();
@@ -90,9 +90,7 @@ impl Args {
         let bar = fuzz::progress_bar(rules.len());
         let prove = |&rule: &usize| {
             bar.set_message(library.rules[rule].name.clone());
-            let t0 = Instant::now();
             let report = prover.rule(rule, fuzzer, !self.no_fuzz);
-            if std::env::var_os("RW_DEBUG").is_some() { eprintln!("TIME {:.1} {}", t0.elapsed().as_secs_f64(), library.rules[rule].name); }
             bar.inc(1);
             report
         };
@@ -111,8 +109,13 @@ impl Args {
         };
         let weak = reports.iter().filter(|report| (Verdict::Unknown..least).contains(&report.verdict()));
         let weak = weak.map(|report| format!("`{}`", library.rules[report.fuzzed.rule].name)).join(", ");
-        let weak = Some(Diagnostic::error(format!("weaker than `{}`: {weak}", least.name()))).filter(|_| !weak.is_empty());
-        if weak.is_none() && reports.iter().all(|report| report.passes(library)) { Ok(()) } else { Err(Error::failed_check(weak)) }
+        let weak =
+            Some(Diagnostic::error(format!("weaker than `{}`: {weak}", least.name()))).filter(|_| !weak.is_empty());
+        if weak.is_none() && reports.iter().all(|report| report.passes(library)) {
+            Ok(())
+        } else {
+            Err(Error::failed_check(weak))
+        }
     }
 
     fn show(&self, library: &Library, report: &Report, saver: &mut Saver<'_>) -> Result<(), Error> {
@@ -139,7 +142,9 @@ impl Args {
         if !self.json {
             return Ok(());
         }
-        let arm = |(proof, tally): (&Proof, &tally::Tally)| arm_json(proof, Some(tally).filter(|_| report.is_fuzzed), rule.numerics);
+        let arm = |(proof, tally): (&Proof, &tally::Tally)| {
+            arm_json(proof, Some(tally).filter(|_| report.is_fuzzed), rule.numerics)
+        };
         let line = json!({
             "rule": rule.name,
             "file": rule.span.map(|span| &library.files[span.file].source.name),
@@ -176,7 +181,9 @@ fn arm_json(proof: &Proof, tally: Option<&tally::Tally>, numerics: interp::Numer
 fn summary(reports: &[Report], elapsed: Duration) -> String {
     let counted = |verdicts: Vec<Verdict>, thing: &str| {
         let counts = verdicts.iter().sorted().rev().dedup_with_count();
-        let counts = counts.map(|(count, &verdict)| format!("{count} {}", if verdict == Verdict::Counterexample { "wrong" } else { verdict.name() }));
+        let counts = counts.map(|(count, &verdict)| {
+            format!("{count} {}", if verdict == Verdict::Counterexample { "wrong" } else { verdict.name() })
+        });
         format!("{} {thing}{}: {}", verdicts.len(), if verdicts.len() == 1 { "" } else { "s" }, counts.format(", "))
     };
     let arms = reports.iter().flat_map(|report| &report.arms).map(Proof::verdict).collect();

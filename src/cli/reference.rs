@@ -52,8 +52,21 @@ fn cell(text: &str) -> String {
     text.split_whitespace().join(" ").replace('|', "\\|")
 }
 
+/// The recorded verdict of a bundled rule.
+fn verdict(file: &str, rule: &str) -> &'static str {
+    let rows = include_str!("../../rules/verdicts.tsv").lines().filter_map(|line| line.split('\t').collect_array());
+    rows.filter(|[own_file, own, _]| (*own_file, *own) == (file, rule))
+        .map(|[.., verdict]| verdict)
+        .next()
+        .unwrap_or("none yet")
+}
+
 fn write_rules(out: &mut dyn Write, library: &Library) -> io::Result<()> {
-    writeln!(out, "# Bundled rules\n\n`rewright reference rules` writes this page from the files in `rules/`.")?;
+    writeln!(
+        out,
+        "# Bundled rules\n\n`rewright reference rules` writes this page from the files in `rules/`. A verdict is that of"
+    )?;
+    writeln!(out, "[`rewright prove`](proving.md) with z3, which `bench/proofs.py` has recorded.")?;
     for (id, file) in library
         .files
         .iter()
@@ -70,7 +83,7 @@ fn write_rules(out: &mut dyn Write, library: &Library) -> io::Result<()> {
             writeln!(out, "\n`{name}:{}`: {}", step.name.replace('_', "-"), step.doc.split_whitespace().join(" "))?;
         }
         if !rules.is_empty() {
-            writeln!(out, "\n| Rule | Numerics | What it does |\n|---|---|---|")?;
+            writeln!(out, "\n| Rule | Numerics | Verdict | What it does |\n|---|---|---|---|")?;
         }
         for rule in rules.iter().map(|&rule| &library.rules[rule]) {
             let level = rule
@@ -78,7 +91,7 @@ fn write_rules(out: &mut dyn Write, library: &Library) -> io::Result<()> {
                 .as_ref()
                 .map_or(rule.numerics.to_string(), |why| format!("changes results: {}", cell(why)));
             let level = if rule.fact().is_some() { "a fact".into() } else { level };
-            writeln!(out, "| `{}` | {level} | {} |", rule.name, cell(&rule.doc))?;
+            writeln!(out, "| `{}` | {level} | {} | {} |", rule.name, verdict(name, &rule.name), cell(&rule.doc))?;
         }
     }
     Ok(())

@@ -7,9 +7,12 @@ use ir::diagnostic::{Diagnostic, Severity};
 use symbolic::{Decider, Solver};
 
 use crate::error::Error;
-use crate::prove::DEFAULT_TIMEOUT;
 
-const HOW_TO_INSTALL: &str = "`pip install z3-solver` or `apt install z3` puts one on the PATH, and cvc5 and Bitwuzla will do too";
+pub const FOR_A_RULE: Duration = Duration::from_secs(10);
+pub const FOR_A_REWRITE: Duration = Duration::from_secs(2);
+
+const HOW_TO_INSTALL: &str =
+    "`pip install z3-solver` or `apt install z3` puts one on the PATH, and cvc5 and Bitwuzla will do too";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solvers")]
@@ -18,7 +21,7 @@ pub struct Solvers {
     #[arg(long, value_name = "NAME", value_parser = names())]
     solver: Vec<Option<&'static str>>,
 
-    /// How long one solver gets for one question [default: 10]
+    /// How long one solver gets for one question [default: 10 for a rule, and 2 for one rewrite]
     #[arg(long, value_name = "SECONDS", value_parser = super::fuzz::seconds)]
     timeout: Option<Duration>,
 }
@@ -29,15 +32,16 @@ fn names() -> impl TypedValueParser<Value = Option<&'static str>> {
 }
 
 impl Solvers {
-    pub fn decider(&self) -> Result<Decider, Error> {
+    pub fn decider(&self, timeout: Duration) -> Result<Decider, Error> {
         let named = |name| {
-            Solver::on_path(name).ok_or_else(|| Diagnostic::error(format!("`{name}` is not on the PATH")).help(HOW_TO_INSTALL))
+            Solver::on_path(name)
+                .ok_or_else(|| Diagnostic::error(format!("`{name}` is not on the PATH")).help(HOW_TO_INSTALL))
         };
         let solvers = match self.solver.is_empty() {
             true => Solver::NAMES.into_iter().filter_map(Solver::on_path).collect(),
             false => self.solver.iter().flatten().copied().map(named).collect::<Result<_, _>>()?,
         };
-        Ok(Decider::new(solvers, self.timeout.unwrap_or(DEFAULT_TIMEOUT)))
+        Ok(Decider::new(solvers, self.timeout.unwrap_or(timeout)))
     }
 }
 

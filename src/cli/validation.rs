@@ -18,14 +18,16 @@ pub fn check(library: &Library, validator: &mut Validator<'_>) -> Result<(), Err
     let finding = Finding { library, rule, arm: arm.arm, tally: &tally };
     terminal::report([&finding.headline()]);
     finding.details().into_iter().for_each(terminal::say);
-    let report = Diagnostic::error(format!("rewrite {number} is refuted, by the rule `{}` on the ops above", rule.name));
+    let report =
+        Diagnostic::error(format!("rewrite {number} is refuted, by the rule `{}` on the ops above", rule.name));
     Err(Error::failed_check([report.help(format!("`--max-rewrites {}` stops just before it", number - 1))]))
 }
 
 pub fn summarize(library: &Library, validator: &Validator<'_>) {
     let wanting = validator.unproved.iter().filter(|((_, why), _)| *why == Gap::NeedsSolver.to_string());
     terminal::report(&solvers::wanted(wanting.map(|(_, count)| count).sum(), "rewrites"));
-    let by = Some(validator.solvers.iter().join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(", some by {it}"));
+    let by =
+        Some(validator.solvers.iter().join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(", some by {it}"));
     let (proved, all) = (validator.proved, validator.rewrites());
     terminal::say(format_args!("{proved} of {all} rewrites are proved for all inputs{}", by.unwrap_or_default()));
     for ((rule, why), count) in validator.unproved.iter().sorted_by_key(|(_, count)| std::cmp::Reverse(**count)) {

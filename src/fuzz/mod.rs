@@ -4,7 +4,7 @@
 //! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
 
 pub mod coverage;
-mod data;
+pub mod data;
 pub mod entry;
 pub mod executable;
 mod exhaustive;

@@ -241,7 +241,9 @@ impl<'a> Subject<'a> {
         let program = Generated { inputs: entry::parameters(&before).to_vec(), ..Generated::default() };
         let mut after = before.clone();
         match self.rewrite(&mut Rewriter::new(self.library, &mut after), &program) {
-            Ok(Try::Fired(matched, ..)) => Some(Case { matched, ..Case::new(Source::Pattern, before, program, Ok(after)) }),
+            Ok(Try::Fired(matched, ..)) => {
+                Some(Case { matched, ..Case::new(Source::Pattern, before, program, Ok(after)) })
+            }
             Ok(Try::Missed(_)) => None,
             Err(fault) => Some(Case::new(Source::Pattern, before, program, Err(fault))),
         }

@@ -24,7 +24,8 @@ const HITS_PER_PROGRAM: usize = 4;
 impl Prover<'_> {
     pub(super) fn on_programs(&self, subject: &Subject<'_>, seed: u64) -> Refutable<Bounded> {
         // The formats without infinities obey none of the laws of floats, and a long sum of them is beyond a solver.
-        let subject = subject.narrowed(subject.numerics, Elems::such_that(|it| it.float_kind().is_none_or(|kind| kind.has_infinity())));
+        let subject = subject
+            .narrowed(subject.numerics, Elems::such_that(|it| it.float_kind().is_none_or(|kind| kind.has_infinity())));
         let seed = mix(mix_text(seed, &subject.rule().name), subject.id.arm as u64);
         let (mut search, mut bounded) = (Search::new(&subject, seed, Corpus::default()), Bounded::default());
         search.queue = subject.plain_examples();
@@ -49,10 +50,7 @@ impl Prover<'_> {
                 }
                 Finding::Differs(shown) => return Err(Box::new(Refutation { case, wrong: Wrong::Differs(shown) })),
                 Finding::LeftOut(why) => *bounded.left_out.entry(why).or_default() += 1,
-                Finding::Undecided(why) => {
-                    if std::env::var_os("RW_DEBUG").is_some() { eprintln!("UNDECIDED {} {} {why}\n{}\n{}", subject.rule().name, subject.id.arm, crate::fuzz::report::printed(&case.before), crate::fuzz::report::printed(case.after.as_ref().ok().unwrap())); }
-                    bounded.undecided = Some(why)
-                }
+                Finding::Undecided(why) => bounded.undecided = Some(why),
             }
             if bounded.programs == self.programs || bounded.undecided.is_some() {
                 break;
@@ -66,16 +64,20 @@ impl Prover<'_> {
             let mut module = case.before.clone();
             let mut rewriter = Rewriter::new(self.library, &mut module);
             let plan = rewriter.rewrite(subject.id, *case.matched.first()?).ok()??;
-            match Validator::new(Prover::new(self.library, self.decider)).validate(&rewriter, subject.id, &plan, false) {
+            match Validator::new(Prover::new(self.library, self.decider)).validate(&rewriter, subject.id, &plan, false)
+            {
                 Outcome::Proved(solvers) => Some(Finding::Proved(solvers)),
                 _ => None,
             }
         };
         // Only the plan knows what the constants of a loose rule were before they were rounded.
-        if subject.numerics != Numerics::Exact && let Some(proved) = of_rewrite() {
+        if subject.numerics != Numerics::Exact
+            && let Some(proved) = of_rewrite()
+        {
             return proved;
         }
-        let is_rewritten = |op: ir::Op| subject.arm().is_none() || case.matched.contains(&op) || op.index() >= case.before.op_bound();
+        let is_rewritten =
+            |op: ir::Op| subject.arm().is_none() || case.matched.contains(&op) || op.index() >= case.before.op_bound();
         match self.compare(pair, &case.inputs, &[], is_rewritten) {
             left_out @ Finding::LeftOut(_) if subject.numerics == Numerics::Exact => of_rewrite().unwrap_or(left_out),
             Finding::Undecided(_) if subject.numerics != Numerics::Exact && hides_sizes(&case.before) => {
@@ -87,5 +89,7 @@ impl Prover<'_> {
 }
 
 fn builds_composites(case: &Case) -> bool {
-    case.after.iter().any(|after| after.all_ops().any(|op| op.index() >= case.before.op_bound() && after.def(op).has(Traits::COMPOSITE)))
+    case.after.iter().any(|after| {
+        after.all_ops().any(|op| op.index() >= case.before.op_bound() && after.def(op).has(Traits::COMPOSITE))
+    })
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::time::Duration;
 
 use draw::Elems;
 use indexmap::IndexSet;
@@ -14,7 +15,7 @@ use ir::tensor::{Scalar, Tensor, Term};
 use ir::{Elem, Module, Type, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use symbolic::{Answer, Gap, Goal, Run, Session, Witness};
+use symbolic::{Answer, Decider, Gap, Goal, Run, Session, Witness};
 
 use super::fragment::Fragment;
 use super::instances::{Instance, Typing};
@@ -31,8 +32,8 @@ use crate::rewrite::{Fault, Forks, Frames, Rewriter, Tracer, expand_with, is_kno
 
 const MOST_PATHS: usize = 4096;
 
-/// After this many types have timed out, the rest are not tried.
-const MOST_TIMEOUTS: usize = 1;
+/// A search that runs out of these starts again, and forks again.
+const EXPECTED_MATCHES: usize = 16;
 
 /// What tracing an arm on one instance came to.
 #[derive(Default)]
@@ -71,8 +72,10 @@ impl Prover<'_> {
         }
         // The usual types make the most useful counterexamples.
         let order: Vec<Elem> = Elems::ALL.iter().collect();
-        instances.sort_by_cached_key(|(_, typing)| typing.iter().map(|ty| order.iter().position(|&it| Some(it) == ty.elem())).max());
-        let (mut proof, mut timeouts) = (Elementwise::default(), 0);
+        instances.sort_by_cached_key(|(_, typing)| {
+            typing.iter().map(|ty| order.iter().position(|&it| Some(it) == ty.elem())).max()
+        });
+        let (mut proof, alone) = (Elementwise::default(), Decider::new(Vec::new(), Duration::ZERO));
         for (sketch, typing) in instances {
             let Some(instance) = sketch.build(self.library, &typing, |_| None) else { continue };
             let (bench, mut module) = Bench::new(subject, sketch, instance);
@@ -81,21 +84,20 @@ impl Prover<'_> {
                 Ok(traces) => traces,
                 Err(why) => return beyond(&why),
             };
-            let answer = match timeouts {
-                MOST_TIMEOUTS => None,
-                _ => Some(self.decider.decide(&mut bench.session.terms(), &traces.goals, subject.numerics)),
-            };
-            bench.try_to_refute(sketch, &typing, &traces, answer.as_ref())?;
+            // One time-out settles the verdict, and each further one would take as long.
+            let has_timed_out = proof.open.contains_key(&Gap::TimedOut.to_string());
+            let decider = if has_timed_out { &alone } else { self.decider };
+            let answer = decider.decide(&mut bench.session.terms(), &traces.goals, subject.numerics);
+            bench.try_to_refute(sketch, &typing, &traces, &answer)?;
             let types = typing.iter().filter_map(|ty| ty.elem()).collect_vec();
             proof.facts.extend(traces.facts);
             match answer {
-                Some(Answer::Holds(solvers)) => proof.add_proved(&types, solvers),
-                Some(Answer::Fails(_)) => return beyond(&traces.skipped.map_or(unreproduced(subject.numerics), Into::into)),
-                Some(Answer::Open(gap)) => {
-                    timeouts += usize::from(gap == Gap::TimedOut);
-                    proof.add_open(&types, gap.to_string());
+                Answer::Holds(solvers) => proof.add_proved(&types, solvers),
+                Answer::Fails(_) => return beyond(&traces.skipped.map_or(unreproduced(subject.numerics), Into::into)),
+                Answer::Open(Gap::NeedsSolver) if has_timed_out => {
+                    proof.add_open(&types, "the solver was not asked again".into())
                 }
-                None => proof.add_open(&types, "not tried, after other types timed out".into()),
+                Answer::Open(gap) => proof.add_open(&types, gap.to_string()),
             }
         }
         Ok(Some(proof))
@@ -103,7 +105,11 @@ impl Prover<'_> {
 }
 
 impl<'b> Bench<'b> {
-    fn new(subject: &'b Subject<'b>, sketch: &Sketch<'_>, Instance { module, values }: Instance) -> (Bench<'b>, Module) {
+    fn new(
+        subject: &'b Subject<'b>,
+        sketch: &Sketch<'_>,
+        Instance { module, values }: Instance,
+    ) -> (Bench<'b>, Module) {
         let session = Rc::new(Session::new(subject.numerics));
         let variable = |(node, &value): (&Node<'_>, &Value)| {
             let elem = module.ty(value).elem().filter(|_| matches!(node, Node::Input | Node::Splat))?;
@@ -140,31 +146,52 @@ impl<'b> Bench<'b> {
         let argument = |input: &Value| {
             let variable = || self.variables[self.values.iter().position(|value| value == input)?];
             let (term, ty) = (splats.get(input).copied().or_else(variable)?, module.ty(*input));
-            Some(self.session.tensor(ty.elem()?, ty.static_shape().filter(|_| ty.element_count() == Some(1))?, vec![term]).into())
+            Some(
+                self.session
+                    .tensor(ty.elem()?, ty.static_shape().filter(|_| ty.element_count() == Some(1))?, vec![term])
+                    .into(),
+            )
         };
-        programs::run(&self.session, &program, &inputs.iter().map(argument).collect::<Option<Vec<_>>>().ok_or(NOT_ELEMENTWISE)?)
+        programs::run(
+            &self.session,
+            &program,
+            &inputs.iter().map(argument).collect::<Option<Vec<_>>>().ok_or(NOT_ELEMENTWISE)?,
+        )
     }
 
     fn elements(&self, run: &Run) -> Vec<Term> {
-        run.outcome.results.iter().filter_map(Datum::as_tensor).flat_map(|result| self.session.elements(result)).collect()
+        run.outcome
+            .results
+            .iter()
+            .filter_map(Datum::as_tensor)
+            .flat_map(|result| self.session.elements(result))
+            .collect()
     }
 
     /// Fails with why the arm is beyond tracing.
     fn trace(&self, sketch: &Sketch<'_>, module: &mut Module) -> Result<Traces, String> {
         let (arm, is_fact) = (self.library().arm(self.subject.id), self.subject.rule().fact().is_some());
         let splats = sketch.nodes.iter().zip(&self.values).zip(&self.variables);
-        let splats: FxHashMap<Value, Term> =
-            splats.filter_map(|((node, &value), variable)| Some((value, variable.filter(|_| matches!(node, Node::Splat))?))).collect();
+        let splats: FxHashMap<Value, Term> = splats
+            .filter_map(|((node, &value), variable)| Some((value, variable.filter(|_| matches!(node, Node::Splat))?)))
+            .collect();
         let (mut whole, mut elements) = (None, FxHashMap::default());
         if arm.reads_facts || is_fact {
             // Literals alone may make it undefined, and then there is nothing to prove.
-            let Ok(run) = self.run(module, &self.values, &splats) else { return Err("a part of its pattern can't be run".into()) };
+            let Ok(run) = self.run(module, &self.values, &splats) else {
+                return Err("a part of its pattern can't be run".into());
+            };
             elements.extend(self.values.iter().copied().zip(self.elements(&run)));
             whole = Some(run);
         }
-        let (mut rewriter, mut traces, mut forks) = (Rewriter::new(self.library(), module), Traces::default(), Forks::default());
+        let (mut rewriter, mut traces, mut forks) =
+            (Rewriter::new(self.library(), module), Traces::default(), Forks::default());
         for _ in 0..MOST_PATHS {
-            let tracer = Tracer { splats: splats.clone(), elements: elements.clone(), ..Tracer::new(Rc::clone(&self.session), forks) };
+            let tracer = Tracer {
+                splats: splats.clone(),
+                elements: elements.clone(),
+                ..Tracer::new(Rc::clone(&self.session), forks)
+            };
             rewriter.state.tracer = Some(Box::new(tracer));
             let mut found = Vec::new();
             let searched = match whole.as_ref().filter(|_| is_fact) {
@@ -176,15 +203,25 @@ impl<'b> Bench<'b> {
                 return Err(why.into());
             }
             // A rule must not fault, so no constants may lead here.
-            found.extend(searched.is_err().then(|| Ok(self.impossible(&tracer))).filter(|_| !tracer.is_impossible.get()));
+            found.extend(
+                searched.is_err().then(|| Ok(self.impossible(&tracer))).filter(|_| !tracer.is_impossible.get()),
+            );
             for goal in found {
                 let goal = goal?;
-                if !traces.goals.iter().rev().take(8).any(|known| (&known.given, &known.pairs) == (&goal.given, &goal.pairs)) {
+                if !traces
+                    .goals
+                    .iter()
+                    .rev()
+                    .take(8)
+                    .any(|known| (&known.given, &known.pairs) == (&goal.given, &goal.pairs))
+                {
                     traces.goals.push(goal);
                 }
             }
             traces.skipped = traces.skipped.or(tracer.skipped.get());
-            traces.facts.extend(tracer.facts.take().into_iter().map(|(fact, ..)| self.library().rules[fact].name.clone()));
+            traces
+                .facts
+                .extend(tracer.facts.take().into_iter().map(|(fact, ..)| self.library().rules[fact].name.clone()));
             forks = tracer.forks.into_inner();
             if !forks.advance() {
                 return Ok(traces);
@@ -207,7 +244,7 @@ impl<'b> Bench<'b> {
     ) -> Result<bool, Box<Fault>> {
         let old = self.values[self.values.len() - 1];
         let Some(root) = rewriter.module.definition(old) else { return Ok(false) };
-        rewriter.each_match(self.subject.id, root, 1, |rewriter| {
+        rewriter.each_match(self.subject.id, root, EXPECTED_MATCHES, |rewriter| {
             let plan = rewriter.plan()?;
             let tracer = rewriter.state.tracer.as_mut().expect("it was set");
             let built = std::mem::replace(&mut tracer.splats, splats.clone());
@@ -230,7 +267,12 @@ impl<'b> Bench<'b> {
     }
 
     /// A case of a fact is right if no path leads to a claim that is false.
-    fn trace_case(&self, rewriter: &mut Rewriter<'_>, whole: &Run, found: &mut Vec<Result<Goal, String>>) -> Result<bool, Box<Fault>> {
+    fn trace_case(
+        &self,
+        rewriter: &mut Rewriter<'_>,
+        whole: &Run,
+        found: &mut Vec<Result<Goal, String>>,
+    ) -> Result<bool, Box<Fault>> {
         let (case, value) = (self.library().arm(self.subject.id), self.values[self.values.len() - 1]);
         let element = self.elements(whole).pop().zip(rewriter.module.ty(value).elem());
         let Some(element) = element.map(|(term, elem)| Tracer::scalar(elem, term)) else { return Ok(false) };
@@ -251,10 +293,10 @@ impl<'b> Bench<'b> {
     }
 
     /// Has the judge look at what the decider found and, for a loose rule, at where its floats are furthest apart.
-    fn try_to_refute(&self, sketch: &Sketch<'_>, typing: &[Type], traces: &Traces, answer: Option<&Answer>) -> Refutable<()> {
-        let mut witnesses = if let Some(Answer::Fails(witness)) = answer { vec![witness.clone()] } else { Vec::new() };
+    fn try_to_refute(&self, sketch: &Sketch<'_>, typing: &[Type], traces: &Traces, answer: &Answer) -> Refutable<()> {
+        let mut witnesses = if let Answer::Fails(witness) = answer { vec![witness.clone()] } else { Vec::new() };
         for goal in traces.goals.iter().filter(|_| self.subject.numerics != Numerics::Exact) {
-            witnesses.extend(symbolic::suspects(&mut self.session.terms(), goal));
+            witnesses.extend(symbolic::suspects(&mut self.session.terms(), goal, self.subject.numerics));
         }
         // A fact knows all about a constant, and may know nothing of an argument.
         let fixes_inputs = !traces.facts.is_empty() || self.subject.rule().fact().is_some();
@@ -262,7 +304,13 @@ impl<'b> Bench<'b> {
         witnesses.iter().find_map(refutation).map_or(Ok(()), |refutation| Err(Box::new(refutation)))
     }
 
-    fn reproduce(&self, sketch: &Sketch<'_>, typing: &[Type], witness: &Witness, fixes_inputs: bool) -> Option<Refutation> {
+    fn reproduce(
+        &self,
+        sketch: &Sketch<'_>,
+        typing: &[Type],
+        witness: &Witness,
+        fixes_inputs: bool,
+    ) -> Option<Refutation> {
         let element = |node: usize| {
             let value = value_in(witness, &self.session.terms(), self.variables[node]?);
             Some(Tensor::scalar(typing[node].elem()?, value).splat(typing[node].shape()?))

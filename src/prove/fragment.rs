@@ -66,7 +66,9 @@ impl<'m> Fragment<'m> {
         let (source, mut module, mut mapping) = (self.source, Module::new(&self.source.registry), Mapping::default());
         let block = module.create_block(&inputs.iter().map(|&input| source.ty(input)).collect_vec());
         mapping.extend(inputs.iter().copied().zip(module.arguments(block).iter().copied()));
-        let copy_of = |mapping: &Mapping, value| Some(self.resolve(value)).filter(|&it| mapping.contains(it)).map(|it| mapping.get(it));
+        let copy_of = |mapping: &Mapping, value| {
+            Some(self.resolve(value)).filter(|&it| mapping.contains(it)).map(|it| mapping.get(it))
+        };
         let mut symbols = IndexSet::new();
         for &op in &self.ops {
             for used in used_by(source, op) {
@@ -84,7 +86,8 @@ impl<'m> Fragment<'m> {
             let copy = module.import_op(source, symbol, &mut Mapping::default());
             module.insert(Point::End(module.body()), copy);
         }
-        let results: Vec<Value> = self.outputs.iter().map(|&output| copy_of(&mapping, output)).collect::<Option<_>>()?;
+        let results: Vec<Value> =
+            self.outputs.iter().map(|&output| copy_of(&mapping, output)).collect::<Option<_>>()?;
         entry::install(&mut module, block, &results);
         Some(module)
     }

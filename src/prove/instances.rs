@@ -22,9 +22,12 @@ const MOST_LEAVES: usize = 12;
 /// The types of an op's operands, and last that of its result.
 type Signature = Vec<Elem>;
 
+/// An op's name, its fields as text, and the element types to try.
+type Question = (Name, String, Elems);
+
 /// The signatures that each op has, which are found by trying all.
 #[derive(Default)]
-pub struct Signatures(Mutex<FxHashMap<(Name, String, Elems), Arc<[Signature]>>>);
+pub struct Signatures(Mutex<FxHashMap<Question, Arc<[Signature]>>>);
 
 /// The type of each node of a sketch.
 pub type Typing = Vec<Type>;
@@ -36,9 +39,17 @@ pub struct Instance {
     pub values: Vec<Value>,
 }
 
-fn build_op(evaluator: &mut Evaluator<'_>, name: Name, operands: &[Value], settings: &[Setting], elem: Option<Elem>) -> Eval<Value> {
+fn build_op(
+    evaluator: &mut Evaluator<'_>,
+    name: Name,
+    operands: &[Value],
+    settings: &[Setting],
+    elem: Option<Elem>,
+) -> Eval<Value> {
     let mut fields: Fields = settings.iter().map(|(field, value)| (*field, value.into())).collect();
-    fields.extend(elem.filter(|_| takes_elem(evaluator.library, name)).map(|elem| (name!("elem"), Val::Type(elem.into()))));
+    fields.extend(
+        elem.filter(|_| takes_elem(evaluator.library, name)).map(|elem| (name!("elem"), Val::Type(elem.into()))),
+    );
     let operands = operands.iter().copied().map(Val::Value).collect_vec();
     evaluator.build(name, &operands, fields, Dict::EMPTY, None).and_then(|result| evaluator.value(&result))
 }
@@ -49,7 +60,8 @@ fn takes_elem(library: &Library, op: Name) -> bool {
 
 impl Signatures {
     fn of(&self, library: &Library, name: Name, settings: &[Setting], elems: Elems) -> Arc<[Signature]> {
-        let (key, known) = ((name, format!("{settings:?}"), elems), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, known) =
+            ((name, format!("{settings:?}"), elems), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(signatures) = known().get(&key) {
             return Arc::clone(signatures);
         }
@@ -57,10 +69,12 @@ impl Signatures {
         let block = module.create_block(&all.iter().map(|&elem| Type::tensor(&SHAPE, elem)).collect_vec());
         let (arguments, count) = (module.arguments(block).to_vec(), library.def(name).operands.len());
         let mut rewriter = Rewriter::new(library, &mut module);
-        let choices = vec![0..all.len(); count + usize::from(takes_elem(library, name))].into_iter().multi_cartesian_product();
+        let choices =
+            vec![0..all.len(); count + usize::from(takes_elem(library, name))].into_iter().multi_cartesian_product();
         let signature = |chosen: Vec<usize>| {
             let operands = chosen[..count].iter().map(|&at| arguments[at]).collect_vec();
-            let build = |it: &mut Evaluator<'_>| build_op(it, name, &operands, settings, chosen.get(count).map(|&at| all[at]));
+            let build =
+                |it: &mut Evaluator<'_>| build_op(it, name, &operands, settings, chosen.get(count).map(|&at| all[at]));
             let result = rewriter.build_at(Point::End(block), None, build).ok()?;
             chosen[..count].iter().map(|&at| Some(all[at])).chain([rewriter.module.ty(result).elem()]).collect()
         };
@@ -97,15 +111,23 @@ impl Sketch<'_> {
             elems.iter().enumerate().map(|(node, &elem)| Type::tensor(shape(node), elem)).collect()
         };
         // With only scalars, it is the program with none again.
-        let mut layouts = leaves.iter().copied().powerset().filter(|scalars| scalars.len() < leaves.len()).collect_vec();
+        let mut layouts =
+            leaves.iter().copied().powerset().filter(|scalars| scalars.len() < leaves.len()).collect_vec();
         let sample = whole.iter().find(|elems| self.build(library, &typing(elems, &[]), |_| None).is_some());
-        layouts.retain(|scalars| sample.is_some_and(|elems| self.build(library, &typing(elems, scalars), |_| None).is_some()));
+        layouts.retain(|scalars| {
+            sample.is_some_and(|elems| self.build(library, &typing(elems, scalars), |_| None).is_some())
+        });
         Some(itertools::iproduct!(&whole, &layouts).map(|(elems, scalars)| typing(elems, scalars)).collect())
     }
 
     /// An input or a splat becomes the constant that `number` gives for its position, or else an argument. Only the
     /// leaves have the shapes of `typing`. Nothing if a literal is not of its type.
-    pub fn build(&self, library: &Library, typing: &[Type], number: impl Fn(usize) -> Option<Scalar>) -> Option<Instance> {
+    pub fn build(
+        &self,
+        library: &Library,
+        typing: &[Type],
+        number: impl Fn(usize) -> Option<Scalar>,
+    ) -> Option<Instance> {
         let mut module = Module::new(&library.registry);
         let (block, mut values) = (module.create_block(&[]), Vec::new());
         let home = self.nodes.iter().find_map(|node| match node {
@@ -120,10 +142,16 @@ impl Sketch<'_> {
                 continue;
             }
             let build = |evaluator: &mut Evaluator<'_>| match node {
-                Node::Op { name, operands, settings } => {
-                    build_op(evaluator, *name, &operands.iter().map(|&at| values[at]).collect_vec(), settings, Some(elem))
+                Node::Op { name, operands, settings } => build_op(
+                    evaluator,
+                    *name,
+                    &operands.iter().map(|&at| values[at]).collect_vec(),
+                    settings,
+                    Some(elem),
+                ),
+                Node::Literal(expr) => {
+                    evaluator.in_frame(0, [], |it| it.eval(expr)).and_then(|it| evaluator.build_splat(ty, &it))
                 }
-                Node::Literal(expr) => evaluator.in_frame(0, [], |it| it.eval(expr)).and_then(|it| evaluator.build_splat(ty, &it)),
                 _ => evaluator.build_splat(ty, &known.map_or(Val::None, |number| Val::Scalar(elem, number))),
             };
             values.push(rewriter.build_at(Point::End(block), home, build).ok()?);

@@ -12,9 +12,9 @@ mod programs;
 pub mod report;
 mod sketch;
 mod structure;
+#[cfg(test)]
+mod tests;
 pub mod validate;
-
-use std::time::Duration;
 
 use draw::Elems;
 use rayon::prelude::*;
@@ -29,7 +29,6 @@ use crate::fuzz::tally::{self, Tally};
 use crate::lang::{ArmId, Library, RuleId};
 
 pub const DEFAULT_PROGRAMS: usize = 32;
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Prover<'a> {
     pub library: &'a Library,
@@ -70,7 +69,10 @@ impl<'a> Prover<'a> {
             return Ok(());
         }
         match subject.rule().fact() {
-            Some(_) => proof.obstacle = Some("only a case on elementwise ops can be proved".into()).filter(|_| proof.elementwise.is_none()),
+            Some(_) => {
+                proof.obstacle =
+                    Some("only a case on elementwise ops can be proved".into()).filter(|_| proof.elementwise.is_none())
+            }
             None => proof.bounded = Some(self.on_programs(subject, seed)?),
         }
         Ok(())

@@ -72,7 +72,8 @@ fn unrounded(terms: &mut Terms, steps: &[Step]) -> Vec<(Term, Term)> {
 
 /// The value of a variable, or of a pair of them. One suits most ops where the witness leaves it open.
 pub fn value_in(witness: &Witness, terms: &Terms, variable: Term) -> Scalar {
-    let part = |part| witness.get(&part).map_or(1.0, |value| if let Scalar::Float(value) = value { *value } else { 1.0 });
+    let part =
+        |part| witness.get(&part).map_or(1.0, |value| if let Scalar::Float(value) = value { *value } else { 1.0 });
     match terms.parts(variable) {
         Some([re, im]) => Scalar::Complex(num_complex::Complex64::new(part(re), part(im))),
         None => witness.get(&variable).copied().unwrap_or(Scalar::Int(1)),
@@ -83,9 +84,16 @@ fn concrete(session: &Session, witness: &Witness, input: &Datum) -> Datum {
     match input {
         Datum::Tensor(tensor) => {
             let (variables, terms) = (session.elements(tensor), session.terms());
-            Tensor::from_scalars(tensor.elem(), tensor.shape(), variables.into_iter().map(|it| value_in(witness, &terms, it))).into()
+            Tensor::from_scalars(
+                tensor.elem(),
+                tensor.shape(),
+                variables.into_iter().map(|it| value_in(witness, &terms, it)),
+            )
+            .into()
         }
-        Datum::Tuple(members) => Datum::Tuple(members.iter().map(|member| concrete(session, witness, member)).collect()),
+        Datum::Tuple(members) => {
+            Datum::Tuple(members.iter().map(|member| concrete(session, witness, member)).collect())
+        }
         Datum::Token => Datum::Token,
     }
 }
@@ -117,7 +125,9 @@ impl Prover<'_> {
             Err(EvalError::OutOfMemory) => return Finding::LeftOut(TOO_LARGE.into()),
             Err(error) => return Finding::LeftOut(format!("an operand {error}")),
         };
-        let (before, after) = match run(&session, &pair.before, &inputs).map(|before| (before, run(&session, &pair.after, &inputs))) {
+        let (before, after) = match run(&session, &pair.before, &inputs)
+            .map(|before| (before, run(&session, &pair.after, &inputs)))
+        {
             Ok((before, Ok(after))) => (before, after),
             Ok((_, Err(why))) if why != TOO_LARGE => return Finding::Undecided(format!("in the replacement, {why}")),
             Err(why) | Ok((_, Err(why))) => return Finding::LeftOut(why),
@@ -135,17 +145,22 @@ impl Prover<'_> {
             Answer::Open(gap) => (Vec::new(), gap.to_string()),
         };
         if let Some(goal) = goal.filter(|_| pair.numerics != Numerics::Exact) {
-            witnesses.extend(symbolic::suspects(&mut session.terms(), &goal));
+            witnesses.extend(symbolic::suspects(&mut session.terms(), &goal, pair.numerics));
         }
         for witness in &witnesses {
-            if let Evidence::Differs(shown) = pair.try_inputs(inputs.iter().map(|input| concrete(&session, witness, input)).collect()) {
+            if let Evidence::Differs(shown) =
+                pair.try_inputs(inputs.iter().map(|input| concrete(&session, witness, input)).collect())
+            {
                 return Finding::Differs(shown);
             }
         }
         let sides = [(&pair.before, &before), (&pair.after, &after)];
-        let mut unknown = sides.into_iter().flat_map(|(module, run)| run.unknown_ops.iter().map(move |&op| (module, op)));
+        let mut unknown =
+            sides.into_iter().flat_map(|(module, run)| run.unknown_ops.iter().map(move |&op| (module, op)));
         match unknown.find(|&(_, op)| is_rewritten(op)) {
-            Some((module, op)) => Finding::LeftOut(format!("`{}` is an unknown function to the prover", module.name(op))),
+            Some((module, op)) => {
+                Finding::LeftOut(format!("`{}` is an unknown function to the prover", module.name(op)))
+            }
             None => Finding::Undecided(why),
         }
     }

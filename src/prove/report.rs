@@ -103,7 +103,9 @@ impl Elementwise {
 
     fn shortfall(&self) -> String {
         let open = self.open.iter().map(|(why, types)| format!("in {}, {why}", listed(types)));
-        let proved = Some(self.proved_types()).filter(|it| !it.is_empty()).map(|types| format!("it is proved in {}", listed(&types)));
+        let proved = Some(self.proved_types())
+            .filter(|it| !it.is_empty())
+            .map(|types| format!("it is proved in {}", listed(&types)));
         let all = self.obstacle.iter().cloned().chain(open).chain(proved).join("; ");
         if all.is_empty() { "it fires in no type that the prover lists".into() } else { all }
     }
@@ -125,7 +127,8 @@ fn listed(types: &BTreeSet<Elem>) -> String {
     let is_narrow = |elem: &Elem| elem.is_float() && elem.bits() <= 8;
     let (narrow, others): (Vec<Elem>, Vec<Elem>) = types.iter().copied().partition(is_narrow);
     let has_all = narrow.len() == ir::FloatKind::ALL.into_iter().map(Elem::Float).filter(is_narrow).count();
-    let narrow = if has_all { vec!["every float of up to 8 bits".into()] } else { narrow.iter().map(Elem::to_string).collect() };
+    let narrow =
+        if has_all { vec!["every float of up to 8 bits".into()] } else { narrow.iter().map(Elem::to_string).collect() };
     others.iter().map(Elem::to_string).chain(narrow).join(", ")
 }
 
@@ -158,7 +161,8 @@ impl Proof {
 
     pub fn wants_solver(&self) -> bool {
         let wanted = Gap::NeedsSolver.to_string();
-        self.elementwise.iter().any(|it| it.open.contains_key(&wanted)) || self.bounded.iter().any(|it| it.undecided.as_ref() == Some(&wanted))
+        self.elementwise.iter().any(|it| it.open.contains_key(&wanted))
+            || self.bounded.iter().any(|it| it.undecided.as_ref() == Some(&wanted))
     }
 
     /// What its verdict covers, and why it is no stronger.
@@ -168,23 +172,33 @@ impl Proof {
             (Verdict::Counterexample, ..) => return String::new(),
             (Verdict::Proved, Some(proof), _) => {
                 parts.push(format!("{} in {}", sense(numerics), listed(&proof.proved)));
-                parts.extend((!proof.facts.is_empty()).then(|| format!("given the facts {}", proof.facts.iter().join(", "))));
+                parts.extend(
+                    (!proof.facts.is_empty()).then(|| format!("given the facts {}", proof.facts.iter().join(", "))),
+                );
             }
             (Verdict::Bounded, _, Some(proof)) => {
                 parts.push(format!("{} on all inputs of {} programs", sense(numerics), proof.programs));
                 let left_out: usize = proof.left_out.values().sum();
-                parts.extend(proof.commonest_omission().map(|why| format!("{left_out} more were left out, mostly as {why}")));
+                parts.extend(
+                    proof.commonest_omission().map(|why| format!("{left_out} more were left out, mostly as {why}")),
+                );
                 parts.extend(proof.builds_composites.then(|| "what a composite's name says is only fuzzed".into()));
             }
             (_, _, Some(proof)) => {
                 let why = proof.undecided.as_ref().or(proof.commonest_omission());
-                parts.push(why.map_or("no program could be compared".into(), |why| format!("on generated programs, {why}")));
+                parts.push(
+                    why.map_or("no program could be compared".into(), |why| format!("on generated programs, {why}")),
+                );
             }
             _ => parts.extend(self.obstacle.clone()),
         }
         let shortfall = self.elementwise.as_ref().filter(|proof| !proof.is_whole()).map(Elementwise::shortfall);
         parts.extend(shortfall.map(|why| format!("for all shapes and constants, {why}")));
-        parts.extend(Some(self.solvers()).filter(|it| !it.is_empty()).map(|solvers| format!("by {}", solvers.iter().join(" and "))));
+        parts.extend(
+            Some(self.solvers())
+                .filter(|it| !it.is_empty())
+                .map(|solvers| format!("by {}", solvers.iter().join(" and "))),
+        );
         parts.join("; ")
     }
 }

@@ -1,13 +1,15 @@
 //! The graphs of elementwise ops that a pattern stands for: one for each alternative, class member and case of a field.
 
-use ir::ops::{FieldKind, Traits};
 use ir::Name;
+use ir::ops::{FieldKind, Traits};
 use rustc_hash::FxHashMap;
 
-use crate::lang::declaration::{Domain, FieldInfo};
+use crate::fuzz::syntax::{Part, reach};
+use crate::lang::Library;
+use crate::lang::builtins::{BuiltinId, Types};
+use crate::lang::declaration::{Declaration, Domain, FieldInfo};
 use crate::lang::library::Arm;
 use crate::lang::tree::{Expr, ExprKind, Head, Item, Literal, OpPattern, Operands, Others, Pattern, PatternKind, Slot};
-use crate::lang::Library;
 use crate::lang::ty::cases_of;
 use crate::rewrite::{Forks, Val};
 
@@ -23,7 +25,11 @@ pub enum Node<'a> {
     /// A splat of any number.
     Splat,
     Literal(&'a Expr),
-    Op { name: Name, operands: Vec<usize>, settings: Vec<Setting> },
+    Op {
+        name: Name,
+        operands: Vec<usize>,
+        settings: Vec<Setting>,
+    },
     /// A name has turned out to stand for that node.
     Alias(usize),
 }
@@ -75,6 +81,31 @@ pub fn sketches<'a>(library: &'a Library, arm: &'a Arm, rewrites: bool) -> Resul
     Err(Unlisted("its pattern has too many forms"))
 }
 
+/// Whether a declaration reads no shape, and builds no op that is plainly of another kind. Tracing sees to the rest.
+fn has_elementwise_meaning(library: &Library, op: Name) -> bool {
+    let Some(declaration @ Declaration { meaning: Some(meaning), .. }) = library.declarations.get(&op) else {
+        return false;
+    };
+    let written = declaration
+        .results
+        .iter()
+        .chain([meaning])
+        .map(Part::Expr)
+        .chain(declaration.verifier.iter().map(Part::Clause));
+    let is_elementwise = |part| match part {
+        Part::Expr(Expr { kind: ExprKind::Builtin(named, _), .. }) => {
+            named.iter().all(|it| !matches!(it.id, BuiltinId::Types(Types::Rank | Types::Shape | Types::Size)))
+        }
+        Part::Expr(Expr { kind: ExprKind::Build(build), .. })
+            if let ExprKind::Literal(Literal::OpName(built)) = build.op.kind =>
+        {
+            library.def(built).has(Traits::ELEMENTWISE) || library.def(built).is_declared()
+        }
+        _ => true,
+    };
+    library.def(op).has(Traits::PURE) && written.flat_map(|part| reach(library, part)).all(is_elementwise)
+}
+
 impl<'a> Sketcher<'a, '_> {
     fn add(&mut self, node: Node<'a>) -> usize {
         self.nodes.push(node);
@@ -123,11 +154,16 @@ impl<'a> Sketcher<'a, '_> {
         let members = pattern.head.members().ok_or(NotElementwise)?;
         let name = match pattern.head {
             Head::Class { slot, .. } if let Some(&chosen) = self.classes.get(&slot) => chosen,
-            Head::Class { slot, .. } => self.pick(members).map(|&chosen| *self.classes.entry(slot).or_insert(chosen))?,
+            Head::Class { slot, .. } => {
+                self.pick(members).map(|&chosen| *self.classes.entry(slot).or_insert(chosen))?
+            }
             Head::Named(name) => name,
         };
         let def = self.library.def(name);
-        if !def.has(Traits::ELEMENTWISE) || def.results != Some(1) || def.operands.iter().any(|group| group.variadic) {
+        if !(def.has(Traits::ELEMENTWISE) || has_elementwise_meaning(self.library, name))
+            || def.results != Some(1)
+            || def.operands.iter().any(|group| group.variadic)
+        {
             return Err(NotElementwise);
         }
         let operands = match &pattern.operands {
@@ -135,10 +171,20 @@ impl<'a> Sketcher<'a, '_> {
                 def.operands.iter().map(|_| self.add(Node::Input)).collect()
             }
             Operands::Flat(items) if items.iter().any(|item| matches!(item, Item::Spread(_))) => {
-                let is_plain = |item: &Item<Pattern>| matches!(item, Item::One(_)) || matches!(item.inner().kind, PatternKind::Bind(_) | PatternKind::Any);
-                return Err(if items.iter().all(is_plain) { Unlisted("it takes operands as a list") } else { NotElementwise });
+                let is_plain = |item: &Item<Pattern>| {
+                    matches!(item, Item::One(_)) || matches!(item.inner().kind, PatternKind::Bind(_) | PatternKind::Any)
+                };
+                return Err(if items.iter().all(is_plain) {
+                    Unlisted("it takes operands as a list")
+                } else {
+                    NotElementwise
+                });
             }
-            _ => pattern.operand_patterns().into_iter().map(|operand| self.value(operand)).collect::<Result<Vec<_>, _>>()?,
+            _ => pattern
+                .operand_patterns()
+                .into_iter()
+                .map(|operand| self.value(operand))
+                .collect::<Result<Vec<_>, _>>()?,
         };
         if operands.len() != def.operands.len() {
             return Err(Contradiction);
@@ -154,22 +200,29 @@ impl<'a> Sketcher<'a, '_> {
     /// Nothing for a field that keeps its default, or that is the type of the result.
     fn setting(&mut self, op: Name, pattern: &OpPattern, field: FieldInfo) -> Result<Option<Setting>, Unsketched> {
         let named = pattern.fields.iter().find(|(name, _)| *name == field.name).map(|(_, pattern)| &pattern.kind);
-        let declared = self.library.declarations.get(&op).and_then(|op| op.fields.iter().find(|it| it.name == field.name));
-        let literal = |expr: &Expr| if let ExprKind::Literal(literal) = &expr.kind { Some(literal.clone()) } else { None };
-        let options: Option<Vec<Literal>> = match (field.kind.ok_or(NotElementwise)?, named, declared.map(|it| &it.domain)) {
-            (FieldKind::ResultElem, ..) => return Ok(None),
-            (_, None, _) if pattern.others == Others::MustBeDefault => return Ok(None),
-            (_, Some(PatternKind::Equal(expr)), _) => literal(expr).map(|only| vec![only]),
-            (kind @ (FieldKind::Enum(_) | FieldKind::Numbered(_)), ..) => {
-                let cases = cases_of(kind).iter().map(|case| Literal::Case(Name::new(case)));
-                Some(cases.chain(field.optional.then_some(Literal::None)).collect())
-            }
-            (FieldKind::Bool, ..) => Some(vec![Literal::Bool(false), Literal::Bool(true)]),
-            (_, _, Some(Domain::OneOf(options))) => options.iter().map(literal).collect(),
-            // Such as the accuracy that is asked of a backend, which no kernel reads.
-            (FieldKind::Any, None, None) if field.optional && !(self.rewrites && pattern.others == Others::Dropped) => return Ok(None),
-            _ => None,
-        };
+        let declared =
+            self.library.declarations.get(&op).and_then(|op| op.fields.iter().find(|it| it.name == field.name));
+        let literal =
+            |expr: &Expr| if let ExprKind::Literal(literal) = &expr.kind { Some(literal.clone()) } else { None };
+        let options: Option<Vec<Literal>> =
+            match (field.kind.ok_or(NotElementwise)?, named, declared.map(|it| &it.domain)) {
+                (FieldKind::ResultElem, ..) => return Ok(None),
+                (_, None, _) if pattern.others == Others::MustBeDefault => return Ok(None),
+                (_, Some(PatternKind::Equal(expr)), _) => literal(expr).map(|only| vec![only]),
+                (kind @ (FieldKind::Enum(_) | FieldKind::Numbered(_)), ..) => {
+                    let cases = cases_of(kind).iter().map(|case| Literal::Case(Name::new(case)));
+                    Some(cases.chain(field.optional.then_some(Literal::None)).collect())
+                }
+                (FieldKind::Bool, ..) => Some(vec![Literal::Bool(false), Literal::Bool(true)]),
+                (_, _, Some(Domain::OneOf(options))) => options.iter().map(literal).collect(),
+                // Such as the accuracy that is asked of a backend, which no kernel reads.
+                (FieldKind::Any, None, None)
+                    if field.optional && !(self.rewrites && pattern.others == Others::Dropped) =>
+                {
+                    return Ok(None);
+                }
+                _ => None,
+            };
         let options = options.ok_or(Unlisted("a field has too many values to list"))?;
         Ok(Some((field.name, self.pick(&options)?.clone())).filter(|(_, value)| !matches!(Val::from(value), Val::None)))
     }
@@ -180,7 +233,12 @@ impl<'a> Sketcher<'a, '_> {
         Ok(sketch)
     }
 
-    fn place(&self, node: usize, places: &mut FxHashMap<usize, Option<usize>>, sketch: &mut Sketch<'a>) -> Result<usize, Unsketched> {
+    fn place(
+        &self,
+        node: usize,
+        places: &mut FxHashMap<usize, Option<usize>>,
+        sketch: &mut Sketch<'a>,
+    ) -> Result<usize, Unsketched> {
         let node = self.find(node);
         if let Some(&place) = places.get(&node) {
             // Without a place yet, it would be its own operand.
@@ -189,7 +247,9 @@ impl<'a> Sketcher<'a, '_> {
         places.insert(node, None);
         let mut placed = self.nodes[node].clone();
         if let Node::Op { operands, .. } = &mut placed {
-            operands.iter_mut().try_for_each(|operand| self.place(*operand, places, sketch).map(|place| *operand = place))?;
+            operands
+                .iter_mut()
+                .try_for_each(|operand| self.place(*operand, places, sketch).map(|place| *operand = place))?;
         }
         sketch.nodes.push(placed);
         places.insert(node, Some(sketch.nodes.len() - 1));

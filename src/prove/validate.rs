@@ -60,12 +60,21 @@ impl Cut<'_> {
     /// Nothing if it holds weights or names functions, which are not worth keeping or may change.
     fn question(&self, numerics: Numerics) -> Option<Question> {
         let is_small = |side: &Fragment<'_>| {
-            let mut fields = side.ops.iter().flat_map(|&op| side.source.walk(op)).map(|op| (side.source.constant(op), side.source.fields(op)));
-            fields.all(|(value, all)| !all.has_symbols() && value.and_then(Attr::as_dense).is_none_or(|it| it.stored_count() <= 1024))
+            let mut fields = side
+                .ops
+                .iter()
+                .flat_map(|&op| side.source.walk(op))
+                .map(|op| (side.source.constant(op), side.source.fields(op)));
+            fields.all(|(value, all)| {
+                !all.has_symbols() && value.and_then(Attr::as_dense).is_none_or(|it| it.stored_count() <= 1024)
+            })
         };
         self.sides.iter().all(is_small).then_some(())?;
         let mut numbering = Numbering::default();
-        let traces = [numbering.trace(&self.sides[0], &self.inputs, false)?, numbering.trace(&self.sides[1], &self.inputs, false)?];
+        let traces = [
+            numbering.trace(&self.sides[0], &self.inputs, false)?,
+            numbering.trace(&self.sides[1], &self.inputs, false)?,
+        ];
         Some(Question(numbering.keys.into_iter().collect(), traces, numerics))
     }
 }
@@ -81,10 +90,7 @@ impl<'a> Validator<'a> {
     }
 
     pub fn see(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan) {
-        let t0 = std::time::Instant::now();
-        let outcome = self.refuted.is_none().then(|| self.validate(rewriter, arm, plan, true));
-        if std::env::var_os("RW_DEBUG").is_some() { eprintln!("TIME {:.4} {}.{}", t0.elapsed().as_secs_f64(), self.prover.library.rules[arm.rule].name, arm.arm); }
-        match outcome {
+        match self.refuted.is_none().then(|| self.validate(rewriter, arm, plan, true)) {
             Some(Outcome::Proved(solvers)) => {
                 self.proved += 1;
                 self.solvers.extend(solvers);
@@ -96,7 +102,13 @@ impl<'a> Validator<'a> {
     }
 
     /// With `may_prove_arm`, a proof of the whole arm in the types at hand will do too.
-    pub(super) fn validate(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan, may_prove_arm: bool) -> Outcome {
+    pub(super) fn validate(
+        &mut self,
+        rewriter: &Rewriter<'_>,
+        arm: ArmId,
+        plan: &Plan,
+        may_prove_arm: bool,
+    ) -> Outcome {
         let (library, rewrite) = (self.prover.library, Rewrite::new(rewriter, arm, plan));
         if let Some(why) = &library.rules[arm.rule].changes_results {
             return Outcome::Unproved(format!("it changes results: {why}"));
@@ -115,7 +127,12 @@ impl<'a> Validator<'a> {
             return Outcome::Proved(BTreeSet::new());
         }
         let reads = |wanted: Ops| {
-            let parts = library.rules[arm.rule].arms().get(arm.arm).into_iter().flat_map(Part::of_arm).flat_map(|it| reach(library, it));
+            let parts = library.rules[arm.rule]
+                .arms()
+                .get(arm.arm)
+                .into_iter()
+                .flat_map(Part::of_arm)
+                .flat_map(|it| reach(library, it));
             parts.into_iter().any(|part| {
                 matches!(part, Part::Expr(Expr { kind: ExprKind::Builtin(named, _), .. }) if named.iter().any(|it| it.id == BuiltinId::Ops(wanted)))
             })
@@ -125,14 +142,20 @@ impl<'a> Validator<'a> {
         for reach in REACHES {
             let (ops, weights) = (rewrite.around(reach, reach > 0 && reads(Ops::Users)), builds_weights || reach > 0);
             let sizes = ops.iter().flat_map(|&op| rewrite.module.result_types(op)).filter_map(|ty| ty.element_count());
-            if reach > 0 && sizes.fold(0, i64::saturating_add) > MOST_WIDE_ELEMENTS || (ops.len(), weights) == std::mem::replace(&mut last, (ops.len(), weights)) {
+            if reach > 0 && sizes.fold(0, i64::saturating_add) > MOST_WIDE_ELEMENTS
+                || (ops.len(), weights) == std::mem::replace(&mut last, (ops.len(), weights))
+            {
                 break;
             }
             let why = match self.answer(&rewrite, arm, &rewrite.cut(&ops, weights)) {
                 Outcome::Unproved(why) => why,
                 settled => return settled,
             };
-            if reach == 0 && may_prove_arm && plan.is_of_arm && let Some(solvers) = self.proof_of_arm(&rewrite, arm) {
+            if reach == 0
+                && may_prove_arm
+                && plan.is_of_arm
+                && let Some(solvers) = self.proof_of_arm(&rewrite, arm)
+            {
                 return Outcome::Proved(solvers);
             }
             let may_need_context = why == DIFFERS_ALONE || why == super::programs::unreproduced(rewrite.numerics);
@@ -146,7 +169,11 @@ impl<'a> Validator<'a> {
 
     fn proof_of_arm(&mut self, rewrite: &Rewrite<'_>, arm: ArmId) -> Option<BTreeSet<&'static str>> {
         let (module, prover) = (rewrite.module, &self.prover);
-        let types = rewrite.plan.matched.iter().flat_map(|&op| module.operand_types(op).into_iter().chain(module.result_types(op)));
+        let types = rewrite
+            .plan
+            .matched
+            .iter()
+            .flat_map(|&op| module.operand_types(op).into_iter().chain(module.result_types(op)));
         let is_listed = |ty: ir::Type| ty.elem().filter(|&elem| Elems::ALL.contains(elem)).map(Elems::only);
         let elems = Elems::union(types.map(is_listed).collect::<Option<Vec<_>>>()?);
         let prove = || {
@@ -172,11 +199,14 @@ impl<'a> Validator<'a> {
 
     fn compare(&self, rewrite: &Rewrite<'_>, arm: ArmId, cut: &Cut<'_>) -> Outcome {
         let (library, modules) = (self.prover.library, cut.sides.each_ref().map(|side| side.to_module(&cut.inputs)));
-        let [Some(before), Some(after)] = &modules else { return Outcome::Unproved("it can't be cut out of the program".into()) };
-        let Ok(Some(pair)) = ir::verify::verify(before).map_or(Ok(None), |()| Pair::new(library, before, after, rewrite.numerics)) else {
+        let [Some(before), Some(after)] = &modules else {
+            return Outcome::Unproved("it can't be cut out of the program".into());
+        };
+        let Ok(Some(pair)) =
+            ir::verify::verify(before).map_or(Ok(None), |()| Pair::new(library, before, after, rewrite.numerics))
+        else {
             return Outcome::Unproved("it can't be run apart from the program".into());
         };
-        if std::env::var_os("RW_DUMP").is_some_and(|it| it == *library.rules[arm.rule].name) { eprintln!("{}\n{}", crate::fuzz::report::printed(before), crate::fuzz::report::printed(after)); }
         match self.prover.compare(&pair, entry::parameters(before), &rewrite.rewriter.state.roundings.steps, |_| true) {
             Finding::Proved(solvers) => Outcome::Proved(solvers),
             Finding::LeftOut(why) | Finding::Undecided(why) => Outcome::Unproved(why),

@@ -41,8 +41,8 @@ pub use self::numbers::{number_as, splat_attr};
 pub use self::read_set::{Read, ReadSet, WATCHED_DEPTH};
 pub use self::rewriter::Rewriter;
 pub use self::roundings::{Roundings, Step};
-pub use self::tracer::{Forks, Traced, Tracer};
 pub use self::state::{Frames, Matched, Role, State};
+pub use self::tracer::{Forks, Traced, Tracer};
 pub use self::transaction::{Home, Plan, Replacement};
 pub use self::val::Val;
 

@@ -39,6 +39,11 @@ pub fn number_as(number: &Val, elem: Elem) -> Option<Scalar> {
     }
 }
 
+/// The nearest element of a format, unless the number is beyond its range. Some formats round all of those to their largest.
+pub(super) fn rounded_within(kind: FloatKind, number: f64) -> Option<f64> {
+    Some(kind.round(number)).filter(|rounded| rounded.is_finite() && (kind.has_nan() || number.abs() <= kind.max()))
+}
+
 pub fn splat_attr(ty: Type, elem: Elem, scalar: Scalar) -> Attr {
     Attr::Dense(Dense::new(ty, elem, Tensor::scalar(elem, scalar).to_bytes()))
 }

@@ -252,8 +252,17 @@ impl<'a> Rewriter<'a> {
         let Changes { replacements, edits, kept, branching, footprint, .. } = changes;
         let rule = self.state.arm.map(|arm| &self.library.rules[arm.rule]);
         let is_exact = rule.is_none_or(|rule| rule.numerics == Numerics::Exact && rule.changes_results.is_none());
-        let mut plan =
-            Plan { matched, replacements, checkpoint, hoisted: (first, Vec::new()), branching, edits, is_exact, is_of_arm: rule.is_some(), kept };
+        let mut plan = Plan {
+            matched,
+            replacements,
+            checkpoint,
+            hoisted: (first, Vec::new()),
+            branching,
+            edits,
+            is_exact,
+            is_of_arm: rule.is_some(),
+            kept,
+        };
         let Rewriter { library, module, classes, state, verified, sizes, .. } = self;
         let mut validator = Validator { library, module, classes: *classes, state, verified, sizes };
         let is_built = built.is_ok();

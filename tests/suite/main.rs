@@ -27,6 +27,7 @@ mod outside_dialect;
 mod overwriting;
 mod portable;
 mod processes;
+mod prove;
 mod purity;
 mod refinable;
 mod regions;

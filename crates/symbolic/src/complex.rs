@@ -12,7 +12,9 @@ impl Terms {
 
     /// Each complex pair as two real ones.
     pub(crate) fn real_pairs(&self, pairs: &[(Term, Term)]) -> Vec<(Term, Term)> {
-        let parts = |&(a, b): &(Term, Term)| self.parts(a).zip(self.parts(b)).map_or(vec![(a, b)], |(a, b)| a.into_iter().zip(b).collect());
+        let parts = |&(a, b): &(Term, Term)| {
+            self.parts(a).zip(self.parts(b)).map_or(vec![(a, b)], |(a, b)| a.into_iter().zip(b).collect())
+        };
         pairs.iter().flat_map(parts).collect()
     }
 
@@ -47,7 +49,9 @@ impl Terms {
                 let folded = self.plain(Function::Complex, &sizes);
                 return self.plain(function, &[folded]);
             }
-            (Function::Binary(op @ (Add | Subtract)), Some(z), Some(w)) => [0, 1].map(|at| self.binary(op, z[at], w[at])),
+            (Function::Binary(op @ (Add | Subtract)), Some(z), Some(w)) => {
+                [0, 1].map(|at| self.binary(op, z[at], w[at]))
+            }
             (Function::Binary(Multiply), Some([a, b]), Some([c, d])) => {
                 let [ac, bd, ad, bc] = [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| self.binary(Multiply, x, y));
                 [self.binary(Subtract, ac, bd), self.binary(Add, ad, bc)]
@@ -58,7 +62,9 @@ impl Terms {
             }
             (Function::Convert(to @ Elem::Complex(_)), Some(z), _) => z.map(|part| self.convert(part, to.part())),
             (Function::Convert(to), Some([re, _]), _) => return self.convert(re, to),
-            (Function::Convert(to), None, _) => [self.convert(operands[0], to.part()), self.number(to.part(), Scalar::Int(0))],
+            (Function::Convert(to), None, _) => {
+                [self.convert(operands[0], to.part()), self.number(to.part(), Scalar::Int(0))]
+            }
             // The real parts decide, unless they are equal.
             (Function::Compare(direction, _), Some([a, b]), Some([c, d])) => {
                 let choices = [(Direction::EQ, a, c), (direction, b, d), (direction, a, c)];

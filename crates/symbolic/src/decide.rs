@@ -130,7 +130,11 @@ impl Decider {
             let any = terms.any(batch.iter().map(|&(differs, _)| differs));
             let formula = Formula::of(terms, &[any]);
             let is_too_large = number >= MOST_QUESTIONS || formula.nodes.len() > MOST_ASKED_TERMS;
-            let finding = if is_too_large { None } else { self.remembered(&formula, effort, || Some(self.solve(terms, any, effort))) };
+            let finding = if is_too_large {
+                None
+            } else {
+                self.remembered(&formula, effort, || Some(self.solve(terms, any, effort)))
+            };
             let indices = batch.iter().flat_map(|(_, indices)| indices).copied().collect_vec();
             conclude(&formula, finding.unwrap_or(Finding::Open(Gap::TooLarge)), &indices)?;
         }
@@ -139,9 +143,15 @@ impl Decider {
         Ok(())
     }
 
-    pub(crate) fn remembered(&self, formula: &Formula, effort: Effort, find: impl FnOnce() -> Option<Finding>) -> Option<Finding> {
+    pub(crate) fn remembered(
+        &self,
+        formula: &Formula,
+        effort: Effort,
+        find: impl FnOnce() -> Option<Finding>,
+    ) -> Option<Finding> {
         const MOST_KEPT_TERMS: usize = 1000;
-        let (key, findings) = ((formula.nodes.clone(), effort), || self.findings.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, findings) =
+            ((formula.nodes.clone(), effort), || self.findings.lock().unwrap_or_else(PoisonError::into_inner));
         let known = findings().get(&key).cloned();
         known.or_else(|| {
             let finding = find()?;
@@ -161,7 +171,10 @@ fn sample(terms: &mut Terms, doubts: &[Doubt]) -> Result<(), Answer> {
         if size > MOST_DOUBTFUL_TERMS {
             return Err(Answer::Open(Gap::TooLarge));
         }
-        if seen.len() < PROBES && seen.insert(formula.nodes.clone()) && let Some(row) = formula.try_samples() {
+        if seen.len() < PROBES
+            && seen.insert(formula.nodes.clone())
+            && let Some(row) = formula.try_samples()
+        {
             return Err(Answer::Fails(witness(&formula, row)));
         }
     }

@@ -1,7 +1,6 @@
 //! The pairs of a goal whose normal forms differ, and the questions that would dispel each.
 
-use ir::tensor::{Binary, Function, Term};
-use ir::{Elem, Sign};
+use ir::tensor::{Binary, Direction, Function, Term};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,7 +31,11 @@ pub enum View {
 }
 
 fn variables(terms: &Terms, roots: &[Term]) -> Vec<Term> {
-    terms.cone(roots.iter().copied(), |_| false).into_iter().filter(|&term| terms.head(term) == Head::Variable).collect()
+    terms
+        .cone(roots.iter().copied(), |_| false)
+        .into_iter()
+        .filter(|&term| terms.head(term) == Head::Variable)
+        .collect()
 }
 
 /// Nothing if there is no room for the normal forms.
@@ -44,16 +47,24 @@ pub fn doubts(terms: &mut Terms, goal: &Goal) -> Option<Vec<Doubt>> {
             return Some(Vec::new());
         }
         let mut normalizer = Normalizer::new(terms, dots).assuming(&goal.given);
-        pairs = pairs.into_iter().map(|(a, b)| (normalizer.normal(a, Zeros::Signed), normalizer.normal(b, Zeros::Signed))).collect();
+        pairs = pairs
+            .into_iter()
+            .map(|(a, b)| (normalizer.normal(a, Zeros::Signed), normalizer.normal(b, Zeros::Signed)))
+            .collect();
     }
     let mut normalizer = Normalizer::new(terms, Dots::Expanded);
     let given = goal.given.iter().map(|&condition| normalizer.normal(condition, Zeros::Signed)).collect_vec();
     (terms.room() > 0).then_some(())?;
     let pairs = terms.real_pairs(&pairs).into_iter().filter(|(a, b)| a != b).unique().collect_vec();
-    let mentions: FxHashMap<Term, Vec<Term>> = given.iter().filter(|_| !pairs.is_empty()).map(|&it| (it, variables(terms, &[it]))).collect();
-    let about = given.iter().flat_map(|it| mentions.get(it).into_iter().flatten().map(|&variable| (variable, *it))).into_group_map();
+    let mentions: FxHashMap<Term, Vec<Term>> =
+        given.iter().filter(|_| !pairs.is_empty()).map(|&it| (it, variables(terms, &[it]))).collect();
+    let about = given
+        .iter()
+        .flat_map(|it| mentions.get(it).into_iter().flatten().map(|&variable| (variable, *it)))
+        .into_group_map();
     let doubt = |pair: (Term, Term)| {
-        let (mut pending, mut related) = (if about.is_empty() { Vec::new() } else { variables(terms, &[pair.0, pair.1]) }, Vec::new());
+        let (mut pending, mut related) =
+            (if about.is_empty() { Vec::new() } else { variables(terms, &[pair.0, pair.1]) }, Vec::new());
         while let Some(variable) = pending.pop() {
             for &condition in about.get(&variable).into_iter().flatten().take(MOST_GIVEN) {
                 if related.len() < MOST_GIVEN && !related.contains(&condition) {
@@ -90,19 +101,14 @@ impl Doubt {
     }
 }
 
-/// Two integers in one type that holds both. If they are equal there, so is whatever they are converted to.
-fn by_value(terms: &mut Terms, a: Term, b: Term) -> Option<(Term, Term)> {
-    let holds = |wide: &Elem| [a, b].iter().all(|&it| terms.elem(it).float_kind().is_none() && wide.holds_integers_of(terms.elem(it)));
-    let wide = [Elem::I64, Elem::Int(Sign::Unsigned, 64)].into_iter().find(holds)?;
-    Some((terms.convert(a, wide), terms.convert(b, wide)))
-}
-
 /// Goes down for as long as the two terms differ in only one operand.
 fn innermost(terms: &mut Terms, mut pair: (Term, Term)) -> (Term, Term) {
     let mut deepest = pair;
     loop {
         let (ours, theirs) = (terms.operands(pair.0), terms.operands(pair.1));
-        let kind = |term| (if let Head::List(_) = terms.head(term) { Head::List(0) } else { terms.head(term) }, terms.elem(term));
+        let kind = |term| {
+            (if let Head::List(_) = terms.head(term) { Head::List(0) } else { terms.head(term) }, terms.elem(term))
+        };
         let swaps = matches!(terms.head(pair.0), Head::Function(function) if commutes(function));
         let crossed = swaps && ours.len() == theirs.len() && (ours[0] == theirs[1] || ours[1] == theirs[0]);
         let theirs_at = |at: usize| theirs[at ^ usize::from(crossed)];
@@ -111,10 +117,13 @@ fn innermost(terms: &mut Terms, mut pair: (Term, Term)) -> (Term, Term) {
         }
         let differing = ours.iter().enumerate().map(|(at, &own)| (own, theirs_at(at))).filter(|(a, b)| a != b);
         let only = differing.unique().exactly_one().ok();
+        let is_whole = |term| terms.elem(term).float_kind().is_none();
         match only {
             Some((a, b)) if terms.elem(a) == terms.elem(b) => pair = (a, b),
-            Some((a, b)) if matches!(terms.head(pair.0), Head::Function(Function::Convert(_))) => {
-                return by_value(terms, a, b).unwrap_or(deepest);
+            Some((a, b))
+                if matches!(terms.head(pair.0), Head::Function(Function::Convert(_))) && is_whole(a) && is_whole(b) =>
+            {
+                return (terms.compare_integers(Direction::EQ, a, b), terms.boolean(true));
             }
             _ => return deepest,
         }

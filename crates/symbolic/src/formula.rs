@@ -43,7 +43,8 @@ impl Formula {
                 pending.extend(terms.operands(term).iter().rev().map(|&operand| (operand, false)));
                 continue;
             }
-            let (head, elem) = (if let Head::List(_) = terms.head(term) { Head::List(0) } else { terms.head(term) }, terms.elem(term));
+            let (head, elem) =
+                (if let Head::List(_) = terms.head(term) { Head::List(0) } else { terms.head(term) }, terms.elem(term));
             variables.extend((head == Head::Variable).then_some((term, elem)));
             nodes.push(Node { head, elem, operands: terms.operands(term).iter().map(|it| places[it]).collect() });
             places.insert(term, nodes.len() as u32 - 1);
@@ -71,14 +72,17 @@ impl Formula {
                 Head::Pick => {
                     let items = self.items(operands[0], &columns);
                     let indices = given[1].ints().expect("an index is an integer").iter().enumerate();
-                    let picked = indices.map(|(row, &index)| items[clamped(given[1].elem(), index, items.len())].get(row));
+                    let picked =
+                        indices.map(|(row, &index)| items[clamped(given[1].elem(), index, items.len())].get(row));
                     Tensor::from_scalars(*elem, &shape, picked)
                 }
                 Head::Unknown { function, element } => {
                     let items = self.items(operands[0], &columns);
-                    let hash = |row| items.iter().fold(FxBuildHasher.hash_one((function, element)), |hash, item| {
-                        Rng::new(hash ^ bits_of(item.get(row))).bits()
-                    });
+                    let hash = |row| {
+                        items.iter().fold(FxBuildHasher.hash_one((function, element)), |hash, item| {
+                            Rng::new(hash ^ bits_of(item.get(row))).bits()
+                        })
+                    };
                     Tensor::from_scalars(*elem, &shape, (0..rows).map(|row| Scalar::Int(hash(row) as i8 as i64)))
                 }
                 Head::Undefined(_) => Tensor::scalar(Elem::Bool, Scalar::Int(0)).splat(&shape),

@@ -21,8 +21,8 @@ mod terms;
 mod tests;
 
 pub use decide::{Answer, Decider, Goal, Witness};
-pub use portfolio::Gap;
 pub use loose::suspects;
+pub use portfolio::Gap;
 pub use session::{Run, Session};
 pub use solver::Solver;
 pub use terms::{Head, Terms};

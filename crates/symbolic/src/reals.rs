@@ -73,7 +73,8 @@ fn precision(elem: Elem) -> Option<u32> {
 /// For each pair, whether it is not known to be equal over the reals. The first of each is the original.
 pub fn unequal(terms: &mut Terms, pairs: &[(Term, Term)], ignores_domains: bool) -> Vec<bool> {
     let originals = terms.cone(pairs.iter().map(|pair| pair.0), |_| false);
-    let is_rounded = |&term: &Term| terms.head(term) == Head::Dot || matches!(terms.head(term), Head::Function(it) if rounds(it));
+    let is_rounded =
+        |&term: &Term| terms.head(term) == Head::Dot || matches!(terms.head(term), Head::Function(it) if rounds(it));
     let rounded = originals.into_iter().filter(is_rounded).chain(pairs.iter().map(|pair| pair.0));
     let least_precision = rounded.filter_map(|term| precision(terms.elem(term))).min().unwrap_or(u32::MAX);
     let cone = terms.cone(pairs.iter().flat_map(|&(a, b)| [a, b]), |_| false);
@@ -125,13 +126,20 @@ impl Reals<'_> {
             (_, Some(Scalar::Float(value))) => return of_float(value),
             (_, Some(Scalar::Int(value))) if elem == Elem::Bool => return Some(value as u64),
             // A mixture with any weights that add up to one. What holds of all of those holds of each choice.
-            (Head::Function(Function::Select), _) => return Some(add(values[2], multiply(values[0], subtract(values[1], values[2])))),
+            (Head::Function(Function::Select), _) => {
+                return Some(add(values[2], multiply(values[0], subtract(values[1], values[2]))));
+            }
             (Head::Pick, _) => {
                 let items = &lists[&operands[0]];
-                let weighted = items.iter().enumerate().map(|(at, &item)| multiply(hash((at, items.len()), [values[1]]), subtract(item, items[0])));
+                let weighted = items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, &item)| multiply(hash((at, items.len()), [values[1]]), subtract(item, items[0])));
                 return Some(weighted.fold(items[0], add));
             }
-            (Head::Function(Function::Compare(direction, Order::Partial)), _) if self.terms.elem(operands[0]).is_float() => {
+            (Head::Function(Function::Compare(direction, Order::Partial)), _)
+                if self.terms.elem(operands[0]).is_float() =>
+            {
                 let (a, b, mirror) = (values[0], values[1], mirrored(direction));
                 return Some(add(hash(direction, [a, b]), hash(mirror, [b, a])));
             }
@@ -156,7 +164,9 @@ impl Reals<'_> {
             Function::Binary(Divide) => divide(a, b)?,
             Function::Fma => add(multiply(a, values[1]), b),
             Function::Binary(Power) => match self.terms.as_constant(last)? {
-                Scalar::Float(exponent) if exponent.fract() == 0.0 && exponent.abs() <= 64.0 => power(a, exponent as i64)?,
+                Scalar::Float(exponent) if exponent.fract() == 0.0 && exponent.abs() <= 64.0 => {
+                    power(a, exponent as i64)?
+                }
                 _ => return None,
             },
             Function::Unary(Exp) => self.inside(Log, first)?,

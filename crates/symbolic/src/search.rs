@@ -13,6 +13,15 @@ const MOST_VALUES: usize = 1 << 20;
 /// A value for each variable of a formula.
 pub type Row = Vec<Scalar>;
 
+/// Which floats samples hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Draw {
+    Any,
+    /// An `f64` has only the range of `f32`. A loose rule may overflow elsewhere than its original, and only in a
+    /// wider type can that be told from a mistake.
+    Moderate,
+}
+
 pub fn decode(elem: Elem, bits: u64) -> Scalar {
     match elem {
         Elem::Float(kind) => Scalar::Float(kind.decode(bits & u64::MAX >> (64 - kind.bits()))),
@@ -33,8 +42,9 @@ fn corner(elem: Elem, row: usize) -> Option<Scalar> {
 }
 
 fn draw_float(rng: &mut Rng, kind: FloatKind, is_tame: bool, notable: &[f64]) -> f64 {
-    let (sign, least) = (if rng.bits() % 3 == 0 { -1.0 } else { 1.0 }, kind.least_normal());
-    let scale = |rng: &mut Rng, share: f64| libm::exp2(rng.uniform(share * libm::log2(least), share * libm::log2(kind.max())));
+    let (sign, least) = (if rng.bits().is_multiple_of(3) { -1.0 } else { 1.0 }, kind.least_normal());
+    let scale =
+        |rng: &mut Rng, share: f64| libm::exp2(rng.uniform(share * libm::log2(least), share * libm::log2(kind.max())));
     sign * match below(rng, if is_tame { 3 } else { 12 }) {
         0 => below(rng, 5) as f64,
         1 => rng.uniform(0.0, 2.0),
@@ -68,20 +78,25 @@ impl Formula {
     }
 
     /// At most `rows` rows, as a column for each variable.
-    pub fn samples(&self, rows: usize) -> (usize, Vec<Tensor>) {
+    pub fn samples(&self, rows: usize, draw: Draw) -> (usize, Vec<Tensor>) {
         let rows = if self.variables.is_empty() { 1 } else { rows.min(self.most_rows()) };
         let constants = self.nodes.iter().filter_map(|node| match node.head {
             Head::Constant(bits) => Some(scalar_of(node.elem, bits)),
             _ => None,
         });
-        let notable: Vec<f64> = constants.map(|it| if let Scalar::Int(it) = it { it as f64 } else { it.magnitude() }).collect();
+        let notable: Vec<f64> =
+            constants.map(|it| if let Scalar::Int(it) = it { it as f64 } else { it.magnitude() }).collect();
         let (mut rng, mut columns) = (Rng::new(1), Vec::<Tensor>::new());
         for &(_, elem) in &self.variables {
+            let range = if draw == Draw::Moderate && elem == Elem::F64 { Elem::F32 } else { elem };
             let column = (0..rows).map(|row| {
-                // Values that tie are rare by chance, and so is a whole row of moderate ones.
+                // Values that tie are rare by chance, and so is a whole row of moderate ones or of zeros.
                 let twin = columns.get(below(&mut rng, 8 * columns.len().max(1))).filter(|twin| twin.elem() == elem);
                 let is_tame = row % 4 == 0 || row % 4 == 1 && rng.bits() % 4 > 0;
-                corner(elem, row).or(twin.map(|twin| twin.get(row))).unwrap_or_else(|| match elem {
+                let zero = (row % 8 == 7)
+                    .then(|| corner(elem, 1 + usize::from(rng.bits() % 8 < 1 + row as u64 / 8 % 7)))
+                    .flatten();
+                corner(range, row).or(zero).or(twin.map(|twin| twin.get(row))).unwrap_or_else(|| match range {
                     Elem::Float(kind) => Scalar::Float(draw_float(&mut rng, kind, is_tame, &notable)),
                     _ => Scalar::Int(draw_int(&mut rng, elem, is_tame, &notable)),
                 })
@@ -99,12 +114,13 @@ impl Formula {
     }
 
     pub fn try_samples(&self) -> Option<Row> {
-        let (rows, columns) = self.samples(512);
+        let (rows, columns) = self.samples(512, Draw::Any);
         self.first_true(rows, &columns)
     }
 
     pub fn is_true_at(&self, row: &Row) -> bool {
-        let columns = self.variables.iter().zip(row).map(|(&(_, elem), &value)| Tensor::from_scalars(elem, &[1], [value]));
+        let columns =
+            self.variables.iter().zip(row).map(|(&(_, elem), &value)| Tensor::from_scalars(elem, &[1], [value]));
         self.first_true(1, &columns.collect::<Vec<_>>()).is_some()
     }
 

@@ -129,7 +129,10 @@ impl Session {
         let input = self.filled(ty, &mut |terms, elem| terms.variable(elem))?;
         if let Some((stored, quantized)) = input.as_tensor().zip(ty.quantized()) {
             for (direction, limit) in [(Direction::LT, quantized.storage_min), (Direction::GT, quantized.storage_max)] {
-                let can_pass = stored.elem().int_range().contains(&(i128::from(limit) + if direction == Direction::LT { -1 } else { 1 }));
+                let can_pass = stored
+                    .elem()
+                    .int_range()
+                    .contains(&(i128::from(limit) + if direction == Direction::LT { -1 } else { 1 }));
                 _ = can_pass && stored.compare_with(direction, Scalar::Int(limit)).spoils_run();
             }
         }
@@ -212,7 +215,11 @@ impl Session {
         self.depth.set(depth);
         self.take_ruled_out();
         self.algebra.rule_out(&outside);
-        if machine.effects_so_far() > effects { Err(unsupported("has effects that depend on the inputs")) } else { described }
+        if machine.effects_so_far() > effects {
+            Err(unsupported("has effects that depend on the inputs"))
+        } else {
+            described
+        }
     }
 
     fn bound(&self, key @ (_, _, ty): (usize, usize, Type)) -> Result<Datum, EvalError> {
@@ -246,8 +253,14 @@ impl Symbolic for Session {
         let moment = if is_pure { 0 } else { machine.effects_so_far() as i64 };
         items.push(self.shared.make_one(|terms| terms.constant(Elem::I64, Scalar::Int(moment))));
         let list = self.shared.list(&items);
-        let attributes = if def.is_native() { edit::significant_fields(module, op) } else { module.fields(op).merged(module.attrs(op)) };
-        let function = |result| self.functions.borrow_mut().insert_full((def.name, attributes.clone(), types.clone(), result)).0 as u32;
+        let attributes = if def.is_native() {
+            edit::significant_fields(module, op)
+        } else {
+            module.fields(op).merged(module.attrs(op))
+        };
+        let function = |result| {
+            self.functions.borrow_mut().insert_full((def.name, attributes.clone(), types.clone(), result)).0 as u32
+        };
         if def.constant.is_none() {
             let head = Head::Undefined(function(0));
             self.algebra.rule_out(&[self.shared.make_one(|terms| terms.node(head, Elem::Bool, &[list]))]);
@@ -255,7 +268,8 @@ impl Symbolic for Session {
         let result = |(index, &ty): (usize, &Type)| {
             let (function, mut elements) = (function(index), 0..);
             self.filled(ty, &mut |terms, elem| {
-                let whole = terms.node(Head::Unknown { function, element: elements.next().unwrap_or_default() }, elem, &[list]);
+                let whole =
+                    terms.node(Head::Unknown { function, element: elements.next().unwrap_or_default() }, elem, &[list]);
                 terms.in_parts(whole)
             })
         };
@@ -265,7 +279,9 @@ impl Symbolic for Session {
     fn review(&self, results: &mut [Datum]) -> Result<(), EvalError> {
         if self.terms().keeps_reals {
             for result in results {
-                if let Datum::Tensor(tensor) = result && tensor.elem().float_kind().is_some() {
+                if let Datum::Tensor(tensor) = result
+                    && tensor.elem().float_kind().is_some()
+                {
                     *tensor = tensor.lifted(&self.algebra);
                 }
             }

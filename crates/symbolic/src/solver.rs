@@ -16,10 +16,11 @@ pub struct Solver {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tactic {
     Bits,
-    /// As integers, which suits products and quotients with constants.
+    /// As integers, which suits long comparisons, and products and quotients with constants.
     Integers,
 }
 
+#[derive(Debug)]
 pub enum Reply {
     Unsatisfiable,
     /// With the bits of each value that was asked for.
@@ -42,7 +43,9 @@ impl Solver {
         let seconds = limit.as_secs() + 2;
         Some(match (self.name, tactic) {
             ("z3", Tactic::Bits) => format!("-in -T:{seconds} -memory:1024"),
-            ("z3", Tactic::Integers) => format!("-in -T:{seconds} -memory:1024 smt.bv.solver=2 tactic.default_tactic=smt"),
+            ("z3", Tactic::Integers) => {
+                format!("-in -T:{seconds} -memory:1024 smt.bv.solver=2 tactic.default_tactic=smt")
+            }
             ("cvc5", Tactic::Bits) => format!("--lang=smt2 -q --tlimit={seconds}000 --fp-exp"),
             ("cvc5", Tactic::Integers) => format!("--lang=smt2 -q --tlimit={seconds}000 --solve-bv-as-int=sum"),
             (_, Tactic::Bits) => format!("--time-limit {seconds}000"),

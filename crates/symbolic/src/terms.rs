@@ -30,7 +30,10 @@ pub enum Head {
     /// Of a list and an index.
     Pick,
     /// One element of what an unknown function gives for a list.
-    Unknown { function: u32, element: u32 },
+    Unknown {
+        function: u32,
+        element: u32,
+    },
     /// Whether that function is undefined there.
     Undefined(u32),
 }
@@ -159,6 +162,26 @@ impl Terms {
         self.compare(direction, lhs, rhs)
     }
 
+    /// Integers of any two types, by value.
+    pub fn compare_integers(&mut self, direction: Direction, a: Term, b: Term) -> Term {
+        const U64: Elem = Elem::Int(ir::Sign::Unsigned, 64);
+        let (ours, theirs) = (self.elem(a), self.elem(b));
+        let common =
+            [ours, theirs, Elem::I64].into_iter().find(|it| it.holds_integers_of(ours) && it.holds_integers_of(theirs));
+        let [x, y] = [a, b].map(|side| self.convert(side, common.unwrap_or(U64)));
+        let compared = self.compare(direction, x, y);
+        if common.is_some() {
+            return compared;
+        }
+        let (signed, outcome) = if ours == U64 { (b, Direction::GT) } else { (a, Direction::LT) };
+        let choices = [
+            self.compare_with(Direction::LT, signed, Scalar::Int(0)),
+            self.boolean(direction.contains(outcome)),
+            compared,
+        ];
+        self.apply(Function::Select, &choices)
+    }
+
     pub fn not(&mut self, condition: Term) -> Term {
         self.unary(Unary::Not, condition)
     }
@@ -220,14 +243,24 @@ impl Terms {
             (Function::Unary(Unary::ImaginaryPart), _) => self.number(first, Scalar::Int(0)),
             (Function::Unary(Unary::Not), &[x]) if is_not(self, x) => self.operands(x)[0],
             (Function::Select, &[_, a, b]) if a == b => a,
-            (Function::Select, &[choice, a, b]) if let Some(known) = self.as_boolean(choice) => if known { a } else { b },
+            (Function::Select, &[choice, a, b]) if let Some(known) = self.as_boolean(choice) => {
+                if known {
+                    a
+                } else {
+                    b
+                }
+            }
             (Function::Select, &[choice, a, b]) if is_not(self, choice) => {
                 self.apply(function, &[self.operands(choice)[0], b, a])
             }
             (Function::Binary(Add | Maximum), &[a, b]) if first == Elem::Bool => self.binary(Or, a, b),
             (Function::Binary(Multiply | Minimum), &[a, b]) if first == Elem::Bool => self.binary(And, a, b),
             (Function::Binary(op @ (And | Or)), &[a, b]) if first == Elem::Bool && self.as_boolean(a).is_some() => {
-                if self.as_boolean(a) == Some(op == And) { b } else { a }
+                if self.as_boolean(a) == Some(op == And) {
+                    b
+                } else {
+                    a
+                }
             }
             (Function::Binary(op @ (And | Or)), &[a, b]) if first == Elem::Bool && self.as_boolean(b).is_some() => {
                 self.binary(op, b, a)
@@ -266,7 +299,8 @@ impl Terms {
             Function::Convert(_) => result.convert(tensors[0].elem()).has_same_bits(&tensors[0]),
             _ => !rounds(function),
         };
-        (!self.keeps_reals || !result.elem().is_float() || is_exact()).then(|| self.constant(result.elem(), result.get(0)))
+        (!self.keeps_reals || !result.elem().is_float() || is_exact())
+            .then(|| self.constant(result.elem(), result.get(0)))
     }
 
     /// A term with the head of `term`, on other operands.

@@ -91,7 +91,9 @@ impl Runs<'_> {
         let wide_inputs: Vec<Datum> = inputs.iter().map(widened_datum).collect();
         wide[..finite].iter().all(|program| stays_finite(program, &wide_inputs, grid)).then_some(())?;
 
-        let is_f64 = |module| types_in(module).filter_map(|ty| kind_of(ty.expressed().elem()?)).all(|kind| kind == FloatKind::F64);
+        let is_f64 = |module| {
+            types_in(module).filter_map(|ty| kind_of(ty.expressed().elem()?)).all(|kind| kind == FloatKind::F64)
+        };
         let negligible = NEGLIGIBLE[usize::from(is_f64(programs[0]))];
         let mut spread = vec![0.0f64; suspects.len()];
         let stands = |at: usize, spread: f64| match (exact[0][at].is_finite(), exact[1][at].is_finite()) {

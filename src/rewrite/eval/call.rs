@@ -25,7 +25,9 @@ impl Evaluator<'_> {
                 evaluator.state.reads.add(Read::Everything);
             }
             evaluator.state.call_site = call_site;
-            if evaluator.state.tracer.is_some() && let Some(result) = evaluator.traced_builtin(builtin.id, arguments) {
+            if evaluator.state.tracer.is_some()
+                && let Some(result) = evaluator.traced_builtin(builtin.id, arguments)
+            {
                 return result;
             }
             builtins::run(builtin.id)(evaluator, arguments)

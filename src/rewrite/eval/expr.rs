@@ -67,7 +67,11 @@ impl Evaluator<'_> {
     #[inline]
     fn eval_compound(&mut self, expr: &Expr) -> Eval {
         match &expr.kind {
-            _ if self.state.tracer.is_some() && let Some(value) = self.traced_expr(expr) => value,
+            _ if self.state.tracer.is_some()
+                && let Some(value) = self.traced_expr(expr) =>
+            {
+                value
+            }
             ExprKind::Builtin(overloads, arguments) => self.eval_builtin(overloads, arguments, expr.span.file),
             ExprKind::Function(id, arguments) => self.eval_function(*id, arguments),
             ExprKind::Binary(operator, lhs, rhs) => self.eval_binary(*operator, lhs, rhs),

@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use super::fields::{Fields, rows};
 use crate::lang::FileId;
 use crate::lang::tree::{self, BinaryOp, Expr};
-use crate::rewrite::numbers::{self, kernel_of, number_as, same_bits};
+use crate::rewrite::numbers::{self, kernel_of, number_as, rounded_within, same_bits};
 use crate::rewrite::val::Rest;
 use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
 
@@ -39,7 +39,9 @@ impl Evaluator<'_> {
             return Ok(left);
         }
         let right = self.eval(rhs)?;
-        if self.state.tracer.is_some() && let Some(result) = self.traced_binary(operator, &left, &right) {
+        if self.state.tracer.is_some()
+            && let Some(result) = self.traced_binary(operator, &left, &right)
+        {
             return result;
         }
         let ordered =
@@ -122,7 +124,8 @@ impl Evaluator<'_> {
 
     /// Computes as the interpreter does on elements of this type.
     fn on_scalars(&mut self, operator: Operator, elem: Elem, operands: [&Val; 2]) -> Eval {
-        let (op, operands) = (kernel_of(operator), [self.element(operands[0], elem)?, self.element(operands[1], elem)?]);
+        let (op, operands) =
+            (kernel_of(operator), [self.element(operands[0], elem)?, self.element(operands[1], elem)?]);
         let result = numbers::binary(op, elem, operands).ok_or(NO_RESULT)?;
         if let Val::Scalar(_, result) = result {
             self.state.roundings.note(Function::Binary(op), [elem; 2], &operands, result);
@@ -237,10 +240,8 @@ impl Evaluator<'_> {
                     .find(|order| !matches!(order, Ok(Some(Ordering::Equal))))
                     .unwrap_or(Ok(Some(a.len().cmp(&b.len()))))
             }
-            (Val::Scalar(Elem::Float(kind), Scalar::Float(a)), Val::Float(b))
-                if kind.round(*b).is_finite() && b.is_finite() =>
-            {
-                Ok(a.partial_cmp(&kind.round(*b)))
+            (Val::Scalar(Elem::Float(kind), Scalar::Float(a)), Val::Float(b)) => {
+                Ok(a.partial_cmp(&rounded_within(*kind, *b).unwrap_or(*b)))
             }
             (Val::Float(_), Val::Scalar(..)) if whole(right).is_none() => {
                 Ok(self.order(right, left)?.map(Ordering::reverse))
@@ -255,7 +256,11 @@ impl Evaluator<'_> {
     pub fn equal(&mut self, left: &Val, right: &Val) -> bool {
         match (left, right) {
             (Val::Int(a), Val::Int(b)) => a == b,
-            _ if self.state.tracer.is_some() && let Some(is_equal) = self.traced_equality(left, right) => is_equal,
+            _ if self.state.tracer.is_some()
+                && let Some(is_equal) = self.traced_equality(left, right) =>
+            {
+                is_equal
+            }
             (Val::Value(a), Val::Value(b)) => self.dataflow().same_value(*a, *b),
             (Val::Op(a), Val::Op(b)) => a == b,
             _ => self.equal_compound(left, right),

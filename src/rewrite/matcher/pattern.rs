@@ -104,7 +104,11 @@ impl<'a> Matcher<'a> {
         self.spend(1)?;
         let at = pattern.span;
         match &pattern.kind {
-            _ if self.state.tracer.is_some() && let Some(accepted) = self.traced_bind(pattern, subject, next) => accepted,
+            _ if self.state.tracer.is_some()
+                && let Some(accepted) = self.traced_bind(pattern, subject, next) =>
+            {
+                accepted
+            }
             PatternKind::Any => next(self),
             PatternKind::Bind(slot) => self.bind_slot(*slot, subject, at, next),
             PatternKind::Named(slot, inner) => {
@@ -320,7 +324,9 @@ impl<'a> Matcher<'a> {
     pub fn solve(&mut self, clauses: &[Clause], next: Next<'_, 'a>) -> Accepted {
         let Some((clause, rest)) = clauses.split_first() else { return next(self) };
         let value = match &clause.kind {
-            ClauseKind::Test(test) if self.state.tracer.is_some() && self.state.depth == 0 => self.traced_test(test).map(Val::Bool),
+            ClauseKind::Test(test) if self.state.tracer.is_some() && self.state.depth == 0 => {
+                self.traced_test(test).map(Val::Bool)
+            }
             ClauseKind::Test(test) => self.test(test).map(Val::Bool),
             ClauseKind::Let(_, value) => self.eval(value),
             ClauseKind::LetEach(_, list) => self.eval(list).and_then(|list| self.list(&list)).map(Val::List),

@@ -1,17 +1,16 @@
-//! What `eval::operators` does with numbers, on terms. `tests/suite/prove.rs` holds the two together.
+//! What `eval::operators` does with numbers, on terms. A test holds the two together.
 
 use std::cmp::Ordering;
 
 use ir::ops::Operator;
 use ir::tensor::{Binary, Direction, Function, Scalar, Tensor, Term, Unary};
-use ir::{Elem, Sign};
+use ir::{Elem, FloatKind};
 use symbolic::Terms;
 
 use super::{Kind, Traced, Tracer};
-use crate::rewrite::numbers::{kernel_of, number_as};
+use crate::rewrite::numbers::{kernel_of, number_as, rounded_within};
 use crate::rewrite::{Eval, Stop, Val};
 
-const U64: Elem = Elem::Int(Sign::Unsigned, 64);
 const ZERO: Scalar = Scalar::Int(0);
 const UNDEFINED: Stop = Stop::Undefined("arithmetic has no defined result");
 
@@ -19,19 +18,17 @@ fn is_whole(number: Traced) -> bool {
     number.kind.elem().float_kind().is_none()
 }
 
-pub(super) fn is_nan(terms: &mut Terms, x: Term) -> Term {
-    terms.compare(Direction::UNORDERED, x, x)
+/// A plain number as the element of a format that a scalar is compared with, if it is compared with one.
+fn comparable(kind: FloatKind, number: &Val) -> Option<f64> {
+    match *number {
+        Val::Float(value) => rounded_within(kind, value),
+        Val::Int(value) => Some(value as f64).filter(|&value| kind.round(value) == value),
+        _ => None,
+    }
 }
 
-/// Integers of any two types, by value.
-fn compare_whole(terms: &mut Terms, direction: Direction, a: Term, b: Term) -> Term {
-    let (ours, theirs) = (terms.elem(a), terms.elem(b));
-    let common = [ours, theirs, Elem::I64].into_iter().find(|wide| wide.holds_integers_of(ours) && wide.holds_integers_of(theirs));
-    let [x, y] = [a, b].map(|side| terms.convert(side, common.unwrap_or(U64)));
-    let compared = terms.compare(direction, x, y);
-    let (signed, outcome) = if ours == U64 { (b, Direction::GT) } else { (a, Direction::LT) };
-    let (is_negative, if_so) = (terms.compare_with(Direction::LT, signed, ZERO), terms.boolean(direction.contains(outcome)));
-    if common.is_some() { compared } else { terms.apply(Function::Select, &[is_negative, if_so, compared]) }
+pub(super) fn is_nan(terms: &mut Terms, x: Term) -> Term {
+    terms.compare(Direction::UNORDERED, x, x)
 }
 
 impl Tracer {
@@ -59,24 +56,30 @@ impl Tracer {
     /// As [`number_as`].
     pub fn number_as(&self, number: &Val, elem: Elem) -> Eval<Term> {
         let &Val::Traced(traced @ Traced { kind, term }) = number else {
-            return number_as(number, elem).map(|scalar| self.with(|terms| terms.constant(elem, scalar))).ok_or(UNDEFINED);
+            return number_as(number, elem)
+                .map(|scalar| self.with(|terms| terms.constant(elem, scalar)))
+                .ok_or(UNDEFINED);
         };
         if kind.elem() == elem {
             return Ok(term);
         }
         let real = self.float(number)?;
-        let result = self.with(|terms| terms.convert(if is_whole(traced) && elem.float_kind().is_none() { term } else { real }, elem.part()));
+        let result = self.with(|terms| {
+            terms.convert(if is_whole(traced) && elem.float_kind().is_none() { term } else { real }, elem.part())
+        });
         self.require(|terms| {
             if elem.float_kind().is_some() {
                 let [were, are] = [real, result].map(|x| [is_nan(terms, x), terms.unary(Unary::IsInfinite, x)]);
                 let back = terms.convert(result, Elem::F64);
-                let zero = [terms.compare_with(Direction::NE, real, ZERO), terms.compare_with(Direction::EQ, back, ZERO)];
+                let zero =
+                    [terms.compare_with(Direction::NE, real, ZERO), terms.compare_with(Direction::EQ, back, ZERO)];
                 let kept = [terms.same(were[0], are[0]), terms.same(were[1], are[1]), terms.any(zero)];
                 terms.all(kept)
             } else if is_whole(traced) {
-                compare_whole(terms, Direction::EQ, term, result)
+                terms.compare_integers(Direction::EQ, term, result)
             } else {
-                let (back, beyond) = (terms.convert(result, Elem::F64), Scalar::Float((elem.int_range().end() + 1) as f64));
+                let (back, beyond) =
+                    (terms.convert(result, Elem::F64), Scalar::Float((elem.int_range().end() + 1) as f64));
                 let fits = [terms.compare(Direction::EQ, back, real), terms.compare_with(Direction::LT, real, beyond)];
                 terms.all(fits)
             }
@@ -88,29 +91,48 @@ impl Tracer {
     pub(super) fn relates(&self, direction: Direction, left: &Val, right: &Val) -> Eval<bool> {
         let (a, b) = (self.number(left)?, self.number(right)?);
         if is_whole(a) && is_whole(b) {
-            return Ok(self.decide(|terms| compare_whole(terms, direction, a.term, b.term)));
+            return Ok(self.decide(|terms| terms.compare_integers(direction, a.term, b.term)));
         }
-        // A plain float is rounded to the other side's type, if that leaves it finite.
+        // A plain float is rounded to the other side's type, if it lies in that type's range.
         let side = |number: &Val, own: Traced, other: Traced| match (own.kind, other.kind) {
-            (Kind::Float, Kind::Scalar(elem @ Elem::Float(kind))) => Ok(self.with(|terms| {
-                if let Val::Float(value) = *number {
-                    let rounded = Some(kind.round(value)).filter(|rounded| rounded.is_finite() && value.is_finite());
-                    return terms.constant(Elem::F64, Scalar::Float(rounded.unwrap_or(value)));
-                }
-                let rounded = terms.convert(own.term, elem);
-                let are_finite = [own.term, rounded].map(|x| terms.unary(Unary::IsFinite, x));
-                let choices = [terms.all(are_finite), terms.convert(rounded, Elem::F64), own.term];
-                terms.apply(Function::Select, &choices)
-            })),
+            (Kind::Float, Kind::Scalar(elem @ Elem::Float(kind))) if matches!(number, Val::Traced(_)) => {
+                Ok(self.with(|terms| {
+                    let rounded = terms.convert(own.term, elem);
+                    let size = terms.unary(Unary::Abs, own.term);
+                    let is_in_range = match kind.has_nan() {
+                        true => terms.unary(Unary::IsFinite, rounded),
+                        false => terms.compare_with(Direction::LE, size, Scalar::Float(kind.max())),
+                    };
+                    let choices = [is_in_range, terms.convert(rounded, Elem::F64), own.term];
+                    terms.apply(Function::Select, &choices)
+                }))
+            }
             _ => self.float(number),
         };
+        // A solver does better in the type itself, where that holds the other number.
+        for (own, other, is_left) in [(a, right, true), (b, left, false)] {
+            if let (Kind::Scalar(elem @ Elem::Float(kind)), Val::Int(_) | Val::Float(_)) = (own.kind, other)
+                && let Some(value) = comparable(kind, other)
+            {
+                return Ok(self.decide(|terms| {
+                    let number = terms.constant(elem, Scalar::Float(value));
+                    if is_left {
+                        terms.compare(direction, own.term, number)
+                    } else {
+                        terms.compare(direction, number, own.term)
+                    }
+                }));
+            }
+        }
         let (x, y) = (side(left, a, b)?, side(right, b, a)?);
         Ok(self.decide(|terms| terms.compare(direction, x, y)))
     }
 
     pub(super) fn order(&self, left: &Val, right: &Val) -> Eval<Option<Ordering>> {
         let are_whole = is_whole(self.number(left)?) && is_whole(self.number(right)?);
-        for (direction, ordering) in [(Direction::LT, Ordering::Less), (Direction::GT, Ordering::Greater), (Direction::EQ, Ordering::Equal)] {
+        for (direction, ordering) in
+            [(Direction::LT, Ordering::Less), (Direction::GT, Ordering::Greater), (Direction::EQ, Ordering::Equal)]
+        {
             if are_whole && ordering.is_eq() || self.relates(direction, left, right)? {
                 return Ok(Some(ordering));
             }
@@ -122,7 +144,9 @@ impl Tracer {
         let (Some(a), Some(b)) = (self.lift(left), self.lift(right)) else { return false };
         let parts = |number: Traced| self.with(|terms| terms.parts(number.term));
         match (parts(a), parts(b)) {
-            _ if a.kind == b.kind && matches!(a.kind, Kind::Scalar(_)) => self.decide(|terms| terms.same(a.term, b.term)),
+            _ if a.kind == b.kind && matches!(a.kind, Kind::Scalar(_)) => {
+                self.decide(|terms| terms.same(a.term, b.term))
+            }
             (Some([re, im]), _) | (_, Some([re, im])) => {
                 let Ok(real) = self.float(if parts(a).is_some() { right } else { left }) else { return false };
                 self.decide(|terms| {
@@ -147,7 +171,9 @@ impl Tracer {
     pub(super) fn arithmetic(&self, operator: Operator, left: &Val, right: &Val) -> Eval {
         let op = kernel_of(operator);
         let kind = match (self.number(left)?.kind, self.number(right)?.kind) {
-            _ if [left, right].iter().any(|side| matches!(side, Val::Bool(_))) => return Err(self.lose("it computes with a boolean")),
+            _ if [left, right].iter().any(|side| matches!(side, Val::Bool(_))) => {
+                return Err(self.lose("it computes with a boolean"));
+            }
             (kind @ Kind::Scalar(_), _) | (_, kind @ Kind::Scalar(_)) | (kind @ Kind::Float, _) | (_, kind) => kind,
         };
         let elem = kind.elem();
@@ -189,8 +215,11 @@ pub(super) fn is_finite(terms: &mut Terms, number: Term) -> Term {
 
 /// Whether the wrapped result of two `i64` is the true one.
 fn is_in_range(terms: &mut Terms, op: Binary, [a, b]: [Term; 2], result: Term) -> Term {
-    let [result_is_less, b_is_negative, b_is_positive] =
-        [terms.compare(Direction::LT, result, a), terms.compare_with(Direction::LT, b, ZERO), terms.compare_with(Direction::GT, b, ZERO)];
+    let [result_is_less, b_is_negative, b_is_positive] = [
+        terms.compare(Direction::LT, result, a),
+        terms.compare_with(Direction::LT, b, ZERO),
+        terms.compare_with(Direction::GT, b, ZERO),
+    ];
     match op {
         Binary::Add => terms.same(result_is_less, b_is_negative),
         Binary::Subtract => terms.same(result_is_less, b_is_positive),

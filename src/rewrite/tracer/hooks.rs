@@ -35,7 +35,12 @@ impl State {
 
 impl<'a> Matcher<'a> {
     #[cold]
-    pub(in crate::rewrite) fn traced_bind(&mut self, pattern: &Pattern, subject: &Val, next: Next<'_, 'a>) -> Option<Accepted> {
+    pub(in crate::rewrite) fn traced_bind(
+        &mut self,
+        pattern: &Pattern,
+        subject: &Val,
+        next: Next<'_, 'a>,
+    ) -> Option<Accepted> {
         let tracer = self.state.tracer()?;
         match (&pattern.kind, subject) {
             (PatternKind::Splat(scalar), _) if self.state.is_in_root() => {
@@ -99,7 +104,9 @@ impl Evaluator<'_> {
     pub(in crate::rewrite) fn traced_binary(&self, operator: BinaryOp, left: &Val, right: &Val) -> Option<Eval> {
         let tracer = self.state.tracer()?;
         let direction = match operator {
-            BinaryOp::Concat if !matches!((left, right), (Val::List(_), Val::List(_))) => return Some(Err(tracer.lose(LOOKS_FURTHER))),
+            BinaryOp::Concat if !matches!((left, right), (Val::List(_), Val::List(_))) => {
+                return Some(Err(tracer.lose(LOOKS_FURTHER)));
+            }
             _ if !(left.is_number() && right.is_number() && (is_traced(left) || is_traced(right))) => return None,
             BinaryOp::Less => Direction::LT,
             BinaryOp::LessEqual => Direction::LE,

@@ -7,6 +7,8 @@
 mod arithmetic;
 mod builtins;
 mod hooks;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

@@ -31,7 +31,8 @@ pub fn dialect() -> Dialect {
             .fields([Field::result_types()])
             .variadic_results()
             .syntax(syntax::read_cast, syntax::write_cast)
-            .eval_general(run_cast).symbolic()
+            .eval_general(run_cast)
+            .symbolic()
             .drawn(draw::cast),
     ];
     Dialect::new("builtin", ops.map(|op| op.exact(Cost::Serial).with(ShortInside("builtin.module"))))

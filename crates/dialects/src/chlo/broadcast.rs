@@ -36,7 +36,8 @@ fn entry(name: &str, infer: Infer, evaluate: Evaluate) -> OpDef {
         .fields([Field::ints(AXES).optional()])
         .rounding(Cost::Serial)
         .template(TEMPLATE)
-        .eval(evaluate).symbolic()
+        .eval(evaluate)
+        .symbolic()
 }
 
 pub(super) fn ops() -> Vec<OpDef> {
@@ -79,7 +80,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .eval(|call| {
                 let [pred, on_true, on_false] = spread(call)?;
                 computed(call, pred.select(&on_true, &on_false))
-            }).symbolic()
+            })
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(draw::elementwise::select),
     ]

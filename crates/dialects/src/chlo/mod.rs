@@ -41,7 +41,8 @@ pub fn dialect() -> Dialect {
             .fields([Field::new("value", FieldKind::Any)])
             .traits(Traits::ELEMENTWISE)
             .exact(Cost::Indexing)
-            .eval(|call| Ok(constant::evaluate(call)?.splat(call.tensor(0)?.shape()))).symbolic()
+            .eval(|call| Ok(constant::evaluate(call)?.splat(call.tensor(0)?.shape())))
+            .symbolic()
             .drawn(recipes::constant_like),
     ];
     let syntax = DialectSyntax {

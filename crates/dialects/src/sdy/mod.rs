@@ -32,11 +32,16 @@ fn ops() -> Vec<OpDef> {
             .fields(attributes.iter().copied().map(attribute))
             .traits(Traits::BARRIER)
             .syntax(syntax::read_unary, syntax::write_unary)
-            .eval_general(|call, _| Ok(call.operands.to_vec())).symbolic()
+            .eval_general(|call, _| Ok(call.operands.to_vec()))
+            .symbolic()
     };
     let collective = |name, axes| identity(name, "tensor", &[axes, "out_sharding"]);
     let statement = |name, operands| {
-        OpDef::new(name, operands, |_| Ok(Types::new())).results(0).effectful().eval_general(|_, _| Ok(Vec::new())).symbolic()
+        OpDef::new(name, operands, |_| Ok(Types::new()))
+            .results(0)
+            .effectful()
+            .eval_general(|_, _| Ok(Vec::new()))
+            .symbolic()
     };
     let computation = |def: OpDef| {
         def.region(RegionDef::new("body", "sdy.return", |site| Ok(site.operands.clone())))

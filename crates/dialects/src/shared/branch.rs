@@ -34,7 +34,9 @@ fn run_all(
     otherwise: usize,
 ) -> Result<Vec<Datum>, EvalError> {
     let is = |direction, case| selector.compare_with(direction, Scalar::Int(case));
-    let is_named = cases.iter().fold(is(Direction::empty(), 0), |any, &(case, _)| any.logical(Binary::Or, &is(Direction::EQ, case)));
+    let is_named = cases
+        .iter()
+        .fold(is(Direction::empty(), 0), |any, &(case, _)| any.logical(Binary::Or, &is(Direction::EQ, case)));
     let mut results = run_where(machine, otherwise, &is_named.unary(Unary::Not).expect("it is a boolean"))?;
     for (case, region) in cases {
         let is_taken = is(Direction::EQ, case);
@@ -57,7 +59,9 @@ fn run_where(machine: &mut dyn Machine, region: usize, is_taken: &Tensor) -> Res
     let inside = algebra.take_ruled_out();
     let shape = [inside.len() as i64];
     algebra.rule_out(&outside);
-    Tensor::of_terms(is_taken.elem(), &shape, inside, algebra).logical(Binary::And, &is_taken.splat(&shape)).spoils_run();
+    Tensor::of_terms(is_taken.elem(), &shape, inside, algebra)
+        .logical(Binary::And, &is_taken.splat(&shape))
+        .spoils_run();
     if machine.effects_so_far() > effects {
         return Err(EvalError::Unsupported("has effects that depend on the inputs".into()));
     }

@@ -10,7 +10,11 @@ use itertools::Itertools;
 pub type Evaluate = fn(&Call<'_>) -> Result<Tensor, EvalError>;
 
 pub fn elementwise(name: &str, operands: &[&'static str], infer: Infer, evaluate: Evaluate) -> OpDef {
-    OpDef::new(name, operands, infer).traits(Traits::ELEMENTWISE).drawn(draw::elementwise::uniform()).eval(evaluate).symbolic()
+    OpDef::new(name, operands, infer)
+        .traits(Traits::ELEMENTWISE)
+        .drawn(draw::elementwise::uniform())
+        .eval(evaluate)
+        .symbolic()
 }
 
 pub fn one(ty: Type) -> Result<Types, Invalid> {

@@ -36,26 +36,30 @@ fn ops() -> Vec<OpDef> {
             .named_results(&["extracted"])
             .traits(Traits::MAY_TRAP)
             .template(" $tensor[$indices]%attrs : %type(tensor)")
-            .eval(extract).symbolic()
+            .eval(extract)
+            .symbolic()
             .drawn(recipes::extract),
         OpDef::new("tensor.from_elements", &["..elements"], infer_from_elements)
             .named_results(&["from_elements"])
             .fields([Field::result_shape()])
             .template("[? $elements?]%attrs : %results")
-            .eval(from_elements).symbolic()
+            .eval(from_elements)
+            .symbolic()
             .drawn(recipes::from_elements),
         OpDef::new("tensor.cast", &["source"], infer_cast)
             .named_results(&["cast"])
             .fields([Field::result_types()])
             .template(" $source%attrs : %types to %results")
-            .eval_general(|call, _| cast(call)).symbolic()
+            .eval_general(|call, _| cast(call))
+            .symbolic()
             .serves(Purpose::Cast)
             .drawn(draw::cast),
         OpDef::new("tensor.dim", &["source", "index"], infer_dim)
             .named_results(&["dim"])
             .traits(Traits::MAY_TRAP)
             .template("%attrs $source, $index : %type(source)")
-            .eval(dim).symbolic()
+            .eval(dim)
+            .symbolic()
             .drawn(draw::guess),
     ]
 }

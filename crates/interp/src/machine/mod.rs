@@ -284,7 +284,13 @@ impl<'r, 'm> Interpreter<'r, 'm> {
     }
 
     #[inline(always)]
-    fn run_op(&mut self, step: &Step<'m>, site: &Site<'_>, operands: &[Datum], frame: &mut Frame) -> Result<Results, EvalError> {
+    fn run_op(
+        &mut self,
+        step: &Step<'m>,
+        site: &Site<'_>,
+        operands: &[Datum],
+        frame: &mut Frame,
+    ) -> Result<Results, EvalError> {
         match self.symbolic {
             Some(symbolic) => self.run_on_terms(symbolic, (step, site), operands, frame),
             None => self.run_kernel(step, site, operands, frame),

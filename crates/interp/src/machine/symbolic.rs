@@ -56,12 +56,18 @@ impl<'m> Interpreter<'_, 'm> {
         let has_body = |callee: Op| module.regions(callee).any(|body| module.entry(body).is_some());
         let why = if def.has(Traits::COLLECTIVE) {
             "depends on other processes"
-        } else if step.takes_foreign || def.interfaces.get::<AccessesVariable>().is_some_and(|it| it.0(module, step.op)) {
+        } else if step.takes_foreign || def.interfaces.get::<AccessesVariable>().is_some_and(|it| it.0(module, step.op))
+        {
             "depends on state"
         } else if module.callees(step.op).into_iter().flatten().any(has_body) {
             "calls a function that can't be run on unknown inputs"
         } else {
-            return symbolic.unknown((module, step.op), operands, results, &mut Running { interpreter: self, step, frame });
+            return symbolic.unknown(
+                (module, step.op),
+                operands,
+                results,
+                &mut Running { interpreter: self, step, frame },
+            );
         };
         Err(EvalError::Unsupported(why.into()))
     }

@@ -29,6 +29,9 @@ impl Tensor {
 
     pub fn dequantize(&self, ty: &Quantized) -> Option<Tensor> {
         let [scale, zero_point] = self.parameters(ty)?;
-        self.convert(Elem::I64).binary(Binary::Subtract, &zero_point)?.convert(ty.expressed).binary(Binary::Multiply, &scale)
+        self.convert(Elem::I64)
+            .binary(Binary::Subtract, &zero_point)?
+            .convert(ty.expressed)
+            .binary(Binary::Multiply, &scale)
     }
 }

@@ -26,7 +26,10 @@ pub enum Function {
     Bitcast(Elem),
     Complex,
     Fma,
-    ReducePrecision { exponent_bits: u32, mantissa_bits: u32 },
+    ReducePrecision {
+        exponent_bits: u32,
+        mantissa_bits: u32,
+    },
 }
 
 /// Makes terms.

@@ -85,7 +85,8 @@ impl Normalizer<'_> {
 
     fn sum(&mut self, mut addends: [(Term, bool); 2], zeros: Zeros) -> Term {
         addends.sort_unstable();
-        let vanishes = |(size, is_negative): (Term, bool)| self.value(size) == Some(0.0) && (is_negative || zeros == Zeros::Alike);
+        let vanishes =
+            |(size, is_negative): (Term, bool)| self.value(size) == Some(0.0) && (is_negative || zeros == Zeros::Alike);
         if let Some(zero) = addends.into_iter().position(vanishes) {
             return self.negated_if(addends[1 - zero].0, addends[1 - zero].1);
         }
@@ -110,7 +111,8 @@ impl Normalizer<'_> {
             Head::Function(Function::Binary(Binary::Multiply)) => operands[0] == operands[1],
             Head::Function(Function::Binary(Binary::Add)) => operands.iter().any(|&it| self.is_never_negative_zero(it)),
             Head::Function(Function::Binary(Binary::Subtract)) => {
-                self.value(operands[1]).is_some_and(|value| value.to_bits() != 0) || self.is_never_negative_zero(operands[0])
+                self.value(operands[1]).is_some_and(|value| value.to_bits() != 0)
+                    || self.is_never_negative_zero(operands[0])
             }
             Head::Function(Function::Select) => operands[1..].iter().all(|&it| self.is_never_negative_zero(it)),
             _ => false,
@@ -125,7 +127,9 @@ impl Normalizer<'_> {
         match self.terms.head(term) {
             Head::List(_) | Head::Pick | Head::Function(Function::Select) if is_ieee(self.terms.elem(term)) => zeros,
             _ if !takes_ieee() => Zeros::Signed,
-            Head::Dot | Head::Function(Function::Compare(_, Order::Partial) | Function::Unary(Unary::Exp)) => Zeros::Alike,
+            Head::Dot | Head::Function(Function::Compare(_, Order::Partial) | Function::Unary(Unary::Exp)) => {
+                Zeros::Alike
+            }
             Head::Function(Function::Unary(op)) if is_test(op) => Zeros::Alike,
             Head::Function(Function::Convert(to)) if to.float_kind().is_none() => Zeros::Alike,
             Head::Function(Function::Unary(Unary::Sqrt)) => zeros,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ir::Elem;
 use ir::tensor::{Binary, Function, Scalar, Term, Unary};
+use itertools::Itertools;
 
 use super::{Normalizer, Zeros, deeply};
 use crate::terms::Head;
@@ -45,7 +46,9 @@ impl Polynomial {
 
 impl Normalizer<'_> {
     fn exponent(&self, power: Term) -> Option<i64> {
-        let Some(Scalar::Int(exponent @ 0..=8)) = self.terms.as_constant(self.terms.operands(power)[1]) else { return None };
+        let Some(Scalar::Int(exponent @ 0..=8)) = self.terms.as_constant(self.terms.operands(power)[1]) else {
+            return None;
+        };
         Some(exponent)
     }
 
@@ -54,6 +57,11 @@ impl Normalizer<'_> {
             && match self.terms.head(term) {
                 Head::Function(Function::Binary(Binary::Add | Binary::Subtract | Binary::Multiply)) => true,
                 Head::Function(Function::Binary(Binary::Power)) => self.exponent(term).is_some(),
+                // Cutting off high bits keeps sums and products.
+                Head::Function(Function::Convert(to)) => {
+                    let from = self.terms.elem(self.terms.operands(term)[0]);
+                    from.is_int() && from.bits() >= to.bits()
+                }
                 head => head == Head::Function(Function::Unary(Unary::Negate)),
             }
     }
@@ -69,7 +77,9 @@ impl Normalizer<'_> {
         }
         let polynomial = Rc::new(deeply(|| {
             if self.is_ring_operation(term) && !self.known.contains_key(&term) {
-                return self.combine(term).unwrap_or_else(|| Polynomial::of(vec![self.with_normal_operands(term, Zeros::Signed)], 1));
+                return self
+                    .combine(term)
+                    .unwrap_or_else(|| Polynomial::of(vec![self.with_normal_operands(term, Zeros::Signed)], 1));
             }
             let atom = self.normal(term, Zeros::Signed);
             match self.terms.as_constant(atom) {
@@ -89,10 +99,26 @@ impl Normalizer<'_> {
             Head::Function(Function::Binary(Binary::Add)) => (*first).clone().plus(elem, &last, 1),
             Head::Function(Function::Binary(Binary::Subtract)) => (*first).clone().plus(elem, &last, -1),
             Head::Function(Function::Binary(Binary::Multiply)) => first.times(elem, &last),
-            Head::Function(Function::Binary(_)) => {
-                (0..self.exponent(term)?).try_fold(Polynomial::of(Vec::new(), elem.wrap(1)), |power, _| power.times(elem, &first))
+            Head::Function(Function::Binary(_)) => (0..self.exponent(term)?)
+                .try_fold(Polynomial::of(Vec::new(), elem.wrap(1)), |power, _| power.times(elem, &first)),
+            Head::Function(Function::Convert(_)) => {
+                let mut cut = Polynomial::default();
+                for (factors, &coefficient) in &first.0 {
+                    cut.add(elem, factors.iter().map(|&factor| self.cut(factor, elem)).sorted().collect(), coefficient);
+                }
+                Some(cut)
             }
             _ => Polynomial::default().plus(elem, &first, -1),
+        }
+    }
+
+    /// The low bits of a factor, which a conversion from other integers has left as they were.
+    fn cut(&mut self, factor: Term, to: Elem) -> Term {
+        match (self.terms.head(factor), self.terms.operands(factor)) {
+            (Head::Function(Function::Convert(_)), &[source]) if self.terms.elem(source).is_int() => {
+                self.terms.convert(source, to)
+            }
+            _ => self.terms.convert(factor, to),
         }
     }
 

@@ -53,7 +53,13 @@ impl<'t> Normalizer<'t> {
             let is_constant = |term: Term| self.terms.as_constant(term).is_some();
             let (term, value) = match (self.terms.head(condition), self.terms.operands(condition)) {
                 (Head::Constant(_), _) => continue,
-                (Head::Same, &[a, b]) if is_constant(a) || is_constant(b) => if is_constant(a) { (b, a) } else { (a, b) },
+                (Head::Same, &[a, b]) if is_constant(a) || is_constant(b) => {
+                    if is_constant(a) {
+                        (b, a)
+                    } else {
+                        (a, b)
+                    }
+                }
                 (Head::Function(Function::Unary(Unary::Not)), &[denied]) => (denied, self.terms.boolean(false)),
                 _ => (condition, self.terms.boolean(true)),
             };

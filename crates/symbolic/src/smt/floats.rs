@@ -14,7 +14,11 @@ pub(super) fn widths(kind: FloatKind) -> String {
 }
 
 pub(super) fn literal(kind: FloatKind, value: f64) -> String {
-    format!("((_ to_fp {}) {})", widths(kind), integers::literal(carrier(kind).bits(), carrier(kind).encode(value) as i64))
+    format!(
+        "((_ to_fp {}) {})",
+        widths(kind),
+        integers::literal(carrier(kind).bits(), carrier(kind).encode(value) as i64)
+    )
 }
 
 fn converted(x: &str, from: FloatKind, to: FloatKind) -> String {
@@ -26,7 +30,9 @@ pub(super) fn axiom(function: Function, kind: FloatKind, operands: &[&str], resu
     let (a, b) = (operands[0], operands[operands.len() - 1]);
     match function {
         _ if !kind.has_nan() => None,
-        Function::Unary(Unary::Exp) if kind.has_infinity() => Some(format!("(ite (fp.isNaN {a}) (fp.isNaN {result}) (fp.isPositive {result}))")),
+        Function::Unary(Unary::Exp) if kind.has_infinity() => {
+            Some(format!("(ite (fp.isNaN {a}) (fp.isNaN {result}) (fp.isPositive {result}))"))
+        }
         Function::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide) => {
             Some(format!("(=> (or (fp.isNaN {a}) (fp.isNaN {b})) (fp.isNaN {result}))"))
         }
@@ -45,7 +51,8 @@ impl Encoder {
     }
 
     pub(super) fn convert_to_float(&mut self, from: Elem, to: FloatKind, x: &str) -> Option<String> {
-        let of_int = |kind| format!("((_ to_fp{} {}) RNE {x})", if from.is_unsigned() { "_unsigned" } else { "" }, widths(kind));
+        let of_int =
+            |kind| format!("((_ to_fp{} {}) RNE {x})", if from.is_unsigned() { "_unsigned" } else { "" }, widths(kind));
         Some(match from.float_kind() {
             Some(from) if carrier(to) == to => converted(x, from, to),
             None if carrier(to) == to => of_int(to),
@@ -60,7 +67,9 @@ impl Encoder {
         use {Binary::*, Unary::*};
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let extremum = |beats: &str, on_a_tie: &str| {
-            format!("(ite (or (fp.isNaN {a}) (fp.{beats} {a} {b}) (and (fp.eq {a} {b}) (fp.isNegative {on_a_tie}))) {a} {b})")
+            format!(
+                "(ite (or (fp.isNaN {a}) (fp.{beats} {a} {b}) (and (fp.eq {a} {b}) (fp.isNegative {on_a_tie}))) {a} {b})"
+            )
         };
         let unrounded = match function {
             Function::Compare(direction, order) => return Some(integers::comparison(direction, outcomes(order, a, b))),
@@ -68,8 +77,12 @@ impl Encoder {
             Function::Convert(to) => return Some(saturated(&converted(a, kind, FloatKind::F64), to)),
             Function::Unary(IsFinite) => return Some(bit(format!("(not (or (fp.isNaN {a}) (fp.isInfinite {a})))"))),
             Function::Unary(IsInfinite) => return Some(bit(format!("(fp.isInfinite {a})"))),
-            Function::Unary(IsPositiveInfinity) => return Some(bit(format!("(and (fp.isInfinite {a}) (fp.isPositive {a}))"))),
-            Function::Unary(IsNegativeInfinity) => return Some(bit(format!("(and (fp.isInfinite {a}) (fp.isNegative {a}))"))),
+            Function::Unary(IsPositiveInfinity) => {
+                return Some(bit(format!("(and (fp.isInfinite {a}) (fp.isPositive {a}))")));
+            }
+            Function::Unary(IsNegativeInfinity) => {
+                return Some(bit(format!("(and (fp.isInfinite {a}) (fp.isNegative {a}))")));
+            }
             Function::Binary(Maximum) => return Some(extremum("gt", b)),
             Function::Binary(Minimum) => return Some(extremum("lt", a)),
             Function::Unary(Abs) => format!("(fp.abs {a})"),
@@ -116,5 +129,7 @@ fn saturated(x: &str, to: Elem) -> String {
     let [lowest, highest, zero] = [least, most, 0].map(|it| integers::literal(to.bits(), it as i64));
     let [floor, ceiling] = [least, most + 1].map(|it| literal(FloatKind::F64, it as f64));
     let inside = format!("((_ fp.to_{}bv {}) RTZ {x})", if to.is_unsigned() { 'u' } else { 's' }, to.bits());
-    format!("(ite (fp.isNaN {x}) {zero} (ite (fp.leq {x} {floor}) {lowest} (ite (fp.geq {x} {ceiling}) {highest} {inside})))")
+    format!(
+        "(ite (fp.isNaN {x}) {zero} (ite (fp.leq {x} {floor}) {lowest} (ite (fp.geq {x} {ceiling}) {highest} {inside})))"
+    )
 }

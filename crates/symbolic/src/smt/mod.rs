@@ -6,6 +6,7 @@
 mod floats;
 mod integers;
 mod narrow;
+pub mod reals;
 
 use std::fmt::Write;
 
@@ -113,12 +114,16 @@ impl Encoder {
             }
             Head::Same => Some(bit(format!("(= {} {})", operands[0].0, operands[1].0))),
             Head::Pick => Some(integers::pick(&operands)),
-            Head::Function(function) if operands.len() == node.operands.len() => self.function(function, elem, &operands),
+            Head::Function(function) if operands.len() == node.operands.len() => {
+                self.function(function, elem, &operands)
+            }
             _ => None,
         };
         match expression {
             Some(expression) => vec![(self.define(elem, expression), elem)],
-            None => (0..=usize::from(elem.is_complex())).map(|part| self.uninterpreted(node, part, &operands)).collect(),
+            None => {
+                (0..=usize::from(elem.is_complex())).map(|part| self.uninterpreted(node, part, &operands)).collect()
+            }
         }
     }
 
@@ -134,9 +139,16 @@ impl Encoder {
             }
             (Function::Bitcast(_), _) => Some(self.decoded(result, names[0])),
             (Function::Convert(Elem::Float(to)), _) => self.convert_to_float(first, to, names[0]),
-            (Function::Binary(Binary::Add | Binary::Subtract), Elem::Float(_)) if self.arithmetic == Arithmetic::None => None,
+            (Function::Binary(Binary::Add | Binary::Subtract), Elem::Float(_))
+                if self.arithmetic == Arithmetic::None =>
+            {
+                None
+            }
             (Function::Binary(Binary::Multiply | Binary::Divide) | Function::Unary(Unary::Sqrt), Elem::Float(_))
-                if self.arithmetic != Arithmetic::All => None,
+                if self.arithmetic != Arithmetic::All =>
+            {
+                None
+            }
             (_, Elem::Float(kind)) => self.on_floats(function, kind, &names),
             _ => integers::function(function, first, &names),
         }
@@ -166,7 +178,9 @@ impl Encoder {
             && operands.len() == node.operands.len()
         {
             let names = operands.iter().map(|(name, _)| name.as_str()).collect_vec();
-            floats::axiom(function, kind, &names, &name).into_iter().for_each(|axiom| self.line(format!("(assert {axiom})")));
+            floats::axiom(function, kind, &names, &name)
+                .into_iter()
+                .for_each(|axiom| self.line(format!("(assert {axiom})")));
         }
         (name, elem)
     }

@@ -9,7 +9,12 @@ use super::{Encoder, integers};
 /// changes, and `is_below` tests for a key.
 fn tree(first: u64, steps: &[u64], value: &dyn Fn(u64) -> String, is_below: &dyn Fn(u64) -> String) -> String {
     let (lower, [middle, upper @ ..]) = steps.split_at(steps.len() / 2) else { return value(first) };
-    format!("(ite {} {} {})", is_below(*middle), tree(first, lower, value, is_below), tree(*middle, upper, value, is_below))
+    format!(
+        "(ite {} {} {})",
+        is_below(*middle),
+        tree(first, lower, value, is_below),
+        tree(*middle, upper, value, is_below)
+    )
 }
 
 /// The keys above `low` and up to `high` at which a function changes that never comes back to an earlier value.

@@ -24,7 +24,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .variadic_results()
             .calls("decomposition")
             .syntax(syntax::read_composite, syntax::write_composite)
-            .eval_general(run_callee).symbolic()
+            .eval_general(run_callee)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::control::composite),
     ]

@@ -14,7 +14,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.map", &["..inputs"], infer_map)
             .fields([Field::ints("dimensions")])
             .region(hlo_region("computation", map_arguments))
-            .eval_general(run_map).symbolic()
+            .eval_general(run_map)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::reduction::map),
     ]

@@ -20,7 +20,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .region(body())
             .variadic_results()
             .syntax(syntax::read_reduce, syntax::write_reduce)
-            .eval_general(run).symbolic()
+            .eval_general(run)
+            .symbolic()
             .rounding(Cost::Reduction)
             .with(HidesArguments(|p, op| syntax::applied_op(p, op).is_some()))
             .drawn(recipes::reduction::reduce),

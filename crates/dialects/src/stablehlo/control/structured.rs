@@ -21,7 +21,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::MAY_TRAP | Traits::LOOP | flow)
             .variadic_results()
             .syntax(syntax::read_while, syntax::write_while)
-            .eval_general(run_while).symbolic()
+            .eval_general(run_while)
+            .symbolic()
             .exact(Cost::Serial)
             .with(ArgumentStem("iterArg"))
             .drawn(recipes::control::while_loop),
@@ -30,21 +31,24 @@ pub(super) fn ops() -> Vec<OpDef> {
             .region(hlo_region("false_branch", no_types))
             .traits(Traits::BRANCH | flow)
             .variadic_results()
-            .eval_general(branch::two_way).symbolic()
+            .eval_general(branch::two_way)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::control::two_way),
         OpDef::new("stablehlo.case", &["index"], |site| infer_branches(site, Elem::I32))
             .region(RegionDef { variadic: true, ..hlo_region("branches", no_types) })
             .traits(Traits::BRANCH | flow)
             .variadic_results()
-            .eval_general(run_case).symbolic()
+            .eval_general(run_case)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::control::case),
         OpDef::new("stablehlo.optimization_barrier", &["..operand"], infer_barrier)
             .variadic_results()
             .traits(Traits::BARRIER)
             .syntax(syntax::read_barrier, syntax::write_barrier)
-            .eval_general(|call, _| Ok(call.operands.to_vec())).symbolic()
+            .eval_general(|call, _| Ok(call.operands.to_vec()))
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::tuples::passing),
     ]

@@ -23,7 +23,10 @@ pub(super) fn ops() -> Vec<OpDef> {
         Field::new("source_target_pairs", FieldKind::Matrix).optional(),
     ];
     let token = |name, operands| {
-        OpDef::new(name, operands, infer_token).exact(Cost::Serial).eval_general(|_, _| Ok(vec![Datum::Token])).symbolic()
+        OpDef::new(name, operands, infer_token)
+            .exact(Cost::Serial)
+            .eval_general(|_, _| Ok(vec![Datum::Token]))
+            .symbolic()
     };
     let transfer = |def: OpDef| {
         def.drawn(draw::guess)

@@ -24,7 +24,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields(["window_strides", "base_dilations", "window_dilations"].map(ones))
             .region(body())
             .variadic_results()
-            .eval_general(run_reduce_window).symbolic()
+            .eval_general(run_reduce_window)
+            .symbolic()
             .rounding(Cost::Window(|site| site.ints("window_dimensions").iter().map(|&size| size as f64).product()))
             .drawn(recipes::reduction::reduce_window),
         OpDef::new("stablehlo.select_and_scatter", &["operand", "source", "init_value"], infer_select_and_scatter)

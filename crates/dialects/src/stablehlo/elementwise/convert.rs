@@ -30,7 +30,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.bitcast_convert", &["operand"], infer_bitcast)
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %function")
-            .eval(bitcast).symbolic()
+            .eval(bitcast)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::elementwise::bitcast)
             .traits(Traits::REINTERPRETS),
@@ -39,13 +40,15 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_elem()])
             .template(" $operand%attrs : %same")
             .rounding(Cost::Serial)
-            .eval_general(requantize).symbolic()
+            .eval_general(requantize)
+            .symbolic()
             .drawn(recipes::quantized::quantize),
         OpDef::new("stablehlo.uniform_dequantize", &["operand"], |site| one(common_type(site, QUANTIZED)?.expressed()))
             .traits(Traits::ADMITS_QUANTIZED)
             .template(" $operand%attrs : %same")
             .rounding(Cost::Serial)
-            .eval_general(requantize).symbolic()
+            .eval_general(requantize)
+            .symbolic()
             .drawn(recipes::quantized::dequantize),
         elementwise("stablehlo.reduce_precision", &["operand"], infer_reduce_precision, |call| {
             let (exponent, mantissa) = (call.int("exponent_bits") as u32, call.int("mantissa_bits") as u32);

@@ -20,13 +20,17 @@ pub(super) fn ops() -> Vec<OpDef> {
             .rounding(Cost::Serial)
     };
     vec![
-        op("stablehlo.batch_norm_inference", &["operand", "scale", "offset", "mean", "variance"]).eval(inference).symbolic(),
+        op("stablehlo.batch_norm_inference", &["operand", "scale", "offset", "mean", "variance"])
+            .eval(inference)
+            .symbolic(),
         op("stablehlo.batch_norm_training", &["operand", "scale", "offset"])
             .named_results(&["output", "batch_mean", "batch_var"])
-            .eval_general(training).symbolic(),
+            .eval_general(training)
+            .symbolic(),
         op("stablehlo.batch_norm_grad", &["operand", "scale", "mean", "variance", "grad_output"])
             .named_results(&["grad_operand", "grad_scale", "grad_offset"])
-            .eval_general(gradient).symbolic(),
+            .eval_general(gradient)
+            .symbolic(),
     ]
 }
 

@@ -36,7 +36,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields(fields())
             .fields([Field::new("padding", FieldKind::Matrix).default(no_padding)])
             .syntax(syntax::read_convolution, syntax::write_convolution)
-            .eval(|call| Convolution::of(call)?.evaluate(call, &static_padding(call))).symbolic()
+            .eval(|call| Convolution::of(call)?.evaluate(call, &static_padding(call)))
+            .symbolic()
             .rounding(Cost::Product(terms))
             .drawn(recipes::linear::convolution)
             .with(product::ASKED_PRECISION),
@@ -44,7 +45,11 @@ pub(super) fn ops() -> Vec<OpDef> {
             .takes_sizes(|_, _, operand| operand >= 2)
             .fields(fields())
             .fields([Field::result_shape().optional()])
-            .eval(|call| Convolution::of(call)?.evaluate(call, call.tensor(2)?.ints().ok_or(Invalid("needs known padding".into()))?)).symbolic()
+            .eval(|call| {
+                Convolution::of(call)?
+                    .evaluate(call, call.tensor(2)?.ints().ok_or(Invalid("needs known padding".into()))?)
+            })
+            .symbolic()
             .rounding(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_conv)
             .with(product::ASKED_PRECISION),

@@ -20,7 +20,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::new("einsum_config", FieldKind::Str), product::elem()])
             .template(" %operands, config = $einsum_config%attrs : %function")
             .rounding(Cost::Serial)
-            .eval(evaluate).symbolic()
+            .eval(evaluate)
+            .symbolic()
     };
     vec![op("stablehlo.einsum", &["lhs", "rhs"]), op("stablehlo.unary_einsum", &["operand"])]
 }

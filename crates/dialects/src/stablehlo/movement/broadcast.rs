@@ -22,7 +22,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::ints("broadcast_sizes")])
             .traits(Traits::REARRANGES)
             .template(" $operand, sizes = $broadcast_sizes%attrs : %function")
-            .eval(broadcast).symbolic()
+            .eval(broadcast)
+            .symbolic()
             .exact(Cost::Indexing)
             .drawn(recipes::movement::broadcast),
         OpDef::new("stablehlo.broadcast_in_dim", &["operand"], infer_broadcast_in_dim)
@@ -30,7 +31,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::REARRANGES)
             .template(" $operand, dims = $broadcast_dimensions%attrs : %function")
             .verify(verify_static_sizes_stay)
-            .eval(broadcast_in_dim).symbolic()
+            .eval(broadcast_in_dim)
+            .symbolic()
             .exact(Cost::Varying(
                 |site| if site.ints(AXES).is_sorted() { Cost::Indexing } else { Cost::StridedIndexing },
             ))
@@ -50,13 +52,15 @@ pub(super) fn ops() -> Vec<OpDef> {
                     asked_shape(site, sizes::operand_shape(site, 0), to)
                 })
             })
-            .eval(dynamic_broadcast).symbolic()
+            .eval(dynamic_broadcast)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_broadcast_in_dim),
         OpDef::new("stablehlo.iota", &[], infer_iota)
             .fields(iota_fields())
             .template(" dim = $iota_dimension%attrs : %results")
-            .eval(|call| iota(call, &call.result_shape()?)).symbolic()
+            .eval(|call| iota(call, &call.result_shape()?))
+            .symbolic()
             .rounding(Cost::Indexing)
             .drawn(recipes::movement::iota)
             .with(Pliancy::Any),
@@ -66,7 +70,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::MAY_TRAP)
             .template(" $output_shape, dim = $iota_dimension%attrs : %function")
             .verify(|module, op| sizes::verify_constant_lists(module, op, |_, [shape]| asked_iota_shape(shape)))
-            .eval(|call| iota(call, &asked_iota_shape(sizes::list(call, 0)?)?)).symbolic()
+            .eval(|call| iota(call, &asked_iota_shape(sizes::list(call, 0)?)?))
+            .symbolic()
             .rounding(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_iota),
     ]

@@ -18,14 +18,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::int("dimension")])
             .traits(Traits::REFINABLE)
             .template(template)
-            .eval(get).symbolic()
+            .eval(get)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::movement::dimension_size),
         OpDef::new("stablehlo.set_dimension_size", &["operand", "size"], infer_set)
             .fields([Field::int("dimension")])
             .traits(Traits::MAY_TRAP)
             .template(template)
-            .eval(set).symbolic()
+            .eval(set)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(draw::guess),
     ]

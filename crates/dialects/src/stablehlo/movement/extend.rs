@@ -24,7 +24,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.concatenate", &["..inputs"], infer_concatenate)
             .fields([Field::int("dimension")])
             .template(" $inputs, dim = $dimension%attrs : %function")
-            .eval(concatenate).symbolic()
+            .eval(concatenate)
+            .symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::movement::concatenate),
         OpDef::new("stablehlo.pad", &["operand", "padding_value"], infer_pad)
@@ -33,7 +34,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                 " $operand, $padding_value, low = $edge_padding_low, high = $edge_padding_high,",
                 " interior = $interior_padding%attrs : %function"
             ))
-            .eval(|call| pad(call, PADDING.map(|field| call.ints(field)))).symbolic()
+            .eval(|call| pad(call, PADDING.map(|field| call.ints(field))))
+            .symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::slicing::pad),
         OpDef::new("stablehlo.dynamic_pad", &["operand", "padding_value", low, high, interior], infer_dynamic_pad)
@@ -42,7 +44,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .traits(Traits::MAY_TRAP)
             .template(OPERANDS_ONLY)
             .verify(verify_dynamic_pad)
-            .eval(|call| pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?])).symbolic()
+            .eval(|call| pad(call, [sizes::list(call, 2)?, sizes::list(call, 3)?, sizes::list(call, 4)?]))
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_pad),
     ]

@@ -27,7 +27,8 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.gather", &["operand", "start_indices"], infer_gather)
             .fields(NAMES.fields().chain([Field::ints("slice_sizes")]))
-            .eval(|call| gather(call, &call.ints("slice_sizes"))).symbolic()
+            .eval(|call| gather(call, &call.ints("slice_sizes")))
+            .symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::indexing::gather),
         OpDef::new("stablehlo.dynamic_gather", &["operand", "start_indices", "slice_sizes"], infer_dynamic_gather)
@@ -40,7 +41,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                     Ok(indexing.stack_shape(indices, &window_sizes(&indexing, operand, &slice)?))
                 })
             })
-            .eval(|call| gather(call, &sizes::list(call, 2)?)).symbolic()
+            .eval(|call| gather(call, &sizes::list(call, 2)?))
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_gather),
         OpDef::new("stablehlo.torch_index_select", &["operand", "index"], infer_index_select)
@@ -106,12 +108,18 @@ fn read_anywhere(call: &Call<'_>, indexing: &Indexing, window: &[i64], slice: &[
     }
     let lasts = indexing.indexed.iter().map(|&axis| operand.shape()[axis as usize] - slice[axis as usize].max(1));
     let starts: Vec<(Tensor, i64)> = indexing.entries_over(indices, &shape).into_iter().zip(lasts).collect();
-    let read = |vector: &[i64]| Ok(read_windows(call, indexing, &indexing.all_alike(indices.shape(), vector), window)?.0);
+    let read =
+        |vector: &[i64]| Ok(read_windows(call, indexing, &indexing.all_alike(indices.shape(), vector), window)?.0);
     at_starts(call, &starts, &mut Shape::new(), &read)
 }
 
 /// Stacks the windows, each moved as little as keeps it inside. Also says whether the indices were sorted.
-fn read_windows(call: &Call<'_>, indexing: &Indexing, indices: &Tensor, window: &[i64]) -> Result<(Tensor, bool), EvalError> {
+fn read_windows(
+    call: &Call<'_>,
+    indexing: &Indexing,
+    indices: &Tensor,
+    window: &[i64],
+) -> Result<(Tensor, bool), EvalError> {
     let operand = call.tensor(0)?;
     let shape = indexing.stack_shape(indices.shape(), window);
     let is_empty = call.reserve(&shape)? == 0;

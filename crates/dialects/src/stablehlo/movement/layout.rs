@@ -22,7 +22,8 @@ pub(super) fn ops() -> Vec<OpDef> {
         .fields([Field::result_shape()])
         .traits(Traits::REARRANGES | Traits::REFINABLE)
         .template(OPERANDS_ONLY)
-        .eval(reshape).symbolic()
+        .eval(reshape)
+        .symbolic()
         .exact(Cost::View)
         .places_axes(unit_placements)
         .drawn(recipes::movement::reshape)
@@ -35,14 +36,16 @@ pub(super) fn ops() -> Vec<OpDef> {
             .verify(|module, op| {
                 sizes::verify_constant_lists(module, op, |site, [to]| asked_shape(sizes::operand_shape(site, 0), to))
             })
-            .eval(dynamic_reshape).symbolic()
+            .eval(dynamic_reshape)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::dynamic::dynamic_reshape),
         OpDef::new("stablehlo.transpose", &["operand"], infer_transpose)
             .fields([Field::ints("permutation")])
             .traits(Traits::REARRANGES | Traits::TRANSPOSES)
             .template(" $operand, dims = $permutation%attrs : %function")
-            .eval(|call| Ok(call.tensor(0)?.transpose(&call.ints("permutation")))).symbolic()
+            .eval(|call| Ok(call.tensor(0)?.transpose(&call.ints("permutation"))))
+            .symbolic()
             .exact(Cost::StridedIndexing)
             .drawn(recipes::movement::transpose)
             .with(Pliancy::Regrouping),
@@ -50,7 +53,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::ints("dimensions")])
             .traits(Traits::REARRANGES)
             .template(" $operand, dims = $dimensions%attrs : %same")
-            .eval(|call| Ok(call.tensor(0)?.reverse(&call.ints("dimensions")))).symbolic()
+            .eval(|call| Ok(call.tensor(0)?.reverse(&call.ints("dimensions"))))
+            .symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::movement::reverse),
     ]

@@ -32,7 +32,8 @@ pub(super) fn ops() -> Vec<OpDef> {
                     .promoting(),
             )
             .variadic_results()
-            .eval_general(scatter).symbolic()
+            .eval_general(scatter)
+            .symbolic()
             .rounding(Cost::Serial)
             .drawn(recipes::indexing::scatter),
     ]
@@ -174,7 +175,8 @@ fn scatter_anywhere(
     let (input, stack, no) = (results[0].view(), updates[0].view(), Tensor::scalar(Elem::Bool, Scalar::Int(0)));
     let (entries, spanned) = (indexing.entries_over(indices, &stack.shape), indexing.spanned_axes());
     let starts = |&axis: &i64| {
-        let size = spanned.iter().position(|&own| own == axis).map_or(1, |at| stack.shape[indexing.window[at] as usize]);
+        let size =
+            spanned.iter().position(|&own| own == axis).map_or(1, |at| stack.shape[indexing.window[at] as usize]);
         (if indices.elem().is_unsigned() { 0 } else { 1 - size })..input.shape[axis as usize]
     };
     let counts = indexing.indexed.iter().map(|axis| starts(axis).count() as i64);
@@ -182,9 +184,12 @@ fn scatter_anywhere(
     let mut places = Vec::new();
     for vector in indexing.indexed.iter().map(starts).multi_cartesian_product() {
         let placement = Placement::new(indexing, &input, &indexing.all_alike(indices.shape(), &vector), &stack)?;
-        let is_here = izip!(&entries, vector).fold(no.compare_with(Direction::EQ, Scalar::Int(0)).splat(&stack.shape), |all, (entry, start)| {
-            all.logical(Binary::And, &entry.convert(Elem::I64).compare_with(Direction::EQ, Scalar::Int(start)))
-        });
+        let is_here = izip!(&entries, vector).fold(
+            no.compare_with(Direction::EQ, Scalar::Int(0)).splat(&stack.shape),
+            |all, (entry, start)| {
+                all.logical(Binary::And, &entry.convert(Elem::I64).compare_with(Direction::EQ, Scalar::Int(start)))
+            },
+        );
         if placement.straddles {
             call.caveats.unspecified.update(|earlier| earlier | is_here.spoils_run());
         }
@@ -196,8 +201,10 @@ fn scatter_anywhere(
         let inside = places.iter().filter(|(targets, _)| targets[from] != Placement::OUTSIDE);
         let (targets, counts): (Vec<usize>, Vec<_>) = inside.map(|(to, is_here)| (to[from], is_here[from])).unzip();
         let lanes = [targets.len() as i64];
-        let (counts, read) = (Tensor::of_terms(Elem::Bool, &lanes, counts, algebra), |it: &Tensor| it.take(&lanes, targets.clone()));
-        let arguments = results.iter().map(read).chain(updates.iter().map(|update| update.take(&[], [from]).splat(&lanes)));
+        let (counts, read) =
+            (Tensor::of_terms(Elem::Bool, &lanes, counts, algebra), |it: &Tensor| it.take(&lanes, targets.clone()));
+        let arguments =
+            results.iter().map(read).chain(updates.iter().map(|update| update.take(&[], [from]).splat(&lanes)));
         let combined = machine.run_lanes(0, arguments.collect()).inspect_err(|_| algebra.rule_out(&outside))?;
         for (result, combined) in results.iter_mut().zip(combined) {
             result.put(targets.clone(), &counts.select(&combined, &read(result)).expect("all have one shape"));

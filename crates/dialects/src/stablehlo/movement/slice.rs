@@ -26,7 +26,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .eval(|call| {
                 let [starts, limits, strides] = RANGE.map(|field| call.ints(field));
                 Ok(slice(call.tensor(0)?, &starts, &limits, &strides)?)
-            }).symbolic()
+            })
+            .symbolic()
             .exact(Cost::Indexing)
             .drawn(recipes::slicing::slice),
         OpDef::new("stablehlo.real_dynamic_slice", &["operand", starts, limits, strides], infer_real_dynamic_slice)
@@ -34,7 +35,8 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::result_shape()])
             .traits(Traits::MAY_TRAP)
             .template(OPERANDS_ONLY)
-            .eval(real_dynamic_slice).symbolic()
+            .eval(real_dynamic_slice)
+            .symbolic()
             .exact(Cost::Serial)
             .reads_forms(is_start_plus_size)
             .drawn(recipes::dynamic::real_dynamic_slice),
@@ -42,12 +44,14 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::ints("slice_sizes")])
             .traits(Traits::SELECTS)
             .template(" %operands, sizes = $slice_sizes%attrs : %function")
-            .eval(dynamic_slice).symbolic()
+            .eval(dynamic_slice)
+            .symbolic()
             .exact(Cost::Indexing)
             .drawn(recipes::slicing::dynamic_slice),
         OpDef::new("stablehlo.dynamic_update_slice", &["operand", "update", "..start_indices"], infer_update_slice)
             .template(OPERANDS_ONLY)
-            .eval(update_slice).symbolic()
+            .eval(update_slice)
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::slicing::dynamic_update_slice),
     ]

@@ -13,13 +13,15 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.tuple", &["..val"], infer_tuple)
             .template("[? $val?]%attrs : %tuple")
-            .eval_general(|call, _| Ok(vec![Datum::Tuple(call.operands.to_vec())])).symbolic()
+            .eval_general(|call, _| Ok(vec![Datum::Tuple(call.operands.to_vec())]))
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::tuples::passing),
         OpDef::new("stablehlo.get_tuple_element", &["operand"], infer_element)
             .fields([Field::new("index", FieldKind::Int(Elem::I32))])
             .template(" $operand[$index]%attrs : %function")
-            .eval_general(|call, _| Ok(vec![element(call)?])).symbolic()
+            .eval_general(|call, _| Ok(vec![element(call)?]))
+            .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::tuples::tuple_element),
     ]

@@ -49,7 +49,11 @@ impl Indexing {
     /// Indices of this shape in which every vector is `vector`.
     pub fn all_alike(&self, shape: &[i64], vector: &[i64]) -> Tensor {
         let list = Tensor::from_scalars(Elem::I64, &[vector.len() as i64], vector.iter().copied().map(Scalar::Int));
-        if self.vector_axis < shape.len() as i64 { list.broadcast(shape, &[self.vector_axis]) } else { list.splat(shape) }
+        if self.vector_axis < shape.len() as i64 {
+            list.broadcast(shape, &[self.vector_axis])
+        } else {
+            list.splat(shape)
+        }
     }
 
     /// Rules out that an index vector comes before the one that precedes it.
