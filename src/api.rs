@@ -7,13 +7,13 @@ use ir::ops::Dialect;
 use itertools::Itertools;
 
 use crate::driver::egraph::Driver;
-use crate::driver::{Progress, Rules, Selection};
+use crate::driver::{self, Progress, Rules, Selection};
 use crate::error::Error;
 use crate::fuzz::report::Finding;
 use crate::fuzz::run::Fuzzer;
 use crate::fuzz::tally::Verdict;
 use crate::lang::{Argument, Native, RuleId};
-use crate::program::Program;
+use crate::program::{Program, Unread};
 use crate::test_items::canonical;
 
 /// Says which rules to compile. See [`Rules::builder`].
@@ -40,6 +40,19 @@ pub struct Fuzzed {
     pub findings: Vec<String>,
 }
 
+impl Program {
+    /// Reads and verifies MLIR text.
+    pub fn parse(text: &str) -> Result<Program, Error> {
+        Program::from_bytes("<module>", text.into())
+    }
+
+    /// Reads and verifies the contents of a file, which reports will call `name`. They may be text, MLIR bytecode, a
+    /// StableHLO portable artifact, or what JAX's `Exported.serialize()` gives.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
+        driver::read(&Unread::new(name, bytes)?.whole()?, dialects::bundled())
+    }
+}
+
 impl Rules {
     /// Compiles bundled rules such as `optimize` or a `.rw` file, with an optional `:ITEM`.
     pub fn load(name: &str) -> Result<Rules, Error> {
@@ -58,7 +71,7 @@ impl Rules {
 
     /// As [`Program::from_bytes`], with the dialects and the declared ops that these rules know.
     pub fn read(&self, name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
-        Program::read(&self.library.registry, name, bytes)
+        driver::read(&Unread::new(name, bytes)?.whole()?, &self.library.registry)
     }
 
     /// Fuzzes each rule that would run, as `rewright fuzz --only rules` does.

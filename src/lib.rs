@@ -32,6 +32,8 @@ pub mod fuzz_targets;
 mod lang;
 #[cfg(feature = "lsp")]
 mod lsp;
+#[cfg(feature = "cli")]
+mod ods;
 mod program;
 mod prove;
 mod rewrite;

@@ -88,7 +88,8 @@ fn apply<'py>(
     let version =
         output.target_version.as_deref().map(str::parse::<Version>).transpose().map_err(PyValueError::new_err)?;
     let work = || {
-        let (rules, mut program) = (builder.compile()?, Program::from_bytes("<program>", module.to_vec())?);
+        let rules = builder.compile()?;
+        let mut program = rules.read("<program>", module.to_vec())?;
         if output.portable {
             program.set_target_version(version);
         }

@@ -6,6 +6,7 @@ use std::time::Instant;
 use interp::Agreement;
 use ir::diagnostic::Diagnostic;
 use ir::ops::Traits;
+use itertools::Itertools;
 
 use super::claims::{Claims, Product};
 use super::execution::{Execution, mention_opaque};
@@ -15,7 +16,7 @@ use super::rules::Choice;
 use super::solvers::{self, Solvers};
 use super::watch::Watch;
 use super::{terminal, validation};
-use crate::driver::{Audit, Progress, Rules};
+use crate::driver::{self, Audit, Progress, Rules};
 use crate::error::Error;
 use crate::program::{Program, running};
 use crate::prove::Prover;
@@ -86,7 +87,7 @@ impl Args {
         programs.iter_mut().try_for_each(|program| self.apply(&rules, program, &mut progress))?;
         let Progress { rewrites, rules: stats, egraph, .. } = progress;
         validator.iter_mut().try_for_each(|validator| validation::check(&rules.library, validator))?;
-        self.format.write(&mut programs, self.output.as_deref())?;
+        self.format.write(&mut programs, self.output.as_deref(), &self.input.via)?;
         watcher.finish(&programs, &rules.library, &stats)?;
         if self.watch.stats && egraph.segments() > 0 {
             terminal::say(format_args!("{egraph}"));
@@ -105,14 +106,19 @@ impl Args {
     /// Reads a file while the rules compile. A pipe waits for them, so that their errors need not wait for it.
     fn load(&self) -> Result<(Rules, Vec<Program>), Error> {
         let compile = || self.choice.selection().compile();
-        let (rules, programs) = match self.input.is_file() {
-            true => threads::alongside(compile, || Some(self.input.programs())),
+        let read = || self.input.parts().map(|parts| (parts.iter().map(|part| part.read(dialects::bundled()).ok()).collect_vec(), parts));
+        let (rules, early) = match self.input.is_file() {
+            true => threads::alongside(compile, || Some(read())),
             false => (compile(), None),
         };
         let rules = rules?;
         self.claim_outputs(&rules)?;
         terminal::report(&rules.remarks);
-        Ok((rules, programs.unwrap_or_else(|| self.input.programs())?))
+        // What could not be read without the rules may be in a syntax that they declare.
+        let (programs, parts) = early.unwrap_or_else(read)?;
+        let again = |(program, part): (Option<Program>, _)| program.map_or_else(|| driver::read(part, &rules.library.registry), Ok);
+        let programs = Error::gather(programs.into_iter().zip(&parts).map(again))?;
+        Ok((rules, programs))
     }
 
     fn claim_outputs(&self, rules: &Rules) -> Result<(), Error> {

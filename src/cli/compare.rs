@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::execution::{Execution, mention_opaque};
 use super::meanings::{self, Meanings};
+use super::via::Via;
 use super::{input, output, terminal};
 use crate::error::Error;
 use crate::program::running;
@@ -43,6 +44,9 @@ pub struct Args {
     meanings: Meanings,
 
     #[command(flatten)]
+    via: Via,
+
+    #[command(flatten)]
     execution: Execution,
 }
 
@@ -52,8 +56,9 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (mut first, mut second) = (input::program(&self.first)?, input::program(&self.second)?);
-        meanings::expand(self.meanings.load()?.as_deref(), [&mut first, &mut second])?;
+        let inputs = [input::whole(&self.first, &self.via)?, input::whole(&self.second, &self.via)?];
+        let library = self.meanings.load(&inputs)?;
+        let (first, second) = (meanings::runnable(library.as_deref(), &inputs[0])?, meanings::runnable(library.as_deref(), &inputs[1])?);
         let (functions, arrays) = (first.entry_points(self.execution.function.as_deref())?, self.execution.arrays()?);
         if functions.is_empty() {
             let nothing = Diagnostic::error(format!("{} has no public function to compare", first.source.name));

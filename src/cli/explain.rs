@@ -58,7 +58,7 @@ impl Args {
             let report = Diagnostic::error(format!("these rules have none called `{name}`"));
             return Err(report.suggest(name, written.map(|rule| &library.rules[rule].name)).into());
         }
-        for program in self.input.programs()? {
+        for program in self.input.programs(&rules.library.registry)? {
             let reports = explain(&rules, &subjects, selection.numerics, &program)?;
             if self.json {
                 output::write(None, |out| {

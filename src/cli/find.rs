@@ -36,7 +36,7 @@ impl Args {
         let all = rules.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
         let (library, mut count) = (&*rules.library, 0);
         let index = Index::new(library, &all);
-        for mut program in self.input.programs()? {
+        for mut program in self.input.programs(&rules.library.registry)? {
             let matches = find(&mut Rewriter::new(library, &mut program.module), &index);
             let matches = matches.map_err(|(arm, fault)| halted(library, &program, Halt::Fault(Some(arm), fault)))?;
             let places = Places::new(&program.source);

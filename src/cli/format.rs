@@ -8,6 +8,7 @@ use mlir::text::Form;
 
 use super::claims::Product;
 use super::output;
+use super::via::Via;
 use crate::error::Error;
 use crate::program::{Program, SPLIT_MARKER};
 
@@ -54,7 +55,7 @@ impl Format {
     }
 
     /// Writes `programs` to `path`, or to standard output.
-    pub fn write(&self, programs: &mut [Program], path: Option<&Path>) -> Result<(), Error> {
+    pub fn write(&self, programs: &mut [Program], path: Option<&Path>, via: &Via) -> Result<(), Error> {
         if self.inline_resources {
             programs.iter_mut().try_for_each(Program::inline_resources)?;
         }
@@ -68,6 +69,7 @@ impl Format {
                     format!("text in place of {} would lose what JAX saved with the module", program.source.name);
                 Err(Diagnostic::error(loss).help("pass `--emit portable`, or name another output").into())
             }
+            (Emit::Text, _) if via.is_set() && !self.generic => print_via(via, programs, path),
             (Emit::Text, _) => self.print(programs, path),
             (Emit::Portable, _) if self.generic => misused("`--generic` needs `--emit text`"),
             (Emit::Portable, [program]) => {
@@ -89,6 +91,16 @@ impl Format {
             })
         })
     }
+}
+
+fn print_via(via: &Via, programs: &[Program], path: Option<&Path>) -> Result<(), Error> {
+    let print = |program: &Program| {
+        let mut generic = Vec::new();
+        program.print(Form::Generic, &mut generic).map_err(|error| Diagnostic::io("print", "the module", &error))?;
+        via.write(&generic, program.module.has_locations)
+    };
+    let texts = Error::gather(programs.iter().map(print))?.join(format!("{SPLIT_MARKER}\n").as_bytes());
+    output::write(path, |out| out.write_all(&texts))
 }
 
 fn is_source(path: &Path, program: &Program) -> bool {

@@ -3,12 +3,16 @@
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ir::diagnostic::Diagnostic;
+use ir::ops::Registry;
 
+use super::via::Via;
+use crate::driver;
 use crate::encoding::{read_file, read_unchanged};
 use crate::error::Error;
-use crate::program::Program;
+use crate::program::{Program, Unread};
 
 /// The arguments of a command that reads one file of modules.
 #[derive(clap::Args)]
@@ -20,21 +24,22 @@ pub struct Input {
     /// Treat the parts between `// -----` lines as separate modules
     #[arg(long)]
     split_input_file: bool,
+
+    #[command(flatten)]
+    pub via: Via,
 }
 
 impl Input {
-    /// The module or, under `--split-input-file`, one result for each part.
-    pub fn parts(&self) -> Result<Vec<Result<Program, Error>>, Error> {
+    /// The file or, under `--split-input-file`, each of its parts.
+    pub fn parts(&self) -> Result<Vec<Unread>, Error> {
         if self.path.is_none() && io::stdin().is_terminal() {
             let help = "name a file, pipe a module in, or pass `-` to type one";
             return Err(Diagnostic::error("no module to read").help(help).into());
         }
-        let path = self.path();
-        if !self.split_input_file {
-            return Ok(vec![program(path)]);
-        }
-        let (name, bytes) = read(path)?;
-        Ok(Program::from_parts(&name, bytes))
+        let (name, bytes) = read(self.path())?;
+        let file = Unread::new(&name, bytes)?;
+        let parts = if self.split_input_file { file.split() } else { vec![file.whole()?] };
+        Error::gather(parts.into_iter().map(|part| self.via.read(part)))
     }
 
     /// `-` for standard input.
@@ -47,15 +52,15 @@ impl Input {
     }
 
     /// Every module, or the errors of all that are invalid.
-    pub fn programs(&self) -> Result<Vec<Program>, Error> {
-        Error::gather(self.parts()?)
+    pub fn programs(&self, known: &Arc<Registry>) -> Result<Vec<Program>, Error> {
+        Error::gather(self.parts()?.iter().map(|part| driver::read(part, known)))
     }
 }
 
-/// The one module in a file, or on standard input for `-`.
-pub fn program(path: &Path) -> Result<Program, Error> {
+/// A file of one module, or standard input for `-`.
+pub fn whole(path: &Path, via: &Via) -> Result<Unread, Error> {
     let (name, bytes) = read(path)?;
-    Program::from_bytes(&name, bytes)
+    via.read(Unread::new(&name, bytes)?.whole()?)
 }
 
 /// The name and contents of a file, or of standard input for `-`.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ir::diagnostic::Diagnostic;
-use ir::verify::verify;
+use itertools::Itertools;
 
 use crate::driver;
 use crate::error::Error;
 use crate::lang::Library;
-use crate::program::Program;
+use crate::program::{Program, Unread};
 use crate::rewrite::expand_meanings;
 
 #[derive(clap::Args)]
@@ -19,19 +19,18 @@ pub struct Meanings {
 }
 
 impl Meanings {
-    /// The declarations, if any were asked for.
-    pub fn load(&self) -> Result<Option<Arc<Library>>, Error> {
-        (!self.names.is_empty()).then(|| Ok(driver::load(&self.names, &[])?.0)).transpose()
+    /// The declarations that were asked for, and those of the bundled dialects that `inputs` mention.
+    pub fn load(&self, inputs: &[Unread]) -> Result<Option<Arc<Library>>, Error> {
+        let names = self.names.iter().cloned().chain(inputs.iter().flat_map(driver::declarations_for)).unique().collect_vec();
+        (!names.is_empty()).then(|| Ok(driver::load(&names, &[])?.0)).transpose()
     }
 }
 
-/// Replaces each op that has a meaning in `library`.
-pub fn expand<'p>(library: Option<&Library>, programs: impl IntoIterator<Item = &'p mut Program>) -> Result<(), Error> {
-    let Some(library) = library else { return Ok(()) };
-    programs.into_iter().try_for_each(|program| {
-        program.module.registry = Arc::clone(&library.registry);
-        verify(&program.module).map_err(|violation| program.report(&violation))?;
-        let Err(fault) = expand_meanings(library, &mut program.module, false) else { return Ok(()) };
+/// Reads a module, and replaces each op that has a meaning in `library`.
+pub fn runnable(library: Option<&Library>, input: &Unread) -> Result<Program, Error> {
+    let Some(library) = library else { return input.read(dialects::bundled()) };
+    let mut program = input.read(&library.registry)?;
+        let Err(fault) = expand_meanings(library, &mut program.module, false) else { return Ok(program) };
         let mut report = Diagnostic::error("the meaning of an op cannot be built");
         if let Some(&span) = fault.spans.first() {
             report = library.label(report, span, format!("this {}", fault.message));
@@ -40,5 +39,4 @@ pub fn expand<'p>(library: Option<&Library>, programs: impl IntoIterator<Item = 
             report = program.point_at(report, op, "this op");
         }
         Err(report.into())
-    })
 }

@@ -15,6 +15,7 @@ mod find;
 mod fmt;
 mod format;
 mod fuzz;
+mod import_ods;
 mod input;
 mod list;
 #[cfg(feature = "lsp")]
@@ -31,6 +32,7 @@ mod solvers;
 mod terminal;
 mod test;
 mod validation;
+mod via;
 mod watch;
 
 use std::process::ExitCode;
@@ -67,6 +69,7 @@ enum Command {
     Run(run::Args),
     Compare(compare::Args),
     Fmt(fmt::Args),
+    ImportOds(import_ods::Args),
     Reference(reference::Args),
     #[cfg(feature = "lsp")]
     Lsp(lsp::Args),
@@ -88,6 +91,7 @@ impl Command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Fmt(args) => args.run(),
+            Command::ImportOds(args) => args.run(),
             Command::Reference(args) => args.run(),
             #[cfg(feature = "lsp")]
             Command::Lsp(args) => args.run(),

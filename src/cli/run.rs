@@ -48,10 +48,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let library = self.meanings.load()?;
+        let inputs = self.input.parts()?;
+        let library = self.meanings.load(&inputs)?;
         self.claim_outputs(library.as_deref())?;
-        let (mut programs, arrays) = (self.input.programs()?, self.execution.arrays()?);
-        meanings::expand(library.as_deref(), &mut programs)?;
+        let programs = Error::gather(inputs.iter().map(|input| meanings::runnable(library.as_deref(), input)))?;
+        let arrays = self.execution.arrays()?;
         let mut runs = Vec::new();
         for program in &programs {
             runs.extend(self.functions(program)?.into_iter().map(|op| self.run_function(program, op, &arrays)));

@@ -1,6 +1,7 @@
 //! Rules that are ready to run, and running them stage by stage.
 
 mod audit;
+mod dialects;
 pub mod egraph;
 pub mod greedy;
 mod progress;
@@ -8,6 +9,7 @@ mod report;
 mod select;
 
 pub use audit::Audit;
+pub use dialects::{declarations_for, read};
 pub use egraph::Driver;
 pub use progress::{Halt, Observer, Progress, RuleStats};
 pub use report::halted;
@@ -17,7 +19,8 @@ use std::sync::Arc;
 
 use ir::diagnostic::Diagnostic;
 use ir::ops::Registry;
-use ir::{Module, Op, verify};
+use ir::{Module, Name, Op, verify};
+use mlir::text::CustomForm;
 
 use self::egraph::Limits;
 use crate::error::Error;
@@ -75,7 +78,13 @@ impl Rules {
     pub(crate) fn apply_with(&self, program: &mut Program, progress: &mut Progress<'_>) -> Result<(), Error> {
         let own = std::mem::replace(&mut program.module.registry, Arc::clone(&self.library.registry));
         let applied = self.admit(program, &own).and_then(|()| self.run_verified(program, progress));
-        program.module.registry = own;
+        // What the rules build must print in its own syntax.
+        let has_format = |&name: &Name| self.library.def(name).interfaces.get::<CustomForm>().is_some() && own.def(name).interfaces.get::<CustomForm>().is_none();
+        let mut printing = Arc::clone(&own);
+        for name in self.library.declarations.keys().copied().filter(has_format) {
+            Arc::make_mut(&mut printing).define(self.library.def(name).clone());
+        }
+        program.module.registry = printing;
         applied
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use draw::STAND_IN;
-use interp::{Difference, Numerics, Outcome, Rng, Tolerance, with_sizes};
+use interp::{Difference, Failure, Numerics, Outcome, Rng, Tolerance, with_sizes};
 use ir::ops::{Datum, EvalError, Grid, Traits};
 use ir::{Attr, Module, Name, Op, Type, name, verify};
 
@@ -120,7 +120,7 @@ impl<'c> Pair<'c> {
         let pair = match &case.after {
             Err(_) if case.is_refused() => Ok(None),
             Err(fault) => Err(Wrong::Fault(fault.clone())),
-            Ok(after) => match promises::lowered_precision(case, after) {
+            Ok(after) => match promises::lowered_precision(case, after).or_else(|| promises::invented_flag(case, after)) {
                 Some(how) if keeps_results && numerics == Numerics::Exact => Err(Wrong::Coarser(how)),
                 _ => Pair::new(library, &case.before, after, numerics).map(|pair| pair.filter(|_| keeps_results)),
             },
@@ -262,6 +262,15 @@ impl<'c> Pair<'c> {
             Some(Ok(expected)) if expected.unspecified.is_none() => expected,
             Some(Err(failure)) if matches!(failure.error, EvalError::Unsupported(_)) => {
                 return Evidence::Unchecked(self.meaningless.clone());
+            }
+            // An assertion that holds leaves no trace, so one that is dropped shows only here.
+            Some(Err(Failure { op, error: error @ EvalError::CheckFailed(_) }))
+                if self.before.def(op).has(Traits::ASSERTS) && let Some(Ok(found)) = after.run(&inputs, 20) =>
+            {
+                let first = format!("`{}` {error}", self.before.name(op));
+                let difference = Difference { place: "the end".into(), first, second: "it returns".into(), ops: [None; 2] };
+                let (expected, found) = (Outcome::default(), Some(found));
+                return Evidence::Differs(Box::new(Disagreement { inputs, expected, found, difference, is_of_meaning: false }));
             }
             _ => return Evidence::Nothing,
         };

@@ -2,7 +2,7 @@
 
 use draw::{Filler, Level, Precision};
 use interp::{Difference, Outcome};
-use ir::ops::{Site, Traits};
+use ir::ops::{FieldKind, Site, Traits};
 use ir::{Module, Name, Op, Value};
 use itertools::Itertools;
 
@@ -65,6 +65,19 @@ pub fn lowered_precision(case: &Case, after: &Module) -> Option<String> {
     let (op, [was, is]) =
         unserved.or_else(|| new.iter().find_map(|new| in_every(old.iter().map(|old| (old, new)).collect())))?;
     Some(format!("{} becomes {} on a `{op}`, which lets a backend compute in fewer bits", was.1, is.1))
+}
+
+/// Says which flag that lets a backend give other bits a new op has, though no op had it.
+pub fn invented_flag(case: &Case, after: &Module) -> Option<String> {
+    let flags = |module: &Module, op: Op| {
+        let kinds = module.fields(op).iter().filter_map(|(name, value)| Some((module.def(op).field(name)?.kind, value)));
+        let sets = kinds.filter_map(|(kind, value)| if let FieldKind::Bracketed(def) = kind { Some((def, value)) } else { None });
+        sets.flat_map(|(def, value)| def.loosening.iter().filter(move |flag| def.has(value, flag))).collect_vec()
+    };
+    let had = |flag| case.before.walk(case.before.root()).any(|op| flags(&case.before, op).contains(&flag));
+    let mut built = after.walk(after.root()).filter(|op| op.index() >= case.before.op_bound());
+    let (op, flag) = built.find_map(|op| Some((after.name(op), flags(after, op).into_iter().find(|&flag| !had(flag))?)))?;
+    Some(format!("a `{op}` gains the flag `{flag}`, which lets a backend give other bits"))
 }
 
 /// An op that now runs on operands for which it is not defined.

@@ -101,12 +101,15 @@ impl Speller<'_> {
         }
         let (def, operands) = (self.rewriter.library.def(name), module.operands(op));
         let group = |(index, group): (usize, &ir::ops::OperandDef)| {
-            let values = self.values(&operands[def.operand_range(operands.len(), index)?])?;
+            let values = self.values(&operands[module.operand_range(op, index)?])?;
             Some(if group.variadic && def.is_known() { format!("[{values}]") } else { values })
         };
         let operands = def.operands.iter().enumerate().map(group).collect::<Option<Vec<_>>>()?.join(", ");
         let is_written = |field: &Name| match def {
-            _ if def.is_native() => def.field(*field).is_none_or(|field| !field.is_default(&Site::of(module, op))),
+            _ if def.is_native() => match def.field(*field) {
+                Some(field) => !field.is_default(&Site::of(module, op)),
+                None => def.regions.iter().all(|region| region.implied.is_none()),
+            },
             _ => {
                 module.attr(op, *field).is_some()
                     || library.field(def, *field).is_some_and(|field| field.kind.is_none() || field.is_in_results())

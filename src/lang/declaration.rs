@@ -25,6 +25,8 @@ pub struct Declaration {
     pub pure_if: Option<Expr>,
     /// From `#[custom_call("target")]`: calls of that target mean what this op does.
     pub target: Option<String>,
+    /// From `#[fuzz(name in choices)]`, by slot.
+    pub choices: Vec<(usize, Expr)>,
     pub slots: usize,
 }
 
@@ -59,6 +61,10 @@ impl Sort {
 pub struct DeclaredField {
     pub name: Name,
     pub domain: Domain,
+    /// How it is stored. A region is not an attribute.
+    pub kind: Option<FieldKind>,
+    /// Whether `kind` says all of that, as `si64` does and `int` does not.
+    pub is_encoded: bool,
     /// From `..name`, for the last region: it stands for all the regions that are left.
     pub variadic: bool,
     /// `none` makes the field optional.
@@ -68,7 +74,7 @@ pub struct DeclaredField {
 /// What a declared field may hold. A fuzzer can draw from each.
 pub enum Domain {
     Plain(FieldKind),
-    /// `[int]`, `[string]` and so on, stored as an array.
+    /// `[int]`, `[string]` and so on.
     List(Ty),
     /// `"NHWC" | "NCHW"`
     OneOf(Vec<Expr>),
@@ -83,15 +89,6 @@ pub enum Domain {
 }
 
 impl DeclaredField {
-    /// How the field is stored. A region is not an attribute.
-    pub fn kind(&self) -> Option<FieldKind> {
-        match self.domain {
-            Domain::Plain(kind) => Some(kind),
-            Domain::Region(_) => None,
-            _ => Some(FieldKind::Any),
-        }
-    }
-
     pub fn ty(&self) -> Ty {
         match self.domain {
             Domain::Plain(kind) => Ty::of_field(kind),
@@ -133,13 +130,13 @@ impl From<&ops::Field> for FieldInfo {
 impl From<&ops::RegionDef> for FieldInfo {
     fn from(region: &ops::RegionDef) -> FieldInfo {
         let ty = Ty::new(Kind::Region, region.variadic.into());
-        FieldInfo { name: Name::new(region.name), kind: None, ty, optional: region.variadic }
+        FieldInfo { name: Name::new(region.name), kind: None, ty, optional: region.variadic || region.implied.is_some() }
     }
 }
 
 impl From<&DeclaredField> for FieldInfo {
     fn from(field: &DeclaredField) -> FieldInfo {
-        FieldInfo { name: field.name, kind: field.kind(), ty: field.ty(), optional: field.default.is_some() }
+        FieldInfo { name: field.name, kind: field.kind, ty: field.ty(), optional: field.default.is_some() }
     }
 }
 

@@ -35,7 +35,7 @@ impl Library {
             let declared = declaration.fields.iter().find(|declared| declared.name == field.name)?;
             return Some(self.text(declared.default.as_ref()?.span).into());
         }
-        let Some(field) = def.field(field.name) else { return field.optional.then(|| "[]".into()) };
+        let Some(field) = def.field(field.name) else { return field.optional.then(|| if field.ty.depth > 0 { "[]" } else { "(from the rest)" }.into()) };
         match field.absent {
             Absent::Invalid => None,
             Absent::Allowed => Some(if field.kind == FieldKind::Unit { "false" } else { "none" }.into()),
@@ -50,6 +50,11 @@ pub fn operands(def: &OpDef) -> impl Iterator<Item = String> {
 
 /// A default is a function of the op, so it is described by what it gives for operands of several types.
 fn describe_default(def: &OpDef, kind: FieldKind, default: fn(&Site<'_>) -> Attr) -> String {
+    if let FieldKind::Enums(_) | FieldKind::Any = kind
+        && def.field("indexing_maps").is_some()
+    {
+        return "(from the rest)".into();
+    }
     let given = [(4, Elem::F32), (5, Elem::F32), (4, Elem::I32)].map(|(rank, elem)| {
         let operands = def.operands.iter().map(|_| Type::tensor(&vec![1; rank], elem)).collect();
         spell(
@@ -79,7 +84,7 @@ enum Spelled {
 /// As a rule would write it.
 fn spell(kind: FieldKind, attr: &Attr) -> Spelled {
     let one = |attr: &Attr| match (kind, attr) {
-        (FieldKind::Numbered(cases), Attr::Int(case, _)) => cases[*case as usize].to_owned(),
+        (FieldKind::Numbered(_, cases), Attr::Int(case, _)) => cases[*case as usize].to_owned(),
         (FieldKind::Bools, Attr::Int(flag, _)) => (*flag != 0).to_string(),
         (_, Attr::Int(value, _)) => value.to_string(),
         (_, Attr::Enum { case, .. }) => case.to_string(),
@@ -92,6 +97,7 @@ fn spell(kind: FieldKind, attr: &Attr) -> Spelled {
         Attr::Dense(matrix) if let (Some(&[_, width]), Some(entries)) = (matrix.ty().shape(), matrix.to_i64s(64)) => {
             Spelled::List(entries.chunks(width.max(1) as usize).map(|row| format!("{row:?}")).collect())
         }
+        _ if let Some(items) = attr.dense_ints() => Spelled::List(items.iter().map(i64::to_string).collect()),
         _ => Spelled::One(one(attr)),
     }
 }

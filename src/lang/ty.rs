@@ -165,15 +165,16 @@ impl Ty {
             FieldKind::Unit | FieldKind::Bool => (Kind::Bool, 0),
             FieldKind::Int(_) => (Kind::Int, 0),
             FieldKind::Float(_) => (Kind::Float, 0),
-            FieldKind::Str => (Kind::Str, 0),
+            FieldKind::Str | FieldKind::SymbolName => (Kind::Str, 0),
             FieldKind::Symbol => (Kind::Func, 0),
             FieldKind::Type | FieldKind::ResultElem => (Kind::Type, 0),
-            FieldKind::Ints | FieldKind::ResultShape => (Kind::Int, 1),
+            FieldKind::Array(elem) | FieldKind::List(elem) if elem.is_float() => (Kind::Float, 1),
+            FieldKind::Ints | FieldKind::Array(_) | FieldKind::List(_) | FieldKind::DenseInts | FieldKind::ResultShape => (Kind::Int, 1),
             FieldKind::Bools => (Kind::Bool, 1),
             FieldKind::Matrix => (Kind::Int, 2),
-            FieldKind::Enum(_) | FieldKind::Numbered(_) => (Kind::Case, 0),
+            FieldKind::Enum(_) | FieldKind::Numbered(..) => (Kind::Case, 0),
             FieldKind::Enums(_) => (Kind::Case, 1),
-            FieldKind::Elements => (Kind::Attr, 0),
+            FieldKind::Elements | FieldKind::Bracketed(_) => (Kind::Attr, 0),
             FieldKind::Any | FieldKind::MatrixOrOther => (Kind::Any, 0),
             FieldKind::ResultTypes => (Kind::Type, 1),
         };
@@ -283,7 +284,7 @@ impl fmt::Display for Ty {
 pub fn cases_of(kind: FieldKind) -> &'static [&'static str] {
     match kind {
         FieldKind::Enum(def) | FieldKind::Enums(def) => def.cases,
-        FieldKind::Numbered(cases) => cases,
+        FieldKind::Numbered(_, cases) => cases,
         _ => &[],
     }
 }

@@ -3,6 +3,7 @@
 pub mod running;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,7 +17,8 @@ use ir::{Module, Op};
 use mlir::bytecode;
 use mlir::text::{self, Form};
 
-use crate::encoding::{self, EXPORT_HELP, is_rule_file};
+pub(crate) use self::unread::Unread;
+use crate::encoding::{EXPORT_HELP, is_rule_file};
 use crate::error::Error;
 
 /// The line that parts the modules of one file.
@@ -35,56 +37,15 @@ pub struct Program {
 }
 
 impl Program {
-    /// Reads and verifies MLIR text.
-    pub fn parse(text: &str) -> Result<Program, Error> {
-        Program::from_bytes("<module>", text.into())
-    }
-
-    /// Reads and verifies the contents of a file, which reports will call `name`. They may be text, MLIR bytecode, a
-    /// StableHLO portable artifact, or what JAX's `Exported.serialize()` gives.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
-        Program::read(dialects::bundled(), name, bytes)
-    }
-
+    /// Reads a file with just these ops.
     pub(crate) fn read(registry: &Arc<Registry>, name: &str, bytes: Vec<u8>) -> Result<Program, Error> {
-        if bytecode::is_bytecode(&bytes) {
-            return Program::from_bytecode(registry, name, &bytes);
-        }
-        if Export::is_one(&bytes) {
-            let unreadable = |error| Diagnostic::error(format!("cannot read the JAX export in {name}: {error}"));
-            let artifact = Export::artifact(&bytes).map_err(unreadable)?;
-            let program = Program::from_bytecode(registry, name, &bytes[artifact.contents.clone()])?;
-            return Ok(Program { export: Some(Export::around(&bytes, artifact, &program.module).into()), ..program });
-        }
-        Program::from_source(registry, &encoding::decode(name, bytes)?)
+        Unread::new(name, bytes)?.whole()?.read(registry)
     }
 
     fn from_bytecode(registry: &Arc<Registry>, name: &str, bytes: &[u8]) -> Result<Program, Error> {
         let unreadable = |error| Diagnostic::error(format!("cannot read the bytecode in {name}: {error}"));
         let program = Program::verified(bytecode::read(registry, bytes).map_err(unreadable)?, Source::new(name, ""))?;
         Ok(Program { version: stablehlo::portable_version(bytes), ..program })
-    }
-
-    pub(crate) fn from_source(registry: &Arc<Registry>, source: &Arc<Source>) -> Result<Program, Error> {
-        if source.text.trim_start().is_empty() {
-            let help = "if a command was to write it, see whether that command failed";
-            return Err(Diagnostic::error(format!("{} is empty", source.name)).help(help).into());
-        }
-        Program::from_text(registry, source, 0..source.text.len())
-    }
-
-    /// Reads each part between `// -----` lines as a module. Reports keep the line numbers of the whole file.
-    pub(crate) fn from_parts(name: &str, bytes: Vec<u8>) -> Vec<Result<Program, Error>> {
-        if bytecode::is_bytecode(&bytes) || Export::is_one(&bytes) {
-            return vec![Program::from_bytes(name, bytes)];
-        }
-        match encoding::decode(name, bytes) {
-            Ok(source) => parts(&source.text)
-                .into_iter()
-                .map(|part| Program::from_text(dialects::bundled(), &source, part))
-                .collect(),
-            Err(error) => vec![Err(error.into())],
-        }
     }
 
     fn from_text(registry: &Arc<Registry>, source: &Arc<Source>, range: Range<usize>) -> Result<Program, Error> {
@@ -176,22 +137,6 @@ fn other_language(source: &Arc<Source>, range: Range<usize>) -> Option<Diagnosti
     };
     let report = Diagnostic::error(format!("{} is {language}, not an MLIR module", source.name));
     Some(report.label(source, source.rest_of_line(range.end - code.len()), "this is not MLIR").help(help))
-}
-
-fn parts(text: &str) -> Vec<Range<usize>> {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for marker in memchr::memmem::find_iter(text.as_bytes(), SPLIT_MARKER) {
-        let end = marker + SPLIT_MARKER.len();
-        let before = text[..marker].trim_end_matches([' ', '\t']);
-        let after = text[end..].trim_start_matches([' ', '\t']);
-        if (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n')) {
-            parts.push(start..marker);
-            start = end;
-        }
-    }
-    parts.push(start..text.len());
-    parts
 }
 
 impl fmt::Display for Program {

@@ -209,7 +209,7 @@ impl<'a> Sketcher<'a, '_> {
                 (FieldKind::ResultElem, ..) => return Ok(None),
                 (_, None, _) if pattern.others == Others::MustBeDefault => return Ok(None),
                 (_, Some(PatternKind::Equal(expr)), _) => literal(expr).map(|only| vec![only]),
-                (kind @ (FieldKind::Enum(_) | FieldKind::Numbered(_)), ..) => {
+                (kind @ (FieldKind::Enum(_) | FieldKind::Numbered(..)), ..) => {
                     let cases = cases_of(kind).iter().map(|case| Literal::Case(Name::new(case)));
                     Some(cases.chain(field.optional.then_some(Literal::None)).collect())
                 }

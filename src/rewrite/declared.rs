@@ -3,13 +3,14 @@
 use std::sync::{Arc, Weak};
 
 use ir::ops::{Invalid, OpDef};
-use ir::{Module, Name, Op};
+use ir::{Module, Name, Op, Types};
+use mlir::text::DeclaredResults;
 
 use super::{Dataflow, Evaluator, State};
 use crate::lang::Library;
 use crate::lang::declaration::Declaration;
 
-/// Where a registry's declared ops find their expressions. The library owns the registry, so this does not own it back.
+/// Where a declared op finds its expressions. The library owns the registry, so this does not own it back.
 struct Declarations(Weak<Library>);
 
 /// Makes a checked library ready to run.
@@ -19,13 +20,13 @@ pub fn link(mut library: Library) -> Arc<Library> {
     }
     Arc::new_cyclic(|this| {
         let registry = Arc::make_mut(&mut library.registry);
-        registry.interfaces.insert(Declarations(Weak::clone(this)));
         for (&name, declaration) in &library.declarations {
+            let def = registry.def(name).clone().with(Declarations(Weak::clone(this))).with(DeclaredResults(results));
             registry.define(OpDef {
                 verify: Some(verify),
                 has_default: Some(has_default),
                 pure_if: declaration.pure_if.is_some().then_some(is_pure),
-                ..registry.def(name).clone()
+                ..def
             });
         }
         library
@@ -34,6 +35,12 @@ pub fn link(mut library: Library) -> Arc<Library> {
 
 fn verify(module: &Module, op: Op) -> Result<(), Invalid> {
     evaluate(module, op, |evaluator, declaration| evaluator.verify_declared(op, declaration)).unwrap_or(Ok(()))
+}
+
+fn results(module: &Module, op: Op) -> Option<Types> {
+    evaluate(module, op, |evaluator, declaration| {
+        evaluator.declared_slots(op, declaration).and_then(|slots| evaluator.declared_results(declaration, &slots)).ok()
+    })?
 }
 
 fn has_default(module: &Module, op: Op, field: Name) -> bool {
@@ -46,7 +53,7 @@ fn is_pure(module: &Module, op: Op) -> bool {
 
 /// Gives nothing once the library has gone, when the op is as good as unknown.
 fn evaluate<T>(module: &Module, op: Op, ask: impl FnOnce(&mut Evaluator<'_>, &Declaration) -> T) -> Option<T> {
-    let library = module.registry.interfaces.get::<Declarations>()?.0.upgrade()?;
+    let library = module.def(op).interfaces.get::<Declarations>()?.0.upgrade()?;
     let (declaration, mut state) = (library.declaration(module.def(op))?, State::new(op));
     Some(ask(&mut Evaluator::reading(&library, Dataflow { module, classes: None }, &mut state), declaration))
 }

@@ -78,7 +78,7 @@ impl Folder<'_> {
         let (module, def) = (self.module, self.module.def(op));
         def.traits.intersection(Traits::PURE | Traits::CONSTANT | Traits::BARRIER | Traits::TERMINATOR) == Traits::PURE
             && def.callees.is_empty()
-            && def.pure_if.is_none()
+            && def.pure_if.is_none_or(|is_pure| def.is_native() && !def.has(Traits::CALLS_OUT) && is_pure(module, op))
             && self.library.declaration(def).map_or(!matches!(def.kernel, Kernel::None), |it| it.meaning.is_some())
             && module.discardable_attrs(op).next().is_none()
             && module.results(op).len() > 0
@@ -86,7 +86,7 @@ impl Folder<'_> {
     }
 
     fn run(self, op: Op, operands: &[Tensor], most_elements: i64) -> Option<Vec<Tensor>> {
-        if self.module.walk(op).any(|inner| self.module.def(inner).is_declared()) {
+        if self.module.walk(op).any(|inner| self.module.def(inner).is_declared()) || captures(self.module, op).next().is_some() {
             meanings::fold(self.library, self.module, op, operands, most_elements)
         } else {
             interp::fold(self.module, op, operands, most_elements)
@@ -96,6 +96,19 @@ impl Folder<'_> {
 
 fn is_plain(ty: Type) -> bool {
     ty.static_shape().is_some() && ty.elem().is_some() && ty.encoding().is_none()
+}
+
+fn captures(module: &Module, op: Op) -> impl Iterator<Item = Value> {
+    module.regions(op).flat_map(|region| module.captures(region))
+}
+
+/// Whether `value` is a constant that is no tensor, such as a scalar or a dialect's shape. It is never folded itself.
+fn is_parameter(module: &Module, value: Value) -> bool {
+    !module.ty(value).is_tensor() && module.definition(value).is_some_and(|op| module.constant(op).is_some())
+}
+
+fn is_foreign_constant(module: &Module, value: Value) -> bool {
+    module.ty(value).is_foreign() && is_parameter(module, value)
 }
 
 /// Weights with a sharding or the like stay as they are. A splat takes no room wherever it is.
@@ -173,15 +186,16 @@ impl Subgraph {
         let module = folder.module;
         let (mut pending, mut unfolded) = (SmallVec::<[Op; 8]>::from_elem(root, 1), 0);
         while let Some(op) = pending.pop() {
-            for &operand in module.operands(op).iter().filter(|&&operand| constant(module, operand).is_none()) {
+            for &operand in module.operands(op).iter().filter(|&&operand| constant(module, operand).is_none() && !is_foreign_constant(module, operand)) {
                 unfolded += 1;
                 pending.push(
                     module.definition(operand).filter(|&op| unfolded <= MOST_PENDING_OPS && folder.is_foldable(op))?,
                 );
             }
         }
-        let ops = edit::in_dependency_order(module, &[module.result(root, 0)], |_| true);
-        let is_closed = |&op: &Op| module.regions(op).all(|region| module.captures(region).is_empty());
+        let is_own = |op| module.results(op).all(|result| !is_foreign_constant(module, result));
+        let ops = edit::in_dependency_order(module, &[module.result(root, 0)], is_own);
+        let is_closed = |&op: &Op| captures(module, op).all(|value| is_parameter(module, value));
         ops.iter().all(is_closed).then_some(Subgraph { root, ops })
     }
 
@@ -228,7 +242,7 @@ impl Subgraph {
                 Some(dense) => vec![Tensor::from_dense(dense)],
                 None => {
                     let operands: Vec<Tensor> =
-                        module.operands(op).iter().map(|operand| known[operand].clone()).collect();
+                        module.operands(op).iter().filter_map(|operand| known.get(operand).cloned()).collect();
                     folder.run(op, &operands, most_elements).filter(|results| accepts(op, &operands, &results[0]))?
                 }
             };

@@ -36,7 +36,7 @@ fn add() -> OpDef {
     OpDef::new("toy.add", &["lhs", "rhs"], same_ints)
         .traits(Traits::ELEMENTWISE | Traits::COMMUTATIVE)
         .serves(Purpose::Operator(Operator::Add))
-        .template(" $lhs, $rhs%attrs : %same")
+        .template("$lhs `,` $rhs attr-dict `:` custom<SameOperandsAndResultType>")
         .eval(|call| Ok(call.tensor(0)?.binary(Binary::Add, call.tensor(1)?).expect("integers add")))
         .exact(Cost::Arithmetic)
         .drawn(draw::elementwise::uniform())
@@ -55,7 +55,7 @@ fn rotate() -> OpDef {
     };
     OpDef::new("toy.rotate", &["vector"], infer)
         .fields([Field::int("by")])
-        .template(" $vector by $by%attrs : %same")
+        .template("$vector `by` $by attr-dict `:` custom<SameOperandsAndResultType>")
         .eval(|call| {
             let (vector, by) = (call.tensor(0)?, call.int("by"));
             let source = |position: usize| (position as i64 + by).rem_euclid(vector.len() as i64) as usize;

@@ -9,6 +9,8 @@ mod cf;
 pub mod check;
 mod chlo;
 mod func;
+mod linalg;
+mod math;
 mod ml_program;
 mod quant;
 mod scf;
@@ -21,6 +23,7 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod tf;
+mod tosa;
 
 use std::sync::{Arc, LazyLock};
 
@@ -37,11 +40,14 @@ pub fn bundled() -> &'static Arc<Registry> {
             builtin::dialect(),
             func::dialect(),
             arith::dialect(),
+            math::dialect(),
             tensor::dialect(),
+            linalg::dialect(),
             scf::dialect(),
             cf::dialect(),
             quant::dialect(),
             ml_program::dialect(),
+            tosa::dialect(),
         ];
         let mut registry = Registry::default();
         for dialect in dialects.into_iter().chain(check::dialects()).chain(tf::dialects()) {

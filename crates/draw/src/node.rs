@@ -39,6 +39,10 @@ pub trait Node<'g> {
 
     /// Proposes how long each run of operands is, and gives how long the pattern lets it be.
     fn runs_of(&mut self, proposed: usize) -> usize;
+    /// As [`Node::runs_of`], with a length for each of the op's operands.
+    fn runs(&mut self, proposed: &[usize]) -> SmallVec<[usize; 4]>;
+    /// Where one of those starts.
+    fn run_start(&mut self, group: usize) -> usize;
     fn operand_count(&mut self) -> usize;
     /// The operand at `index`, if it is settled already.
     fn peek(&mut self, index: usize) -> Option<Value>;

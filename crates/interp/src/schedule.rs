@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use ir::ops::{Cost, Datum, OpDef, Site, Traits, Work};
-use ir::{Block, Dict, Module, Op, Region, Type, TypeKind, Types, Value};
+use ir::{Block, Dict, Module, Op, Region, Type, Types, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -233,11 +233,13 @@ fn steps_per_element(def: &OpDef) -> u64 {
     if matches!(def.work, Some(Work { cost: Cost::Function, .. })) { 12 } else { 1 }
 }
 
+/// Whether it is a number, or a tensor without axes.
+pub fn is_scalar(ty: Type) -> bool {
+    !ty.is_tensor() || ty.rank() == Some(0)
+}
+
 fn is_lanewise(module: &Module, block: Block) -> bool {
-    let is_scalar = |&value: &Value| {
-        let ty = module.ty(value);
-        ty.rank() == Some(0) && matches!(ty.element().kind(), TypeKind::Scalar(_))
-    };
+    let is_scalar = |&value: &Value| is_scalar(module.ty(value)) && module.ty(value).elem().is_some();
     let is_per_lane = |op: Op| {
         module.def(op).is_native()
             && module.traits(op).intersects(Traits::ELEMENTWISE | Traits::CONSTANT | Traits::TERMINATOR)

@@ -157,13 +157,21 @@ impl<'a> Generator<'a> {
                 0.0 => self.number(Elem::Float(kind)),
                 usual => Val::Float(usual),
             },
-            FieldKind::Str => self.string(),
+            FieldKind::Str | FieldKind::SymbolName => self.string(),
             FieldKind::Type | FieldKind::ResultElem => Type::from(self.elem(Elems::ALL)).into(),
             FieldKind::Ints if self.draw.chance(50) => Val::list(self.draw.permutation(rank)),
             FieldKind::Ints => Val::list(self.draw.list(rank, |draw, _| draw.among([(1, 6), (2, 2), (0, 1)]))),
             FieldKind::Bools => Val::list((0..rank).map(|_| self.draw.chance(50)).collect::<Vec<_>>()),
             FieldKind::Enum(def) => case(self, def.cases)?,
-            FieldKind::Numbered(cases) => case(self, cases)?,
+            FieldKind::Numbered(_, cases) => case(self, cases)?,
+            FieldKind::Bracketed(def) => {
+                let flags: Vec<&str> = def.flags.iter().copied().filter(|_| self.draw.chance(40)).collect();
+                Val::Attr(def.attr(&Some(flags.join(",")).filter(|flags| !flags.is_empty())?))
+            }
+            FieldKind::Array(elem) | FieldKind::List(elem) if elem.is_float() => {
+                Val::list((0..rank).map(|_| self.number(elem)).collect::<Vec<_>>())
+            }
+            FieldKind::Array(_) | FieldKind::List(_) | FieldKind::DenseInts => self.of_kind(FieldKind::Ints, rank)?,
             FieldKind::Enums(def) => Val::list([case(self, def.cases)?, case(self, def.cases)?]),
             FieldKind::ResultShape => Val::list(self.shape(rank)),
             FieldKind::Elements => {

@@ -1,11 +1,14 @@
 //! Ops that have no recipe of their own: a declared one, one named in quotes, or one whose entry says to guess.
 
+use std::rc::Rc;
+
 use draw::control::{arguments, foreign_step, foreign_test, result_count, result_types};
 use draw::{Elems, Outline, Want};
 use ir::ops::{FieldKind, OpDef};
-use ir::{Elem, Shape, Type, Value};
+use ir::{Elem, Point, Shape, Type, Value};
+use itertools::Itertools;
 
-use super::Generator;
+use super::{Generator, to_plain};
 use super::node::Pending;
 use crate::lang::declaration::{Declaration, DeclaredField, Domain, Sort};
 use crate::lang::tree::Expr;
@@ -76,7 +79,7 @@ pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
     let (def, declaration) = (n.def, n.setting.library.declaration(n.def));
     let proposed = n.draw.among([(1, 4), (2, 4), (3, 1)]);
     n.runs_of(proposed);
-    let (count, groups) = (n.operand_count(), &def.operands);
+    let groups = &def.operands;
     let bodies: Vec<&DeclaredField> = declaration
         .iter()
         .flat_map(|declaration| declaration.fields.iter().filter(|field| is_body(def, field)))
@@ -86,9 +89,11 @@ pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
     for (group, operand) in groups.iter().enumerate() {
         let sort = declaration.map_or(Sort::Any, |declaration| declaration.sorts[group]);
         let mut run = Vec::new();
-        for index in n.def.operand_range(count, group)? {
+        for index in n.operand_range(group)? {
             let (earlier, is_read) = (n.operands(), n.reads_elements(index));
+            let known = slots.iter().cloned().chain([Val::list(run.iter().copied())]).collect_vec();
             let want = match sort {
+                _ if let Some(choices) = declaration.and_then(|it| choices(n, it, group, &known)) => chosen_operand(n, &choices, index)?,
                 Sort::Exactly(ty) => Want::of(concrete(n, ty)),
                 _ if operand.name == "token" => Want::of(Type::token()),
                 _ if earlier.is_empty() && is_loop && !n.draw.chance(10) => {
@@ -115,6 +120,39 @@ pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
         slots.push(value);
     }
     Some(())
+}
+
+/// What the declaration's `#[fuzz]` offers for a slot, given those before it.
+fn choices(g: &mut Generator<'_>, declaration: &Declaration, slot: usize, known: &[Val]) -> Option<Rc<[Val]>> {
+    let (_, list) = declaration.choices.iter().find(|(own, _)| *own == slot)?;
+    let list = g.rewriter.in_frame(declaration.slots, known.iter().cloned(), |rewriter| rewriter.evaluator().eval(list));
+    Some(list.and_then(|list| g.rewriter.list(&list)).unwrap_or_default())
+}
+
+/// A type, whose unknown sizes are drawn; the elements of a constant; or a closure that builds the operand.
+fn chosen_operand(n: &mut Pending<'_, '_>, choices: &[Val], index: usize) -> Option<Want> {
+    let wanted = if index == 0 { n.want.clone() } else { Want::default() };
+    let is_wanted = |choice: &&Val| matches!(choice, Val::Type(ty) if ty.elem().is_some_and(|elem| wanted.elems.contains(elem)));
+    let suited = choices.iter().filter(is_wanted).collect_vec();
+    let choices = if index > 0 || suited.is_empty() { choices.iter().collect() } else { suited };
+    match n.scoped(None, |g| g.draw.pick(&choices))? {
+        &Val::Type(ty) => {
+            let Some(shape) = ty.shape() else { return Some(wanted.with_elems(Elems::only(ty.elem()?))) };
+            let asked = |axis: usize| Some(wanted.shape.as_ref().filter(|asked| asked.len() == shape.len())?[axis]);
+            let size = |(axis, &size): (usize, &i64)| if size < 0 { asked(axis).unwrap_or_else(|| n.size().max(1)) } else { size };
+            Some(Want::of(ty.with_shape(&shape.iter().enumerate().map(size).collect::<Shape>())))
+        }
+        elements @ Val::Attr(attr) => {
+            let contents: Option<Vec<_>> = n.rewriter.list(elements).ok()?.iter().map(to_plain).collect();
+            Some(Want::of(attr.elements_type()?).holding(contents?))
+        }
+        closure => {
+            let point = Point::End(n.block);
+            let built = n.rewriter.build_at(point, None, |evaluator| evaluator.call(closure, &[]).and_then(|it| evaluator.value(&it)));
+            n.hole = Some(built.ok()?);
+            n.hole.map(|value| Want::of(n.ty(value)))
+        }
+    }
 }
 
 /// `ty`, with sizes for those that it leaves open.
@@ -154,8 +192,10 @@ fn declared_field(
     let (name, want) = (field.name.as_str(), n.want);
     let (rank, length) = (n.peek(0).and_then(|first| n.ty(first).rank()).unwrap_or(1), n.known_length(&[name]));
     let operands = n.rewriter.module.types(&n.operands());
+    let offered = choices(n, declaration, slots.len(), slots);
     let value = n.set(name, |g| match &field.domain {
-        _ if field.default.is_some() && (field.kind() == Some(FieldKind::ResultTypes) || !g.draw.chance(60)) => {
+        _ if let Some(offered) = &offered => offered.get(g.draw.below(offered.len())).cloned(),
+        _ if field.default.is_some() && (field.kind == Some(FieldKind::ResultTypes) || !g.draw.chance(60)) => {
             Some(Val::None)
         }
         Domain::Plain(FieldKind::Elements) => g.type_for(want).and_then(|ty| g.elements(ty, want)).map(Val::Attr),

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut, Range};
 
 use draw::{Recipe, Want, mix_text};
-use ir::ops::{OpDef, Purpose, Traits};
-use ir::{Dict, Name, Op, Region, Shape, Types, Value};
+use ir::ops::{OpDef, Purpose, SEGMENTS, Traits};
+use ir::{Attr, Dict, Elem, Name, Op, Region, Shape, Types, Value};
 use smallvec::SmallVec;
 
 use super::{Generator, calls, guess};
@@ -124,6 +124,8 @@ pub(super) struct Pending<'n, 'a> {
     pattern: Option<&'a OpPattern>,
     named: SmallVec<[(Name, &'a Pattern); 4]>,
     seats: Option<Seats<'a>>,
+    /// The lengths of the runs of a segmented op.
+    segments: Option<Attr>,
     operands: SmallVec<[Option<Value>; 4]>,
     pub fields: Fields,
     /// For an op whose result types nothing else gives.
@@ -159,6 +161,7 @@ impl<'n, 'a> Pending<'n, 'a> {
             pattern: None,
             named: SmallVec::new(),
             seats: None,
+            segments: None,
             operands: SmallVec::new(),
             fields: Fields::new(),
             results: None,
@@ -191,6 +194,10 @@ impl<'n, 'a> Pending<'n, 'a> {
     /// Proposes how long each run of operands is, and gives how long the pattern lets it be.
     pub fn runs_of(&mut self, proposed: usize) -> usize {
         let groups = &self.def.operands;
+        if self.def.has(Traits::SEGMENTED) {
+            let lengths = self.runs(&vec![proposed; groups.len()]);
+            return groups.iter().zip(lengths).find(|(group, _)| group.variadic).map_or(0, |(_, length)| length);
+        }
         let variadic = groups.iter().filter(|group| group.variadic).count();
         let (fixed, pattern) = (groups.len() - variadic, self.pattern);
         let mut seats = Seats::default();
@@ -214,6 +221,36 @@ impl<'n, 'a> Pending<'n, 'a> {
         let run = seats.seats.len().saturating_sub(fixed).checked_div(variadic).unwrap_or(0);
         self.seats = Some(seats);
         run
+    }
+
+    /// As [`Pending::runs_of`], with a length for each of the op's operands.
+    pub fn runs(&mut self, proposed: &[usize]) -> SmallVec<[usize; 4]> {
+        let (groups, pattern, mut seats) = (&self.def.operands, self.pattern, Seats::default());
+        let mut lengths: SmallVec<[usize; 4]> =
+            groups.iter().zip(proposed).map(|(group, &length)| if group.variadic { length } else { 1 }).collect();
+        let count = lengths.iter().sum();
+        self.scoped(Some(u64::MAX - 1), |g| match pattern.map(|pattern| &pattern.operands) {
+            None => seats.seats.resize(count, Seat::Free),
+            Some(Operands::Flat(items)) => {
+                g.lay_out_items(items, count, &mut seats);
+                let first = groups.iter().zip(&mut lengths).find(|(group, _)| group.variadic);
+                first.into_iter().for_each(|(_, length)| *length = (*length + seats.seats.len()).saturating_sub(count));
+            }
+            Some(Operands::Grouped(patterns)) => {
+                for ((pattern, group), length) in patterns.iter().zip(groups).zip(&mut lengths) {
+                    let first = seats.seats.len();
+                    if group.variadic { g.lay_out(pattern, *length, &mut seats) } else { seats.seats.push(Seat::Matching(pattern)) }
+                    *length = seats.seats.len() - first;
+                }
+            }
+        });
+        let segments = Attr::DenseArray(Elem::I32, lengths.iter().map(|&length| length as i64).collect());
+        (self.seats, self.segments) = (Some(seats), self.def.has(Traits::SEGMENTED).then_some(segments));
+        lengths
+    }
+
+    pub fn operand_range(&mut self, group: usize) -> Option<Range<usize>> {
+        self.def.operand_range(self.operand_count(), self.segments.as_ref(), group)
     }
 
     fn seats(&mut self) -> &Seats<'a> {
@@ -395,6 +432,7 @@ impl<'n, 'a> Pending<'n, 'a> {
             None => guess::unfamiliar(&mut self),
         }?;
         self.set_remaining()?;
+        self.fields.extend(self.segments.take().map(|segments| (SEGMENTS.into(), Val::Attr(segments))));
         let (mut operands, attrs) = (self.operands(), self.attrs()?);
         let seats = self.seats.take().unwrap_or_default();
         (operands.len() == seats.seats.len()).then_some(())?;

@@ -212,6 +212,14 @@ impl<'a> Node<'a> for Pending<'_, 'a> {
         Pending::runs_of(self, proposed)
     }
 
+    fn runs(&mut self, proposed: &[usize]) -> SmallVec<[usize; 4]> {
+        Pending::runs(self, proposed)
+    }
+
+    fn run_start(&mut self, group: usize) -> usize {
+        self.operand_range(group).map_or(0, |run| run.start)
+    }
+
     fn operand_count(&mut self) -> usize {
         Pending::operand_count(self)
     }

@@ -131,6 +131,8 @@ signatures! {
         Elem = "Typed.elem -> Type",
         /// The same shape with other elements.
         WithElem = "Typed.with_elem(elem: Type) -> Type",
+        /// A tensor, or a vector, of the same elements in another shape.
+        WithShape = "Typed.with_shape(shape: [int]) -> Type",
         /// Whether the types are spelled the same, unknown sizes included.
         HasType = "Typed.has_type(other: Type) -> bool",
         /// Whether it is that type, or that with more of its shape known.
@@ -184,5 +186,22 @@ signatures! {
         Quantized = "quantized(storage: Type, range: [int], expressed: Type, scales: [float], zero_points: [int], axis: any) -> Type",
         /// A copy of a dictionary or of a dialect's attribute, such as a sharding, with these members changed.
         WithMembers = "Attr.with_members(members: Attr) -> Attr",
+        /// `!name<parameters>`
+        DialectType = "dialect_type(name: string, parameters: [any]) -> Type",
+    }
+}
+
+signatures! {
+    pub enum Maps => DATA {
+        /// A map of this many dimensions. Each result is one of them, or a row as `coefficients()` gives it.
+        AffineMap = "affine_map(dims: int, results: [any]) -> Attr",
+        /// How many dimensions it takes.
+        DimCount = "Attr.dim_count() -> int",
+        /// For each result: the dimension that it is, or `none` if it is any other expression.
+        ResultDims = "Attr.result_dims() -> [any]",
+        /// For each result: its factor for each dimension, and last its constant. No match if one divides or has a symbol.
+        Coefficients = "Attr.coefficients() -> [[int]]",
+        /// The map that applies `inner` and then this one.
+        Compose = "Attr.compose(inner: Attr) -> Attr",
     }
 }

@@ -35,7 +35,7 @@ use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
 pub use self::changing::{Building, Clusters, Editing, Functions, Linking, Threading};
-pub use self::data::{Lists, Numbers, Strings, Structures, Types};
+pub use self::data::{Lists, Maps, Numbers, Strings, Structures, Types};
 pub use self::graph::{Ops, Regions};
 use super::ty::{Kind, Ty, split_parenthesized};
 
@@ -46,6 +46,7 @@ pub enum BuiltinId {
     Strings(Strings),
     Types(Types),
     Structures(Structures),
+    Maps(Maps),
     Ops(Ops),
     Regions(Regions),
     Building(Building),
@@ -118,6 +119,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Strings", Strings::all()),
             ("Types", Types::all()),
             ("Quantized types and structured attributes", Structures::all()),
+("Affine maps", Maps::all()),
             ("Values and ops", Ops::all()),
             ("Regions and functions", Regions::all()),
             ("Building", Building::all()),

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
-use ir::ops::{Absent, Field, FieldKind, OpDef, OperandDef, Operator, Provenance, Purpose, RegionDef, Traits};
-use ir::{Elem, FloatKind, Name, Types};
+use ir::ops::{Absent, DialectTraits, Field, FieldKind, OpDef, OperandDef, Operator, Provenance, Purpose, RegionDef, Traits};
+use ir::{Elem, Name, Types};
+use mlir::text::CustomForm;
 
 use super::body::Body;
+use super::encodings::FIELD_KINDS;
 use super::{Checker, Namespace, span};
 use crate::lang::declaration::{Declaration, DeclaredField, Domain, Sort};
 use crate::lang::library::FileId;
@@ -22,24 +24,7 @@ const SORTS: [(&str, Sort); 6] = [
     ("Number", Sort::Number),
 ];
 
-const FIELD_KINDS: [(&str, FieldKind); 14] = [
-    ("bool", FieldKind::Bool),
-    ("int", FieldKind::Int(Elem::I64)),
-    ("i32", FieldKind::Int(Elem::I32)),
-    ("float", FieldKind::Float(FloatKind::F32)),
-    ("f64", FieldKind::Float(FloatKind::F64)),
-    ("string", FieldKind::Str),
-    ("Unit", FieldKind::Unit),
-    ("Func", FieldKind::Symbol),
-    ("Type", FieldKind::Type),
-    ("Elements", FieldKind::Elements),
-    ("Attr", FieldKind::Any),
-    ("ResultShape", FieldKind::ResultShape),
-    ("ResultElem", FieldKind::ResultElem),
-    ("ResultTypes", FieldKind::ResultTypes),
-];
-
-const TRAITS: [(&str, Traits); 7] = [
+const TRAITS: [(&str, Traits); 10] = [
     ("pure", Traits::PURE),
     ("commutative", Traits::COMMUTATIVE),
     ("terminator", Traits::TERMINATOR),
@@ -47,7 +32,13 @@ const TRAITS: [(&str, Traits); 7] = [
     ("may_trap", Traits::MAY_TRAP),
     ("loop", Traits::LOOP),
     ("branch", Traits::BRANCH),
+    ("segments", Traits::SEGMENTED),
+    ("rearranges", Traits::REARRANGES),
+    ("transposes", Traits::REARRANGES.union(Traits::TRANSPOSES)),
 ];
+
+/// What a bare `#[format]` stands for.
+const USUAL_FORMAT: &str = "operands attr-dict `:` functional-type(operands, results)";
 
 type MakeDomain = fn(Expr) -> Domain;
 
@@ -59,12 +50,19 @@ impl<'a> Checker<'a> {
         if !op.name.text.contains('.') {
             return self.error(at, "an op's name starts with its dialect", "as in `acme.gelu`");
         }
-        if self.library.def(name).is_native() {
+        let is_redeclarable = self.library.registry.dialect_is(name, DialectTraits::REDECLARABLE);
+        if self.library.def(name).is_native() && !is_redeclarable {
             return self.error(at, format!("`{name}` is built in"), "it cannot be declared again");
         }
-        if let Some(earlier) = self.library.declarations.get(&name) {
-            let report = self.report(at, format!("`{name}` is declared twice"), "again here");
-            return self.errors.push(self.library.label(report, earlier.span, "first here"));
+        let is_bundled = |file: FileId| self.library.files[file].bundled.is_some();
+        match self.library.declarations.get(&name).map(|earlier| earlier.span) {
+            // A user's declaration stands in for a bundled one.
+            Some(earlier) if is_bundled(file) && !is_bundled(earlier.file) => return,
+            Some(earlier) if is_bundled(file) == is_bundled(earlier.file) => {
+                let report = self.report(at, format!("`{name}` is declared twice"), "again here");
+                return self.errors.push(self.library.label(report, earlier, "first here"));
+            }
+            _ => {}
         }
         let mut body = Body::new(self, file);
         let declaration = body.outline(item, op, false);
@@ -85,6 +83,7 @@ impl<'a> Checker<'a> {
         declaration.meaning = op.meaning.as_ref().map(|meaning| body.expr(meaning).0);
         declaration.pure_if =
             item.attributes.iter().find_map(purity_condition).map(|test| body.expr_of(test, Kind::Bool));
+        declaration.choices = body.choices(item, op);
         declaration.slots = body.slots.len();
         self.library.declarations.insert(name, declaration);
     }
@@ -100,13 +99,20 @@ impl Body<'_, '_> {
         let slots: Vec<_> =
             op.fields.iter().map(|field| self.declare(&field.name.text, Ty::ANY, field.name.span)).collect();
         let declare = |(field, slot): (&ast::Parameter, usize)| {
+            let (domain, encoding) = field.ty.as_ref().map_or((Domain::Plain(FieldKind::Any), None), |ty| self.domain(ty, whole));
             let declared = DeclaredField {
                 name: Name::new(&field.name.text),
-                domain: field.ty.as_ref().map_or(Domain::Plain(FieldKind::Any), |ty| self.domain(ty, whole)),
+                kind: match domain {
+                    Domain::Plain(kind) => Some(kind),
+                    Domain::Region(_) => None,
+                    _ => encoding.or(Some(FieldKind::Any)),
+                },
+                is_encoded: encoding.is_some(),
+                domain,
                 variadic: field.variadic,
                 default: field.default.as_ref().map(|default| self.deferred(default, whole)),
             };
-            if declared.variadic && declared.kind().is_some() {
+            if declared.variadic && declared.kind.is_some() {
                 self.error(field.name.span, "only a region can be repeated", "for a list, write `name: [int]`");
             }
             self.slots[slot].ty = declared.ty();
@@ -128,6 +134,7 @@ impl Body<'_, '_> {
             meaning: None,
             pure_if: None,
             target: item.attributes.iter().find_map(call_target),
+            choices: Vec::new(),
             slots: 0,
         }
     }
@@ -137,16 +144,25 @@ impl Body<'_, '_> {
         let lasting = |name: &ast::Ident| Name::new(&name.text).as_str();
         let operand =
             |operand: &ast::Parameter| OperandDef { name: lasting(&operand.name), variadic: operand.variadic };
+        let old = self.checker.library.def(declaration.name);
+        // A template must know the op as its own dialect does.
+        let has_template = old.interfaces.get::<CustomForm>().is_some_and(|form| form.template(old).is_some());
+        let interfaces = match old.is_known() || has_template {
+            true if has_template => old.interfaces.only::<CustomForm>(),
+            true => Default::default(),
+            false => old.interfaces.clone(),
+        };
         let mut def = OpDef {
-            name: declaration.name,
+            interfaces,
+            result_names: old.result_names,
             provenance: Provenance::Declared,
             operands: op.operands.iter().map(operand).collect(),
             results: op.results.as_ref().is_some_and(|results| self.is_one_type(results)).then_some(1),
-            ..self.checker.library.def(declaration.name).clone()
+            ..OpDef::unknown(declaration.name.as_str())
         };
         for field in &declaration.fields {
             let absent = if field.default.is_some() { Absent::Allowed } else { Absent::Invalid };
-            match field.kind() {
+            match field.kind {
                 Some(kind) => def.fields.push(Field { name: field.name, kind, absent, member: None }),
                 None => def.regions.push(RegionDef {
                     variadic: field.variadic,
@@ -156,7 +172,41 @@ impl Body<'_, '_> {
             }
         }
         item.attributes.iter().for_each(|attribute| self.apply_trait(attribute, declaration, &mut def));
+        self.apply_format(item, op, &mut def);
         def
+    }
+
+    /// `#[format("…")]`, with the names that `#[results(a, [b])]` gives.
+    fn apply_format(&mut self, item: &ast::Item, op: &ast::OpDeclaration, def: &mut OpDef) {
+        let named = |name: &str| item.attributes.iter().find(|attribute| attribute.name.text == name);
+        let Some(attribute) = named("format") else { return };
+        let parts: Option<Vec<&str>> = attribute.arguments.iter().map(|part| plain(part).and_then(string)).collect();
+        let Some(parts) = parts else { return self.error(attribute.span, "`format` takes strings", "here") };
+        let format = if parts.is_empty() { USUAL_FORMAT.into() } else { parts.join(" ") };
+        let results = named("results").map(|results| results.arguments.iter().map(|it| result(plain(it)?)).collect::<Option<Vec<_>>>());
+        let form = match results {
+            Some(None) => Err("`results` takes names, with a list in brackets".into()),
+            _ => CustomForm::checked(def, &format, results.flatten().or(op.results.is_none().then(Vec::new))),
+        };
+        match form {
+            Ok(form) => def.interfaces.insert(form),
+            Err(why) => self.error(attribute.span, format!("this format cannot be used: {why}"), "here"),
+        }
+    }
+
+    /// `#[fuzz(name in choices)]`
+    fn choices(&mut self, item: &ast::Item, op: &ast::OpDeclaration) -> Vec<(usize, Expr)> {
+        let mut choices = Vec::new();
+        for attribute in item.attributes.iter().filter(|attribute| attribute.name.text == "fuzz") {
+            for argument in &attribute.arguments {
+                let slot = |name: &ast::Ident| op.operands.iter().chain(&op.fields).position(|it| it.name.text == name.text);
+                match argument {
+                    AttributeArgument::In(name, list) if let Some(slot) = slot(name) => choices.push((slot, self.expr(list).0)),
+                    _ => self.error(attribute.span, "`fuzz` takes `name in choices`", "for an operand or a field"),
+                }
+            }
+        }
+        choices
     }
 
     fn apply_trait(&mut self, attribute: &ast::Attribute, declaration: &Declaration, def: &mut OpDef) {
@@ -169,6 +219,10 @@ impl Body<'_, '_> {
         let fields: Option<Vec<Name>> = attribute.arguments.iter().map(field).collect();
         match (attribute.name.text.as_str(), attribute.arguments.as_slice(), fields) {
             _ if purity_condition(attribute).is_some() || call_target(attribute).is_some() => {}
+            ("format" | "results" | "fuzz", ..) => {}
+            ("rearranges" | "transposes", ..) if def.operands.is_empty() => {
+                self.error(attribute.span, "an op that moves elements needs an operand", "here")
+            }
             ("custom_call", ..) => self.error(attribute.span, "`custom_call` takes the name of a target", "in quotes"),
             ("constant", [_], Some(fields)) => {
                 def.traits |= Traits::CONSTANT | Traits::PURE;
@@ -215,7 +269,8 @@ impl Body<'_, '_> {
 
     fn sort(&mut self, syntax: &ast::Expr) -> Sort {
         if let Syntax::Name(name) = &syntax.kind {
-            return self.lookup(&SORTS, name, "kind of operand", syntax.span).unwrap_or(Sort::Any);
+            let scalar = Elem::from_keyword(name).map(|elem| Sort::Exactly(elem.into()));
+            return scalar.or_else(|| self.lookup(&SORTS, name, "kind of operand", syntax.span)).unwrap_or(Sort::Any);
         }
         if let ExprKind::Literal(Literal::Type(ty)) = self.expr(syntax).0.kind {
             return Sort::Exactly(ty);
@@ -224,8 +279,13 @@ impl Body<'_, '_> {
         Sort::Any
     }
 
-    fn domain(&mut self, syntax: &ast::Expr, whole: bool) -> Domain {
-        match &syntax.kind {
+    /// With the encoding, if that is given.
+    fn domain(&mut self, syntax: &ast::Expr, whole: bool) -> (Domain, Option<FieldKind>) {
+        if let Some(kind) = self.encoding(syntax) {
+            return (Domain::Plain(kind), Some(kind));
+        }
+        let mut encoding = None;
+        let domain = match &syntax.kind {
             Syntax::Name(name) => {
                 Domain::Plain(self.lookup(&FIELD_KINDS, name, "kind of field", syntax.span).unwrap_or(FieldKind::Any))
             }
@@ -241,6 +301,10 @@ impl Body<'_, '_> {
                 ];
                 let argument = match call.arguments.as_deref().unwrap_or_default() {
                     [only] => self.deferred(only, whole),
+                    [of, stored] if name != "Region" && let Some(kind) = self.encoding(stored) => {
+                        encoding = Some(kind);
+                        self.deferred(of, whole)
+                    }
                     several => {
                         self.deferred(&ast::Expr { kind: Syntax::List(several.to_vec()), span: syntax.span }, whole)
                     }
@@ -256,7 +320,8 @@ impl Body<'_, '_> {
                 );
                 Domain::Plain(FieldKind::Any)
             }
-        }
+        };
+        (domain, encoding)
     }
 
     /// Whether a declaration's `-> results` is plainly one type, before any expression is lowered.
@@ -267,14 +332,32 @@ impl Body<'_, '_> {
         };
         match &results.kind {
             Syntax::MlirType(_) | Syntax::Index { .. } => true,
-            Syntax::Member { name, .. } => name.text == "type",
+            Syntax::Name(name) => Elem::from_keyword(name).is_some(),
+            Syntax::Member { name, .. } => name.text == "type" || name.text == "elem",
             Syntax::Call(call) => match &call.callee.kind {
-                Syntax::Name(name) => name == "tensor" || gives_type(name),
+                Syntax::Name(name) => name == "tensor" || name == "dialect_type" || gives_type(name),
                 Syntax::Member { name, .. } => name.text.starts_with("with_") || gives_type(&name.text),
                 _ => false,
             },
             _ => false,
         }
+    }
+}
+
+fn plain(argument: &AttributeArgument) -> Option<&ast::Expr> {
+    if let AttributeArgument::Plain(expr) = argument { Some(expr) } else { None }
+}
+
+fn string(expr: &ast::Expr) -> Option<&str> {
+    if let Syntax::Str(text) = &expr.kind { Some(text) } else { None }
+}
+
+/// `name`, or `[name]` for a run of results.
+fn result(expr: &ast::Expr) -> Option<OperandDef> {
+    match &expr.kind {
+        Syntax::Name(name) => Some(OperandDef { name: Name::new(name).as_str(), variadic: false }),
+        Syntax::List(items) if let [only] = &items[..] => Some(OperandDef { variadic: true, ..result(only)? }),
+        _ => None,
     }
 }
 

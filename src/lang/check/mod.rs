@@ -7,6 +7,7 @@ mod body;
 mod call;
 mod data;
 mod declare;
+mod encodings;
 mod expr;
 mod fact;
 mod groups;

@@ -2,7 +2,7 @@
 
 use dsl::ast::{self, ExprKind as Syntax, ItemKind};
 use ir::Name;
-use ir::ops::{Comparison, OpDef, Operator, Purpose};
+use ir::ops::{Comparison, OpDef, Operator, Purpose, Traits};
 
 use super::Namespace;
 use super::body::{Binding, Body};
@@ -158,7 +158,11 @@ impl Body<'_, '_> {
         let arguments = call.arguments.as_deref().unwrap_or_default();
         let op = if let Head::Named(op) = head { Some(op) } else { None };
         let members = head.members().unwrap_or_default().to_vec();
-        let operands = match op.and_then(|op| self.operand_types(op, arguments, at)) {
+        // The runs of segmented ops can't be told apart in a flat list.
+        let library = &self.checker.library;
+        let are_runs = |&member: &Name| library.def(member).has(Traits::SEGMENTED) && is_grouped(library.def(member), arguments);
+        let model = op.or(members.first().copied().filter(|_| members.iter().all(are_runs)));
+        let operands = match model.and_then(|op| self.operand_types(op, arguments, at)) {
             Some(types) => {
                 Operands::Grouped(arguments.iter().zip(types).map(|(operand, ty)| self.pattern(operand, ty)).collect())
             }

@@ -67,7 +67,7 @@ pub(super) fn callers(module: &Module, function: Op) -> Eval<Vec<Caller>> {
     let as_caller = |op: Op| {
         let def = module.def(op);
         let group = def.operands.iter().position(|group| group.variadic)?;
-        let run = def.operand_range(module.operands(op).len(), group)?;
+        let run = module.operand_range(op, group)?;
         let mentions =
             module.referenced_symbols(op).into_iter().filter(|&name| Some(name) == module.symbol_name(function));
         let is_plain = module.callees(op) == [Some(function)] && mentions.count() == 1;

@@ -6,6 +6,7 @@ mod editing;
 mod functions;
 mod linking;
 mod lists;
+mod maps;
 mod native;
 mod numbers;
 mod ops;
@@ -30,6 +31,7 @@ pub fn run(id: BuiltinId) -> Run {
         BuiltinId::Strings(builtin) => strings::run(builtin),
         BuiltinId::Types(builtin) => types::run(builtin),
         BuiltinId::Structures(builtin) => structures::run(builtin),
+        BuiltinId::Maps(builtin) => maps::run(builtin),
         BuiltinId::Ops(builtin) => ops::run(builtin),
         BuiltinId::Regions(builtin) => regions::run(builtin),
         BuiltinId::Building(builtin) => building::run(builtin),

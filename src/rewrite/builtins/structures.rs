@@ -17,6 +17,11 @@ pub(super) fn run(builtin: Structures) -> Run {
         Structures::QuantizedAxis => |e, a| Ok(parts(e, a)?.axis.into()),
         Structures::Quantized => quantized,
         Structures::WithMembers => with_members,
+        Structures::DialectType => |e, a| {
+            let written = format!("!{}<{}>", e.text(&a[0])?, itertools::join(e.list(&a[1])?.iter(), ", "));
+            let ty = mlir::text::parse_type(&e.library.registry, &written);
+            ty.map(Val::Type).map_err(|_| Stop::mistake(format!("builds `{written}`, which is no type")))
+        },
     }
 }
 

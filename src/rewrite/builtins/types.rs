@@ -22,11 +22,21 @@ pub(super) fn run(builtin: Types) -> Run {
         },
         Types::Type => |e, a| Ok(e.ty(&a[0])?.into()),
         Types::Types => |e, a| Ok(Val::list(e.types(&a[0])?)),
-        Types::Rank => |e, a| Ok(e.ty(&a[0])?.rank().ok_or(UNRANKED)?.into()),
-        Types::Shape => |e, a| e.shape_of(e.ty(&a[0])?).ok_or(UNRANKED),
+        Types::Rank => |e, a| {
+            let ty = e.ty(&a[0])?;
+            Ok(ty.rank().or_else(|| Some(ty.any_shape()?.len())).ok_or(UNRANKED)?.into())
+        },
+        Types::Shape => |e, a| {
+            let ty = e.ty(&a[0])?;
+            e.shape_of(ty).or_else(|| Some(Val::list(ty.any_shape()?.into_iter().map(Val::size)))).ok_or(UNRANKED)
+        },
         Types::Size => |e, a| Ok(e.ty(&a[0])?.element_count().ok_or(Stop::Undefined("a size is not known"))?.into()),
-        Types::Elem => |e, a| Ok(e.ty(&a[0])?.element().into()),
+        Types::Elem => |e, a| Ok(e.ty(&a[0])?.any_element().into()),
         Types::WithElem => |e, a| Ok(e.ty(&a[0])?.with_element(e.ty(&a[1])?).into()),
+        Types::WithShape => |e, a| {
+            let (ty, shape) = (e.ty(&a[0])?, e.shape(&a[1])?);
+            Ok(if ty.container().is_some() && !ty.is_memref() { Type::vector(&shape, ty.any_element()) } else { ty.with_shape(&shape) }.into())
+        },
         Types::HasType => |e, a| Ok((e.ty(&a[0])? == e.ty(&a[1])?).into()),
         Types::Refines => |e, a| Ok(e.ty(&a[0])?.refines(e.ty(&a[1])?).into()),
         Types::IsTensor => |e, a| Ok(e.ty(&a[0])?.is_tensor().into()),

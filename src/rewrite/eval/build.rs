@@ -1,11 +1,11 @@
 //! Building ops. Types come from inference, so an op that is built is well typed.
 
-use ir::ops::{Invalid, OpDef, Purpose, RegionType, Site, Traits};
+use ir::ops::{Invalid, OpDef, Purpose, RegionType, SEGMENTS, Site, Traits};
 use ir::{Attr, Block, Dict, Elem, Name, NewOp, Region, Type, Types, Value, name};
 use smallvec::SmallVec;
 
 use super::fields::Fields;
-use crate::lang::tree::Build;
+use crate::lang::tree::{Build, Item};
 use crate::rewrite::coerce::Values;
 use crate::rewrite::fault::ill_typed;
 use crate::rewrite::numbers::splat_attr;
@@ -21,6 +21,13 @@ pub struct Parts {
 /// Leaves out the fields that live in the result types.
 fn stored_fields(def: &OpDef, fields: &Dict) -> Dict {
     fields.filter(|name, _| def.field(name).is_some_and(|field| !field.kind.is_in_results()))
+}
+
+/// The lengths of the runs of a segmented op: those among `fields`, which it takes out, or else those of its arguments.
+fn segments(def: &OpDef, fields: &mut Fields, lengths: &[i64]) -> Option<Attr> {
+    let given = fields.iter().position(|(name, _)| *name == SEGMENTS).filter(|_| def.has(Traits::SEGMENTED));
+    let given = given.and_then(|position| fields.remove(position).1.to_attr());
+    given.or_else(|| (def.has(Traits::SEGMENTED) || def.field(name!("operandSegmentSizes")).is_some()).then(|| Attr::DenseArray(Elem::I32, lengths.into())))
 }
 
 impl<'a> Evaluator<'a> {
@@ -47,6 +54,10 @@ impl<'a> Evaluator<'a> {
             let is_same_op = op == self.module().name(rest.op);
             if is_same_op {
                 carried.extend(self.spelled_fields(&rest));
+                // A flat list of operands keeps the runs that it had.
+                let is_flat = build.operands.iter().any(|operand| matches!(operand, Item::Spread(_)));
+                let segments = self.module().segments(rest.op).filter(|_| is_flat);
+                fields.extend(segments.map(|segments| (SEGMENTS.into(), Val::Attr(segments.clone()))));
             }
             let library = self.library;
             let (from, to) = (self.library.def(self.module().name(rest.op)), self.library.def(op));
@@ -94,25 +105,20 @@ impl<'a> Evaluator<'a> {
     ) -> Eval {
         self.point()?;
         let def = self.library.def(name);
-        let (operands, successors, segments) = self.operands(def, arguments)?;
-        if def.field(name!("operandSegmentSizes")).is_some() {
-            fields.push((
-                name!("operandSegmentSizes"),
-                Val::Attr(Attr::DenseArray(Elem::I32, segments.as_slice().into())),
-            ));
-        }
+        let (operands, successors, lengths) = self.operands(def, arguments)?;
+        let segments = segments(def, &mut fields, &lengths);
         if def.is_known()
             && let Some((stray, _)) = fields.iter().find(|(field, _)| self.library.field(def, *field).is_none())
         {
             return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
         }
         let parts = match self.library.declaration(def) {
-            Some(declaration) => self.declared_parts(declaration, &operands, &fields, results)?,
-            None if def.is_native() => self.native_parts(def, &operands, &fields, results)?,
+            Some(declaration) => self.declared_parts(declaration, (&operands, segments.as_ref()), &fields, results)?,
+            None if def.is_native() => self.native_parts(def, (&operands, segments.as_ref()), &fields, results)?,
             None => self.unknown_parts(name, &fields, results)?,
         };
         let new = NewOp {
-            fields: parts.fields,
+            fields: segments.map_or(parts.fields.clone(), |segments| parts.fields.with(SEGMENTS, segments)),
             attrs,
             regions: parts.regions.len(),
             successors: &successors,
@@ -203,7 +209,7 @@ impl<'a> Evaluator<'a> {
     fn native_parts(
         &mut self,
         def: &'a OpDef,
-        operands: &[Value],
+        (operands, segments): (&[Value], Option<&Attr>),
         given: &Fields,
         results: Option<Types>,
     ) -> Eval<Parts> {
@@ -214,6 +220,10 @@ impl<'a> Evaluator<'a> {
             {
                 entries.push((*name, attr));
             }
+        }
+        if let Some(segments) = segments {
+            entries.retain(|(name, _)| *name != SEGMENTS);
+            entries.push((SEGMENTS.into(), segments.clone()));
         }
         let fields = Dict::from(entries);
         if def.regions.is_empty() && def.callees.is_empty() && results.is_none() {
@@ -239,6 +249,11 @@ impl<'a> Evaluator<'a> {
         let mut regions = Vec::new();
         for region in &def.regions {
             site.check_operands_and_fields().map_err(|reason| invalid(&site, reason))?;
+            if let Some(imply) = region.implied {
+                let implied = imply(self.transaction()?.module, &site).map_err(|reason| invalid(&site, reason))?;
+                site.regions.push(RegionType::of(self.module(), *regions.push_mut(implied)));
+                continue;
+            }
             let Some((_, source)) = given.iter().find(|(name, _)| *name == region.name) else {
                 if region.variadic {
                     continue;

@@ -18,8 +18,8 @@ fn may_be_same(a: Type, b: Type) -> bool {
     compatible(a, b) || (is_opaque(a) || is_opaque(b)) && compatible_shapes(a, b)
 }
 
-fn check_operand_count(def: &OpDef, count: usize) -> Result<(), Invalid> {
-    ir::ops::ensure!(def.operand_range(count, 0).is_some(), "has {count} operands");
+fn check_operand_count(def: &OpDef, count: usize, segments: Option<&Attr>) -> Result<(), Invalid> {
+    ir::ops::ensure!(def.operand_range(count, segments, 0).is_some(), "has {count} operands");
     Ok(())
 }
 
@@ -51,8 +51,8 @@ impl<'a> Evaluator<'a> {
 
     /// The operands and fields of `op`, in the order of its declaration.
     pub fn declared_slots(&mut self, op: Op, declaration: &Declaration) -> Eval<Vec<Val>> {
-        let operands = self.module().operands(op).to_vec();
-        self.fill_slots(declaration, &operands, |evaluator, index, _| {
+        let (operands, segments) = (self.module().operands(op).to_vec(), self.module().segments(op).cloned());
+        self.fill_slots(declaration, (&operands, segments.as_ref()), |evaluator, index, _| {
             Ok(evaluator.written_field(op, declaration, index))
         })
     }
@@ -61,15 +61,15 @@ impl<'a> Evaluator<'a> {
     pub fn fill_slots(
         &mut self,
         declaration: &Declaration,
-        operands: &[Value],
+        (operands, segments): (&[Value], Option<&Attr>),
         mut written: impl FnMut(&mut Self, usize, &[Val]) -> Eval<Option<Val>>,
     ) -> Eval<Vec<Val>> {
         let invalid = |Invalid(reason)| Stop::mistake(format!("has a `{}` that {reason}", declaration.name));
-        check_operand_count(self.library.def(declaration.name), operands.len()).map_err(invalid)?;
+        check_operand_count(self.library.def(declaration.name), operands.len(), segments).map_err(invalid)?;
         let mut slots = Vec::new();
         for (index, group) in self.library.def(declaration.name).operands.iter().enumerate() {
             let run =
-                &operands[self.library.def(declaration.name).operand_range(operands.len(), index).unwrap_or_default()];
+                &operands[self.library.def(declaration.name).operand_range(operands.len(), segments, index).unwrap_or_default()];
             slots.push(if group.variadic { Val::list(run.iter().copied()) } else { run[0].into() });
         }
         for (index, field) in declaration.fields.iter().enumerate() {
@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
 
     /// Checks an op that exists against its declaration.
     pub fn verify_declared(&mut self, op: Op, declaration: &Declaration) -> Result<(), Invalid> {
-        check_operand_count(self.library.def(declaration.name), self.module().operands(op).len())?;
+        check_operand_count(self.library.def(declaration.name), self.module().operands(op).len(), self.module().segments(op))?;
         let mut required = declaration.fields.iter().enumerate().filter(|(_, field)| field.default.is_none());
         if let Some((_, field)) = required.find(|&(index, _)| self.written_field(op, declaration, index).is_none()) {
             return Err(missing(field));
@@ -181,22 +181,22 @@ impl<'a> Evaluator<'a> {
     pub fn declared_parts(
         &mut self,
         declaration: &Declaration,
-        operands: &[Value],
+        (operands, segments): (&[Value], Option<&Attr>),
         given: &Fields,
         results: Option<Types>,
     ) -> Eval<Parts> {
         let (mut fields, mut regions) = (Dict::EMPTY, Vec::new());
         let terminator = self.library.def(declaration.name).regions.first().and_then(|it| it.terminator).map(Name::new);
-        let slots = self.fill_slots(declaration, operands, |evaluator, index, slots| {
+        let slots = self.fill_slots(declaration, (operands, segments), |evaluator, index, slots| {
             let field = &declaration.fields[index];
             let Some((_, value)) = given.iter().find(|(name, _)| *name == field.name) else {
-                return Ok(match (field.kind(), &results) {
+                return Ok(match (field.kind, &results) {
                     (Some(FieldKind::Unit), _) => Some(false.into()),
                     (Some(kind), Some(results)) => results_field(kind, results),
                     _ => None,
                 });
             };
-            match (&field.domain, field.kind()) {
+            match (&field.domain, field.kind) {
                 (Domain::Region(arguments), _) => {
                     let arguments = evaluator
                         .eval_declared(declaration, slots, arguments)
@@ -210,7 +210,7 @@ impl<'a> Evaluator<'a> {
                 }
                 (_, Some(kind)) if !kind.is_in_results() => {
                     fields = evaluator
-                        .to_field(kind, value)?
+                        .to_declared_field(declaration.name, field, kind, value)?
                         .iter()
                         .fold(fields.clone(), |fields, attr| fields.with(field.name, attr.clone()))
                 }
@@ -256,7 +256,7 @@ impl<'a> Evaluator<'a> {
         let operands = self.module().operands(op).to_vec();
         let attributes =
             if let Some(Attr::Dict(dict)) = self.module().attr(op, field) { dict.clone() } else { Dict::EMPTY };
-        self.fill_slots(declaration, &operands, |evaluator, index, _| match declaration.fields[index].kind() {
+        self.fill_slots(declaration, (&operands, None), |evaluator, index, _| match declaration.fields[index].kind {
             Some(kind) if kind.is_in_results() => Ok(evaluator.written_field(op, declaration, index)),
             _ => Ok(attributes.get(declaration.fields[index].name).map(Val::from_attr)),
         })

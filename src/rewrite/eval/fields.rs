@@ -4,6 +4,7 @@ use ir::ops::{Absent, Field, FieldKind, OpDef, Site};
 use ir::{Attr, Dense, Dict, Elem, Name, Op, Type};
 use smallvec::SmallVec;
 
+use super::encodings::{dense_array, number_attr};
 use crate::lang::declaration::{Declaration, FieldInfo};
 use crate::rewrite::val::Rest;
 use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
@@ -15,8 +16,15 @@ fn from_field(kind: FieldKind, attr: &Attr) -> Val {
     match (kind, attr) {
         (FieldKind::Matrix | FieldKind::MatrixOrOther, Attr::Dense(matrix)) => rows(matrix),
         (FieldKind::Any | FieldKind::MatrixOrOther | FieldKind::Elements, _) => Val::from_attr(attr),
+        (FieldKind::DenseInts, _) => attr.dense_ints().map(Val::list).into(),
+        (FieldKind::Enum(def) | FieldKind::Enums(def), Attr::Opaque(_)) => {
+            def.case(attr).map_or_else(|| Val::from_attr(attr), |case| Val::Case(case.into()))
+        }
+        (FieldKind::Array(Elem::Float(kind)), Attr::DenseArray(_, values)) => {
+            Val::list(values.iter().map(|&bits| kind.decode(bits as u64)))
+        }
         (_, Attr::Unit) => Val::Bool(true),
-        (FieldKind::Numbered(cases), Attr::Int(case, _)) => {
+        (FieldKind::Numbered(_, cases), Attr::Int(case, _)) => {
             cases.get(*case as usize).map_or(Val::None, |&case| Val::Case(case.into()))
         }
         (_, Attr::Int(value, _)) => Val::Int(*value),
@@ -27,6 +35,10 @@ fn from_field(kind: FieldKind, attr: &Attr) -> Val {
         (_, Attr::Array(items)) => Val::list(items.iter().map(|item| from_field(kind, item))),
         _ => Val::from_attr(attr),
     }
+}
+
+fn unknown_case(case: &str, cases: &[&str]) -> Stop {
+    Stop::mistake(format!("`{case}` is not one of {}", cases.join(", ")))
 }
 
 pub(super) fn rows(matrix: &Dense) -> Val {
@@ -64,7 +76,7 @@ impl<'a> Evaluator<'a> {
                     };
                 };
                 let attr = match (self.module().fields(op).get(name), field.kind) {
-                    (Some(written), kind) if !kind.means_absent(written) => return Some(from_field(kind, written)),
+                    (Some(written), kind) if !field.means_absent(written) => return Some(from_field(kind, written)),
                     (None, FieldKind::ResultShape) if let Some(first) = self.module().results(op).next() => {
                         return Some(self.shape_of(self.module().ty(first)).into());
                     }
@@ -85,9 +97,9 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn written_field(&self, op: Op, declaration: &Declaration, index: usize) -> Option<Val> {
         let (field, types) = (&declaration.fields[index], self.module().result_types(op));
-        match field.kind() {
+        match field.kind {
             None => {
-                let earlier = declaration.fields[..index].iter().filter(|field| field.kind().is_none()).count();
+                let earlier = declaration.fields[..index].iter().filter(|field| field.kind.is_none()).count();
                 let mut regions = self.module().regions(op).skip(earlier);
                 if field.variadic { Some(Val::list(regions)) } else { regions.next().map(Val::Region) }
             }
@@ -105,6 +117,7 @@ impl<'a> Evaluator<'a> {
         }
         match self.library.declaration(def) {
             // Any number of regions is by default none.
+            None if field.kind.is_none() && def.regions.iter().any(|region| region.implied.is_some()) => true,
             None if field.kind.is_none() => self.module().regions(op).len() < def.regions.len(),
             None if def.is_native() => {
                 def.field(field.name).is_some_and(|field| field.is_default(&Site::of(self.module(), op)))
@@ -129,6 +142,7 @@ impl<'a> Evaluator<'a> {
                 let regions = def
                     .regions
                     .iter()
+                    .filter(|region| region.implied.is_none())
                     .filter(|region| !region.variadic || module.regions(op).len() >= def.regions.len());
                 let unusual = def.fields.iter().find(is_unusual).map(|field| field.name);
                 unusual.or_else(|| regions.map(|region| Name::new(region.name)).find(|&name| !named(name)))
@@ -190,11 +204,14 @@ impl<'a> Evaluator<'a> {
             FieldKind::Bool => Attr::Bool(self.bool(value)?),
             FieldKind::Int(elem) => Attr::Int(elem.wrap(self.int(value)?), elem),
             FieldKind::Float(kind) => Attr::float(self.float(value)?, kind),
-            FieldKind::Str => Attr::Str(self.bytes(value)?.into()),
+            FieldKind::Str | FieldKind::SymbolName => Attr::Str(self.bytes(value)?.into()),
             FieldKind::Symbol if matches!(value, Val::Outlined(..)) => self.attr(value)?,
             FieldKind::Symbol => Attr::Symbol(self.name(value)?),
             FieldKind::Type | FieldKind::ResultElem => Attr::Type(self.ty(value)?),
             FieldKind::Ints => Attr::DenseArray(Elem::I64, self.ints(value)?[..].into()),
+            FieldKind::Array(elem) => dense_array(&self.list(value)?, elem)?,
+            FieldKind::List(elem) => Attr::Array(self.list(value)?.iter().map(|item| number_attr(item, elem)).collect::<Eval<_>>()?),
+            FieldKind::DenseInts => self.ints(value).map(|ints| Attr::Dense(Dense::from_i64s(&[ints.len() as i64], &ints)))?,
             FieldKind::ResultShape => Attr::DenseArray(Elem::I64, self.shape(value)?[..].into()),
             FieldKind::ResultTypes => Attr::Array(self.types(value)?.into_iter().map(Attr::Type).collect()),
             FieldKind::Bools => {
@@ -203,19 +220,20 @@ impl<'a> Evaluator<'a> {
             }
             // Every such matrix that can be empty is a list of pairs.
             FieldKind::Matrix => self.matrix(value, 2)?,
-            FieldKind::Enum(def) => def.attr(self.text(value)?),
+            FieldKind::Enum(def) => match self.text(value)? {
+                case if def.cases.contains(&case) => def.attr(case),
+                case => return Err(unknown_case(case, def.cases)),
+            },
             FieldKind::Enums(def) => {
                 Attr::Array(self.list(value)?.iter().map(|case| Ok(def.attr(self.text(case)?))).collect::<Eval<_>>()?)
             }
-            FieldKind::Numbered(cases) => {
+            FieldKind::Numbered(elem, cases) => {
                 let case = self.text(value)?;
                 let number = cases.iter().position(|known| *known == case);
-                Attr::i64(
-                    number.ok_or_else(|| Stop::mistake(format!("`{case}` is not one of {}", cases.join(", "))))? as i64
-                )
+                Attr::Int(number.ok_or_else(|| unknown_case(case, cases))? as i64, elem)
             }
             FieldKind::MatrixOrOther if matches!(value, Val::List(_)) => self.matrix(value, 0)?,
-            FieldKind::Elements | FieldKind::Any | FieldKind::MatrixOrOther => self.attr(value)?,
+            FieldKind::Elements | FieldKind::Bracketed(_) | FieldKind::Any | FieldKind::MatrixOrOther => self.attr(value)?,
         }))
     }
 

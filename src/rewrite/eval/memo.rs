@@ -32,6 +32,8 @@ pub struct Memo {
     key: Vec<i64>,
     /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
     builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
+    /// For a field of a declared op: its first value in the module.
+    pub examples: FxHashMap<(Name, Name), Option<ir::Attr>>,
     /// Other modules, by their text or bytecode.
     modules: FxHashMap<Box<[u8]>, Rc<Module>>,
 }

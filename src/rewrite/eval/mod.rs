@@ -4,6 +4,7 @@ mod build;
 mod call;
 mod declared;
 mod deferred;
+mod encodings;
 mod expr;
 mod fields;
 mod memo;

@@ -57,7 +57,7 @@ impl Evaluator<'_> {
         let def = self.library.def(self.module().name(terminator));
         let groups = Some(&def.operands).filter(|groups| groups.len() > 1)?;
         let group = |(index, group): (usize, &OperandDef)| {
-            let run = &yields[def.operand_range(yields.len(), index)?];
+            let run = &yields[self.module().operand_range(terminator, index)?];
             Some(if group.variadic { Val::List(run.into()) } else { run[0].clone() })
         };
         groups.iter().enumerate().map(group).collect::<Option<Vec<_>>>().map(Val::list)

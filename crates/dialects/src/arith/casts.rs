@@ -9,20 +9,21 @@ use ir::{Elem, Type, Types};
 use mlir::text::WithSyntax;
 
 use super::Kind::{self, Float, Int, IntOrIndex};
-use super::{check_rounds_to_nearest, exactly, fast_math, overflow_flags, rounding_mode, viewed};
+use super::flags::{check_non_negative, check_truncation, overflow_flags};
+use super::{check_rounds_to_nearest, exactly, rounding_mode, viewed, with_fast_math};
 use crate::shared::elementwise::{Evaluate, bitcast, convert, elementwise, result_elem};
 
 fn cast(name: &str, infer: Infer, evaluate: Evaluate) -> OpDef {
     elementwise(name, &["in"], infer, evaluate)
         .exact(Cost::Arithmetic)
         .fields([Field::result_elem()])
-        .template(" $in%attrs : %types to %results")
+        .template("$in attr-dict `:` type(operands) `to` type(results)")
 }
 
 fn unsigned_cast(name: &str, infer: Infer) -> OpDef {
-    cast(name, infer, |call| from_int(call, Unsigned))
+    cast(name, infer, |call| check_non_negative(call).and_then(|()| from_int(call, Unsigned)))
         .fields([Field::new("nonNeg", FieldKind::Unit).optional()])
-        .template(" $in[? nneg$nonNeg?]%attrs : %types to %results")
+        .template("$in (`nneg` $nonNeg^)? attr-dict `:` type(operands) `to` type(results)")
 }
 
 pub(super) fn ops() -> Vec<OpDef> {
@@ -30,28 +31,27 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         cast("arith.extsi", |site| infer_resize(site, Int, Greater), signed),
         unsigned_cast("arith.extui", |site| infer_resize(site, Int, Greater)),
-        cast("arith.trunci", |site| infer_resize(site, Int, Less), signed)
+        cast("arith.trunci", |site| infer_resize(site, Int, Less), |call| check_truncation(call, from_int(call, Signed)?))
             .fields([overflow_flags()])
-            .template(" $in[? overflow$overflowFlags?]%attrs : %types to %results"),
+            .template("$in (`overflow` `` $overflowFlags^)? attr-dict `:` type(operands) `to` type(results)"),
         cast("arith.index_cast", infer_index_cast, signed),
         unsigned_cast("arith.index_castui", infer_index_cast),
         cast("arith.sitofp", |site| infer_cast(site, Int, Float), signed).rounding(Cost::Arithmetic),
         unsigned_cast("arith.uitofp", |site| infer_cast(site, Int, Float)).rounding(Cost::Arithmetic),
         cast("arith.fptosi", |site| infer_cast(site, Float, Int), |call| to_int(call, call.tensor(0)?, Signed)),
         cast("arith.fptoui", |site| infer_cast(site, Float, Int), |call| to_int(call, call.tensor(0)?, Unsigned)),
-        cast("arith.extf", |site| infer_resize(site, Float, Greater), between_floats)
-            .fields([fast_math()])
-            .template(" $in[? fastmath$fastmath?]%attrs : %types to %results"),
-        cast("arith.truncf", |site| infer_resize(site, Float, Less), between_floats)
-            .fields([rounding_mode(), fast_math()])
-            .template(" $in[? $roundingmode?][? fastmath$fastmath?]%attrs : %types to %results")
+        with_fast_math(cast("arith.extf", |site| infer_resize(site, Float, Greater), between_floats), between_floats)
+            .template("$in (`fastmath` `` $fastmath^)? attr-dict `:` type(operands) `to` type(results)"),
+        with_fast_math(cast("arith.truncf", |site| infer_resize(site, Float, Less), between_floats), between_floats)
+            .fields([rounding_mode()])
+            .template("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type(operands) `to` type(results)")
             .rounding(Cost::Arithmetic),
         cast("arith.bitcast", infer_bitcast, bitcast),
     ]
 }
 
 fn infer_cast(site: &Site<'_>, from: Kind, to: Kind) -> Result<Types, Invalid> {
-    let result = site.operands[0].with_element(site.result_elem()?);
+    let result = site.operands[0].with_element(site.result_elem()?.any_element());
     from.check(site.operands[0], "in")?;
     to.check(result, "result")?;
     exactly(site, result)
@@ -59,7 +59,7 @@ fn infer_cast(site: &Site<'_>, from: Kind, to: Kind) -> Result<Types, Invalid> {
 
 /// The element types that the op casts from and to, unless one is opaque.
 fn elems(site: &Site<'_>) -> Option<(Elem, Elem)> {
-    site.operands[0].elem().zip(site.result_elem().ok()?.elem())
+    site.operands[0].any_element().elem().zip(site.result_elem().ok()?.any_element().elem())
 }
 
 /// Checks how the width of the result's elements compares with that of the operand's.
@@ -86,7 +86,7 @@ fn infer_index_cast(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 fn infer_bitcast(site: &Site<'_>) -> Result<Types, Invalid> {
-    let kind = |ty: Type| if ty.elem().is_some_and(Elem::is_float) { Float } else { Int };
+    let kind = |ty: Type| if ty.any_element().elem().is_some_and(Elem::is_float) { Float } else { Int };
     check_width(site, Equal)?;
     infer_cast(site, kind(site.operands[0]), kind(site.result_elem()?))
 }

@@ -2,9 +2,11 @@
 //! them as signed or unsigned.
 
 mod casts;
+mod extended;
+mod flags;
 mod syntax;
 
-use draw::Drawn;
+use draw::{Drawn, Elems};
 use ir::ops::{
     Call, Compares, Cost, Dialect, EvalError, Field, FieldKind, Invalid, OpDef, Operator, Purpose, Site, Traits, ensure,
 };
@@ -14,6 +16,8 @@ use mlir::bytecode::Encoding;
 use mlir::bytecode::layout::Rows;
 use mlir::text::{ResultStems, WithSyntax};
 
+pub(crate) use self::flags::with_fast_math;
+use self::flags::{check_exact, check_overflow, overflow_flags};
 use crate::shared::constant;
 use crate::shared::elementwise::{
     Evaluate, binary, binary_on, computed, declared_result, elementwise, named_operands, note_unspecified, one, select,
@@ -28,7 +32,7 @@ const ROUNDING_MODES: &[&str] = &["to_nearest_even", "downward", "upward", "towa
 
 /// What an `arith` op takes or gives, as a scalar or as the elements of a tensor.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A signless integer, which `i1` is too.
     Int,
     IntOrIndex,
@@ -36,9 +40,9 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn check(self, ty: Type, name: &str) -> Result<(), Invalid> {
-        // A type that is opaque here, such as a vector or an `i128`, may be fine.
-        let fits = ty.elem().is_none_or(|elem| match elem {
+    pub(crate) fn check(self, ty: Type, name: &str) -> Result<(), Invalid> {
+        // A type that is opaque here, such as an `i128`, may be fine.
+        let fits = ty.any_element().elem().is_none_or(|elem| match elem {
             Elem::Bool | Elem::Int(Sign::Signless, _) => self != Kind::Float,
             Elem::Index => self == Kind::IntOrIndex,
             Elem::Float(_) => self == Kind::Float,
@@ -50,41 +54,37 @@ impl Kind {
     }
 }
 
-pub(super) fn overflow_flags() -> Field {
-    Field::new("overflowFlags", FieldKind::Any).default(|_| Attr::Opaque("#arith.overflow<none>".into()))
+/// The element types of `arith`, or those of them that are `wanted`.
+pub(crate) fn signless(wanted: Elems) -> Elems {
+    Elems::such_that(|elem| matches!(elem, Elem::Bool | Elem::Int(Sign::Signless, _) | Elem::Float(_))).preferring(wanted)
 }
 
-pub(super) fn fast_math() -> Field {
-    Field::new("fastmath", FieldKind::Any).default(|_| Attr::Opaque("#arith.fastmath<none>".into()))
-}
-
-pub(super) fn rounding_mode() -> Field {
-    Field::new("roundingmode", FieldKind::Numbered(ROUNDING_MODES)).optional()
+pub(crate) fn rounding_mode() -> Field {
+    Field::new("roundingmode", FieldKind::Numbered(Elem::I32, ROUNDING_MODES)).optional()
 }
 
 fn int(name: &str, evaluate: Evaluate) -> OpDef {
     let infer = |site: &Site<'_>| same_type(site, Kind::IntOrIndex);
-    elementwise(name, &["lhs", "rhs"], infer, evaluate).exact(Cost::Arithmetic).template(" $lhs, $rhs%attrs : %same")
+    elementwise(name, &["lhs", "rhs"], infer, evaluate).exact(Cost::Arithmetic).template("$lhs `,` $rhs attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn overflowing(name: &str, evaluate: Evaluate) -> OpDef {
-    int(name, evaluate).fields([overflow_flags()]).template(" $lhs, $rhs[? overflow$overflowFlags?]%attrs : %same")
+    int(name, evaluate).fields([overflow_flags()]).template("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn truncating(name: &str, evaluate: Evaluate) -> OpDef {
     let exact = Field::new("isExact", FieldKind::Unit).optional();
-    int(name, evaluate).fields([exact]).template(" $lhs, $rhs[? exact$isExact?]%attrs : %same")
+    int(name, evaluate).fields([exact]).template("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn float(name: &str, evaluate: Evaluate) -> OpDef {
-    elementwise(name, &["lhs", "rhs"], |site| same_type(site, Kind::Float), evaluate)
+    with_fast_math(elementwise(name, &["lhs", "rhs"], |site| same_type(site, Kind::Float), evaluate), evaluate)
         .exact(Cost::Arithmetic)
-        .fields([fast_math()])
-        .template(" $lhs, $rhs[? fastmath$fastmath?]%attrs : %same")
+        .template("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn rounding(name: &str, evaluate: Evaluate) -> OpDef {
-    let template = " $lhs, $rhs[? $roundingmode?][? fastmath$fastmath?]%attrs : %same";
+    let template = "$lhs `,` $rhs ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` custom<SameOperandsAndResultType>";
     float(name, evaluate).rounding(Cost::Arithmetic).fields([rounding_mode()]).template(template)
 }
 
@@ -104,16 +104,17 @@ pub fn dialect() -> Dialect {
     let constant = constant::op("arith.constant", FieldKind::Any, infer_constant)
         .serves(Purpose::Constant)
         .with(ResultStems(|module, op| [(syntax::constant_name(module, op), 1)][..].into()));
-    Dialect::new("arith", [constant].into_iter().chain(ops()).chain(casts::ops()))
+    Dialect::new("arith", [constant].into_iter().chain(ops()).chain(casts::ops()).chain(extended::ops()))
         .with(Encoding::of_properties(LAYOUTS))
 }
 
 fn ops() -> Vec<OpDef> {
     use Binary::*;
     use Sign::{Signed, Unsigned};
+    let negate: Evaluate = |call| unary(call, Unary::Negate);
     let commutative = [
-        overflowing("arith.addi", |call| on_ints(call, Add, Signed)).serves(Purpose::Operator(Operator::Add)),
-        overflowing("arith.muli", |call| on_ints(call, Multiply, Signed)).serves(Purpose::Operator(Operator::Multiply)),
+        overflowing("arith.addi", |call| check_overflow(call, Add, on_ints(call, Add, Signed)?)).serves(Purpose::Operator(Operator::Add)),
+        overflowing("arith.muli", |call| check_overflow(call, Multiply, on_ints(call, Multiply, Signed)?)).serves(Purpose::Operator(Operator::Multiply)),
         int("arith.andi", |call| binary(call, And)),
         int("arith.ori", |call| binary(call, Or)),
         int("arith.xori", |call| binary(call, Xor)),
@@ -129,8 +130,8 @@ fn ops() -> Vec<OpDef> {
         float("arith.minnumf", |call| skipping_nan(call, Minimum)),
     ];
     let trapping = [
-        truncating("arith.divsi", |call| on_ints(call, Divide, Signed)).serves(Purpose::Operator(Operator::Divide)),
-        truncating("arith.divui", |call| on_ints(call, Divide, Unsigned)),
+        truncating("arith.divsi", |call| check_exact(call, Multiply, on_ints(call, Divide, Signed)?)).serves(Purpose::Operator(Operator::Divide)),
+        truncating("arith.divui", |call| check_exact(call, Multiply, on_ints(call, Divide, Unsigned)?)),
         int("arith.ceildivsi", |call| on_ints(call, DivideUp, Signed)),
         int("arith.ceildivui", |call| on_ints(call, DivideUp, Unsigned)),
         int("arith.floordivsi", |call| on_ints(call, DivideDown, Signed)),
@@ -138,10 +139,10 @@ fn ops() -> Vec<OpDef> {
         int("arith.remui", |call| on_ints(call, Remainder, Unsigned)),
     ];
     let others = [
-        overflowing("arith.subi", |call| on_ints(call, Subtract, Signed)).serves(Purpose::Operator(Operator::Subtract)),
-        overflowing("arith.shli", |call| shift(call, ShiftLeft)),
-        truncating("arith.shrsi", |call| shift(call, ShiftRightArithmetic)),
-        truncating("arith.shrui", |call| shift(call, ShiftRightLogical)),
+        overflowing("arith.subi", |call| check_overflow(call, Subtract, on_ints(call, Subtract, Signed)?)).serves(Purpose::Operator(Operator::Subtract)),
+        overflowing("arith.shli", |call| check_overflow(call, ShiftLeft, shift(call, ShiftLeft)?)),
+        truncating("arith.shrsi", |call| check_exact(call, ShiftLeft, shift(call, ShiftRightArithmetic)?)),
+        truncating("arith.shrui", |call| check_exact(call, ShiftLeft, shift(call, ShiftRightLogical)?)),
         rounding("arith.subf", |call| to_nearest(call, Subtract)).serves(Purpose::Operator(Operator::Subtract)),
         rounding("arith.divf", |call| to_nearest(call, Divide))
             .rounding(Cost::Quotient)
@@ -149,22 +150,21 @@ fn ops() -> Vec<OpDef> {
         float("arith.remf", |call| binary(call, Remainder))
             .exact(Cost::Quotient)
             .serves(Purpose::Operator(Operator::Remainder)),
-        elementwise("arith.negf", &["operand"], |site| same_type(site, Kind::Float), |call| unary(call, Unary::Negate))
-            .fields([fast_math()])
-            .template(" $operand[? fastmath$fastmath?]%attrs : %same")
+        with_fast_math(elementwise("arith.negf", &["operand"], |site| same_type(site, Kind::Float), negate), negate)
+            .template("$operand (`fastmath` `` $fastmath^)? attr-dict `:` custom<SameOperandsAndResultType>")
             .exact(Cost::Arithmetic)
             .serves(Purpose::Operator(Operator::Negate)),
         elementwise("arith.cmpi", &["lhs", "rhs"], |site| infer_compare(site, Kind::IntOrIndex), compare_ints)
-            .fields([Field::new("predicate", FieldKind::Numbered(INT_PREDICATES))])
+            .fields([Field::new("predicate", FieldKind::Numbered(Elem::I64, INT_PREDICATES))])
             .serves(Purpose::Compare)
             .with(Compares("predicate", ["eq", "ne", "slt", "sle", "sgt", "sge"]))
-            .template(" $predicate, $lhs, $rhs%attrs : %type(lhs)")
+            .template("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
             .exact(Cost::Arithmetic),
-        elementwise("arith.cmpf", &["lhs", "rhs"], |site| infer_compare(site, Kind::Float), compare_floats)
-            .fields([Field::new("predicate", FieldKind::Numbered(FLOAT_PREDICATES)), fast_math()])
+        with_fast_math(elementwise("arith.cmpf", &["lhs", "rhs"], |site| infer_compare(site, Kind::Float), compare_floats), compare_floats)
+            .fields([Field::new("predicate", FieldKind::Numbered(Elem::I64, FLOAT_PREDICATES))])
             .serves(Purpose::Compare)
             .with(Compares("predicate", ["oeq", "une", "olt", "ole", "ogt", "oge"]))
-            .template(" $predicate, $lhs, $rhs[? fastmath$fastmath?]%attrs : %type(lhs)")
+            .template("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
             .exact(Cost::Arithmetic),
         elementwise("arith.select", &["condition", "true_value", "false_value"], infer_select, select)
             .syntax(syntax::read_select, syntax::write_select)
@@ -186,7 +186,7 @@ pub(crate) fn exactly(site: &Site<'_>, result: Type) -> Result<Types, Invalid> {
     one(result)
 }
 
-fn operand_type(site: &Site<'_>, kind: Kind) -> Result<Type, Invalid> {
+pub(crate) fn operand_type(site: &Site<'_>, kind: Kind) -> Result<Type, Invalid> {
     let first = site.operands[0];
     for (ty, name) in named_operands(site) {
         kind.check(ty, name)?;
@@ -195,7 +195,7 @@ fn operand_type(site: &Site<'_>, kind: Kind) -> Result<Type, Invalid> {
     Ok(first)
 }
 
-fn same_type(site: &Site<'_>, kind: Kind) -> Result<Types, Invalid> {
+pub(crate) fn same_type(site: &Site<'_>, kind: Kind) -> Result<Types, Invalid> {
     exactly(site, operand_type(site, kind)?)
 }
 
@@ -212,7 +212,7 @@ fn infer_select(site: &Site<'_>) -> Result<Types, Invalid> {
 }
 
 /// The same bits as integers of that sign.
-pub(super) fn viewed(operand: &Tensor, sign: Sign) -> Tensor {
+pub(crate) fn viewed(operand: &Tensor, sign: Sign) -> Tensor {
     operand.convert(Elem::Int(sign, operand.elem().bits() as u8))
 }
 
@@ -227,7 +227,7 @@ fn shift(call: &Call<'_>, op: Binary) -> Result<Tensor, EvalError> {
     binary(call, op)
 }
 
-pub(super) fn check_rounds_to_nearest(call: &Call<'_>) -> Result<(), EvalError> {
+pub(crate) fn check_rounds_to_nearest(call: &Call<'_>) -> Result<(), EvalError> {
     match call.fields.get("roundingmode").and_then(Attr::as_int) {
         None | Some(0) => Ok(()),
         Some(_) => Err(EvalError::Unsupported("can round only to the nearest, ties to even".into())),
@@ -279,6 +279,13 @@ fn compare_floats(call: &Call<'_>) -> Result<Tensor, EvalError> {
 }
 
 fn infer_constant(site: &Site<'_>) -> Result<Types, Invalid> {
+    // The elements of a vector, and integers of over 64 bits, are held as text.
+    if let (Some(Attr::Opaque(text)), Some(result)) = (site.fields.get("value"), declared_result(site))
+        && result.elem().is_none()
+    {
+        ensure!(text.ends_with(&format!(" : {result}")), "has the value {text}, but declares {result}");
+        return one(result);
+    }
     let written = constant::value_type(site)?;
     let result = declared_result(site).unwrap_or(written);
     ensure!(result == written, "has a value of type {written}, but declares {result}");

@@ -5,7 +5,7 @@ mod syntax;
 use std::ops::Range;
 
 use draw::Drawn;
-use ir::ops::{Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Jump, OpDef, Purpose, ensure};
+use ir::ops::{Cost, Datum, Dialect, EvalError, Field, FieldKind, Invalid, Jump, OpDef, Purpose, Traits, ensure};
 use ir::{Attr, Elem, Module, Op, name};
 use mlir::bytecode::Encoding;
 use mlir::bytecode::layout::Rows;
@@ -51,7 +51,8 @@ fn ops() -> Vec<OpDef> {
         .fields([Field::new("msg", FieldKind::Str)])
         .results(0)
         .effectful()
-        .template(" $arg, $msg%attrs")
+        .traits(Traits::ASSERTS)
+        .template("$arg `,` $msg attr-dict")
         .eval_general(|call, _| match int_of(call.operands.first())? {
             0 => Err(EvalError::CheckFailed(format!("failed: {}", call.field("msg").unwrap_or(Attr::Unit)))),
             _ => Ok(Vec::new()),

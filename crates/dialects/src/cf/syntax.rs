@@ -1,10 +1,11 @@
 //! Jumps between blocks.
 
+use ir::ops::SEGMENTS;
 use ir::spell::Spell;
 use ir::{Attr, Block, Dense, Elem, Type, Value};
 use mlir::text::{FieldEncoding, OpState, Parser, Printer, Read, View, parse_attr};
 
-use crate::shared::syntax::{OPERAND_SEGMENTS, segment_sizes, segments};
+use crate::shared::syntax::{segment_sizes, segments};
 
 /// `^bb1(%a, %b : type, type)`. Returns how many values it passes.
 pub fn read_target(p: &mut Parser<'_>, op: &mut OpState) -> Read<usize> {
@@ -40,19 +41,19 @@ pub fn read_conditional(p: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
     }
     let mut next_target = |op: &mut OpState| p.expect(",").and_then(|()| read_target(p, op));
     let sizes = [1, next_target(op)?, next_target(op)?];
-    op.set(OPERAND_SEGMENTS, segment_sizes(sizes));
+    op.set(SEGMENTS, segment_sizes(sizes));
     p.attrs(op)
 }
 
 pub fn write_conditional(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     let &[on_true, on_false] = targets(op)? else { return None };
-    let [&[condition], if_true, if_false] = segments(op, OPERAND_SEGMENTS, op.operands)?[..] else { return None };
+    let [&[condition], if_true, if_false] = segments(op, SEGMENTS, op.operands)?[..] else { return None };
     p.text(" ").value(condition);
     if let Some(weights) = op.get("branch_weights") {
         p.text(" weights(").ints(weights.as_ints()?).text(")");
     }
     write_target(p.text(", "), op, on_true, if_true);
-    write_target(p.text(", "), op, on_false, if_false).attrs(op, &[OPERAND_SEGMENTS, "branch_weights"]).done()
+    write_target(p.text(", "), op, on_false, if_false).attrs(op, &[SEGMENTS, "branch_weights"]).done()
 }
 
 /// MLIR holds the cases of a switch in a vector, which has no elements here, so they are kept in a tensor.
@@ -87,14 +88,14 @@ pub fn read_switch(p: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
     if !sizes.is_empty() {
         op.set("case_values", Attr::Dense(Dense::new(Type::tensor(&[sizes.len() as i64], elem), elem, bytes)));
     }
-    op.set(OPERAND_SEGMENTS, segment_sizes([1, default, sizes.iter().sum()]));
+    op.set(SEGMENTS, segment_sizes([1, default, sizes.iter().sum()]));
     op.set(CASE_SEGMENTS, segment_sizes(sizes));
     p.attrs(op)
 }
 
 pub fn write_switch(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     let (&default, cases) = targets(op)?.split_first()?;
-    let [&[flag], by_default, rest] = segments(op, OPERAND_SEGMENTS, op.operands)?[..] else { return None };
+    let [&[flag], by_default, rest] = segments(op, SEGMENTS, op.operands)?[..] else { return None };
     let passed = segments(op, CASE_SEGMENTS, rest).filter(|groups| groups.len() == cases.len())?;
     let values = op.get("case_values").map_or(Some(Vec::new()), |values| values.as_dense()?.to_i64s(cases.len()));
     let values = values.filter(|values| values.len() == cases.len())?;
@@ -103,5 +104,5 @@ pub fn write_switch(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     for ((&value, &target), passed) in values.iter().zip(cases).zip(passed) {
         write_target(p.text(",").newline().text("  ").int(value).text(": "), op, target, passed);
     }
-    p.newline().text("]").attrs(op, &[OPERAND_SEGMENTS, CASE_SEGMENTS, "case_values"]).done()
+    p.newline().text("]").attrs(op, &[SEGMENTS, CASE_SEGMENTS, "case_values"]).done()
 }

@@ -15,7 +15,7 @@ static DIRECTION: EnumDef = direction("chlo.comparison_direction");
 static COMPARE_TYPE: EnumDef = compare_type("chlo.comparison_type");
 
 const AXES: &str = "broadcast_dimensions";
-const TEMPLATE: &str = " %operands%attrs : %function";
+const TEMPLATE: &str = "operands attr-dict `:` functional-type(operands, results)";
 
 macro_rules! binary {
     ($name:literal, $kernel:ident, $class:expr) => {

@@ -11,7 +11,7 @@ use mlir::text::WithSyntax;
 
 use crate::shared::elementwise::{binary, common_type, elementwise, named_operands, one, unary};
 
-const UNARY: &str = " $operand%attrs : %types -> %results";
+const UNARY: &str = "$operand attr-dict `:` type(operands) `->` type(results)";
 
 macro_rules! unary {
     ($name:literal, $kernel:ident, $infer:expr) => {
@@ -25,7 +25,7 @@ macro_rules! binary {
     ($name:literal, $operands:expr, $kernel:ident, $infer:expr) => {
         elementwise(concat!("chlo.", $name), &$operands, $infer, |call| binary(call, Binary::$kernel))
             .rounding(Cost::Function)
-            .template(" %operands%attrs : %types -> %results")
+            .template("operands attr-dict `:` type(operands) `->` type(results)")
     };
 }
 
@@ -60,7 +60,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("chlo.top_k", &["operand"], infer_top_k)
             .fields([Field::int("k")])
             .named_results(&["values", "indices"])
-            .template("($operand, k = $k)%attrs : %types -> (%results)")
+            .template("`(` $operand `,` `k` `=` $k `)` attr-dict `:` type(operands) `->` `(` type(results) `)`")
             .eval_general(top_k)
             .exact(Cost::Serial)
             .drawn(super::recipes::top_k),

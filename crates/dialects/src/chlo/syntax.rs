@@ -1,10 +1,11 @@
 //! The custom form of `scan`.
 
+use ir::ops::SEGMENTS;
 use ir::Attr;
 use ir::spell::Spell;
 use mlir::text::{Body, OpState, Parser, Printer, Read, View};
 
-use crate::shared::syntax::{OPERAND_SEGMENTS, segment_sizes, segments};
+use crate::shared::syntax::{segment_sizes, segments};
 
 const RESULT_SEGMENTS: &str = "resultSegmentSizes";
 
@@ -19,15 +20,15 @@ pub fn read_scan(p: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
     op.regions.push(p.region(&[])?);
     p.expect(":")?;
     p.signature(op)?;
-    op.set(OPERAND_SEGMENTS, segment_sizes([inputs, inits]));
+    op.set(SEGMENTS, segment_sizes([inputs, inits]));
     op.set(RESULT_SEGMENTS, segment_sizes([op.results.len().saturating_sub(inits), inits]));
     Ok(())
 }
 
 pub fn write_scan(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     let ([body], dimension) = (op.regions()?, op.get("dimension")?.as_int()?);
-    let [inputs, inits] = segments(op, OPERAND_SEGMENTS, op.operands)?[..] else { return None };
+    let [inputs, inits] = segments(op, SEGMENTS, op.operands)?[..] else { return None };
     p.text("(").values(inputs).text(") inits (").values(inits).text(") dimension=").int(dimension).text(" ");
-    p.keyword_attrs(op, &["dimension", OPERAND_SEGMENTS, RESULT_SEGMENTS]);
+    p.keyword_attrs(op, &["dimension", SEGMENTS, RESULT_SEGMENTS]);
     p.text(" ").region(op.module, body, Body::Generic).text(" : ").signature(op).done()
 }

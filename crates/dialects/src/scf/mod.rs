@@ -1,7 +1,7 @@
 //! The structured control flow of MLIR's `scf` dialect.
 
 mod recipes;
-mod syntax;
+pub(crate) mod syntax;
 
 use draw::Drawn;
 use ir::ops::{

@@ -92,8 +92,6 @@ pub fn segments<'v>(op: &View<'_>, name: &str, mut values: &'v [Value]) -> Optio
     values.is_empty().then_some(groups)
 }
 
-pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
-
 pub const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 
 /// `@name`, as the string `sym_name`.

@@ -1,15 +1,15 @@
 //! Holds the values of a run to the types that the module gives them.
 
 use ir::ops::constraints::{bound, compatible_sizes};
-use ir::ops::{Datum, Invalid, Site, ensure};
-use ir::{Type, TypeKind};
+use ir::ops::{Datum, Invalid, Site, Traits, ensure};
+use ir::{Type, TypeKind, Types};
 
 use crate::schedule::is_dynamic;
 
 /// Whether a value is of a type. In lanes, shapes are not the declared ones.
 fn conforms(datum: &Datum, ty: Type, in_lanes: bool) -> bool {
     match (datum, ty.kind()) {
-        (Datum::Tensor(tensor), TypeKind::Scalar(elem)) => tensor.elem() == *elem && tensor.rank() == 0,
+        (Datum::Tensor(tensor), TypeKind::Scalar(elem)) => tensor.elem() == *elem && (in_lanes || tensor.rank() == 0),
         (Datum::Tensor(tensor), TypeKind::Tensor { shape, .. }) if ty.stored_elem().is_some() => {
             let actual = tensor.shape();
             let within_bounds = || (0..actual.len()).all(|axis| actual[axis] as u64 <= bound(ty, axis) as u64);
@@ -43,7 +43,11 @@ pub(super) fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result
     let actual = |(&ty, operand): (&Type, &Datum)| {
         if is_dynamic(ty) && !ty.is_foreign() { operand.ty().with_element(ty.element()) } else { ty }
     };
-    let operands = site.operands.iter().zip(operands).map(actual).collect();
-    let site = Site { operands, regions: site.regions.clone(), declared: site.declared.clone(), ..*site };
+    let operands: Types = site.operands.iter().zip(operands).map(actual).collect();
+    // Some dialects want the results of an elementwise op in the very shape of its operands.
+    let shape = operands.iter().filter_map(|ty| ty.shape()).max_by_key(|shape| shape.len());
+    let sized = |&ty: &Type| shape.filter(|_| is_dynamic(ty) && site.def.has(Traits::ELEMENTWISE)).map_or(ty, |it| ty.with_shape(it));
+    let declared = site.declared.as_ref().map(|types| types.iter().map(sized).collect());
+    let site = Site { operands, regions: site.regions.clone(), declared, ..*site };
     site.infer().map(drop).map_err(|reason| Invalid(format!("{reason}, with the sizes that it has at run time")))
 }

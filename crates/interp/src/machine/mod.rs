@@ -8,7 +8,7 @@ mod symbolic;
 use std::cell::Cell;
 
 use ir::ops::{Call, Caveats, Datum, EvalError, Invalid, Jump, Kernel, Process, Site, Traits, spend};
-use ir::{Module, Op, Type};
+use ir::{Module, Op, Shape, Type};
 use smallvec::SmallVec;
 
 use self::conformance::{check_actual_shapes, check_types};
@@ -76,6 +76,8 @@ pub struct Interpreter<'r, 'm> {
     depth: usize,
     outcome: Outcome,
     variables: Variables,
+    /// See [`Machine::point`](ir::ops::Machine::point).
+    point: Shape,
     /// The innermost op that an error has come out of.
     failed_at: Option<Op>,
 }
@@ -98,6 +100,7 @@ impl<'r, 'm> Interpreter<'r, 'm> {
             depth,
             outcome,
             variables,
+            point: Shape::new(),
             failed_at,
         }
     }
@@ -248,7 +251,8 @@ impl<'r, 'm> Interpreter<'r, 'm> {
     }
 
     fn evaluate(&mut self, step: &Step<'m>, operands: &[Datum], frame: &mut Frame) -> Result<Results, EvalError> {
-        if step.has_effect {
+        let holds = || matches!(operands, [Datum::Tensor(condition)] if condition.ints() == Some(&[1]));
+        if step.has_effect && !(self.module.def(step.op).has(Traits::ASSERTS) && holds()) {
             self.record(step, operands)?;
         }
         let Some(site) = &step.site else { return self.opaque(step, operands, frame).map(Results::Many) };

@@ -2,11 +2,11 @@
 
 use ir::ops::{Datum, EvalError, Grid, Invalid, Machine, OpDef, Process, Purpose, Route, Traits};
 use ir::tensor::{Scalar, Tensor};
-use ir::{Dict, Name, Op, Type};
+use ir::{Dict, Name, Op, Shape, Type};
 
 use super::{Frame, Interpreter, run_processes};
 use crate::opaque;
-use crate::schedule::Step;
+use crate::schedule::{Step, is_scalar};
 use crate::variables::{READ_VARIABLE, Reading};
 
 /// The interpreter in the middle of an op.
@@ -46,23 +46,36 @@ impl Machine for Running<'_, '_, '_> {
     }
 
     fn run_lanes(&mut self, region: usize, arguments: Vec<Tensor>) -> Result<Vec<Tensor>, EvalError> {
-        let lanes = arguments.first().map_or(0, Tensor::len);
+        let (lanes, point) = (arguments.first().map_or(0, Tensor::len), self.interpreter.point.clone());
+        self.run_points(region, (lanes, &|_| point.clone()), arguments)
+    }
+
+    fn run_points(
+        &mut self,
+        region: usize,
+        (lanes, point): (usize, &dyn Fn(usize) -> Shape),
+        arguments: Vec<Tensor>,
+    ) -> Result<Vec<Tensor>, EvalError> {
         let shape = [lanes as i64];
         if self.step.regions[region].is_lanewise {
             return self.run_tensors(region, arguments.into_iter().map(Datum::Tensor).collect(), Some(shape[0]));
         }
         let yields = self.step.site.iter().flat_map(|site| &site.regions[region].yields);
-        let zeros = |ty: &Type| {
-            Some(Tensor::scalar(ty.stored_elem().filter(|_| ty.rank() == Some(0))?, Scalar::Int(0)).splat(&shape))
-        };
+        let zeros = |&ty: &Type| Some(Tensor::scalar(ty.stored_elem().filter(|_| is_scalar(ty))?, Scalar::Int(0)).splat(&shape));
         let results: Option<Vec<Tensor>> = yields.map(zeros).collect();
         let mut results = results.ok_or_else(|| EvalError::Unsupported("needs its region to yield scalars".into()))?;
         for lane in 0..lanes {
             let scalars = arguments.iter().map(|argument| argument.take(&[], [lane]).into()).collect();
-            let yielded = self.run_tensors(region, scalars, None)?;
-            results.iter_mut().zip(&yielded).for_each(|(result, scalar)| result.put([lane], scalar));
+            let outer = std::mem::replace(&mut self.interpreter.point, point(lane));
+            let yielded = self.run_tensors(region, scalars, None);
+            self.interpreter.point = outer;
+            results.iter_mut().zip(&yielded?).for_each(|(result, scalar)| result.put([lane], scalar));
         }
         Ok(results)
+    }
+
+    fn point(&self) -> &[i64] {
+        &self.interpreter.point
     }
 
     fn sole_op(&self, region: usize) -> Option<&OpDef> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Dense, Dict, Elem, FloatKind, Handle, Location, Name, Sparse, StructDef, Type};
+use super::{AffineMap, Dense, Dict, Elem, FloatKind, Handle, Location, Name, Sparse, StructDef, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attr {
@@ -38,6 +38,7 @@ pub enum Attr {
     },
     /// A dialect attribute with named members that ops read: `#stablehlo.dot<…>`.
     Struct(&'static StructDef, Dict),
+    Map(Arc<AffineMap>),
     Location(Location),
     /// Any other attribute, as its text with aliases expanded.
     Opaque(Arc<str>),
@@ -86,6 +87,20 @@ impl Attr {
 
     pub fn as_dense(&self) -> Option<&Dense> {
         if let Attr::Dense(dense) = self { Some(dense) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&AffineMap> {
+        if let Attr::Map(map) = self { Some(map) } else { None }
+    }
+
+    /// The few integers of a dense tensor or vector with one axis.
+    pub fn dense_ints(&self) -> Option<Vec<i64>> {
+        const MOST: usize = 64;
+        let Attr::Opaque(text) = self else { return self.as_dense().filter(|it| it.ty().rank() == Some(1))?.to_i64s(MOST) };
+        let (items, ty) = text.strip_prefix("dense<")?.split_once("> : vector<")?;
+        let count = ty.split_once("xi")?.0.parse().ok().filter(|&count| count <= MOST)?;
+        let items = items.trim_matches(['[', ']', ' ']).split(',').map(|item| item.trim().parse().ok());
+        items.cycle().take(count).collect()
     }
 
     pub fn as_symbol(&self) -> Option<Name> {

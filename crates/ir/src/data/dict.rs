@@ -43,6 +43,7 @@ impl Summary {
                 self.has_resources |= inner.header.header.has_resources;
             }
             Attr::Array(items) => items.iter().for_each(|item| self.include(item)),
+            Attr::Map(map) => self.bytes += size_of_val(&*map.results),
             Attr::Str(bytes) => self.bytes += bytes.len(),
             Attr::DenseArray(_, items) => self.bytes += size_of_val(&**items),
             Attr::Dense(dense) => {

@@ -3,7 +3,9 @@
 //! Names and types are interned for the life of the process, so they are `Copy` and compare by address. Attributes can
 //! hold weights, so they are counted references.
 
+mod affine;
 mod attr;
+mod container;
 mod dense;
 mod dict;
 mod elem;
@@ -18,6 +20,7 @@ mod structs;
 mod types;
 mod validity;
 
+pub use affine::{AffineExpr, AffineMap, AffineOp};
 pub use attr::Attr;
 pub use dense::{Dense, clear_spare_bits, decode_hex};
 pub use dict::Dict;

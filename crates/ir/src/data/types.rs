@@ -184,6 +184,7 @@ impl Type {
         let element = element.into();
         match self.kind() {
             _ if element == self.element() => self,
+            TypeKind::Opaque(_) if let Some(container) = self.container() => container.around(element),
             TypeKind::Tensor { shape, encoding, .. } => {
                 Type::new(&TypeKind::Tensor { shape: shape.clone(), element, encoding: encoding.clone() })
             }

@@ -13,7 +13,7 @@ pub fn significant_fields(module: &Module, op: Op) -> Dict {
     let (def, fields) = (module.def(op), module.fields(op));
     if def.is_declared() {
         let is_default = |name| def.has_default.is_some_and(|test| test(module, op, name));
-        return module.attrs(op).merged(fields).filter(|name, _| def.field(name).is_some() && !is_default(name));
+        return module.attrs(op).merged(fields).filter(|name, _| def.is_inherent(name) && !is_default(name));
     }
     if !fields.iter().any(|(name, _)| def.field(name).is_some_and(|field| !matches!(field.absent, Absent::Invalid))) {
         return fields.clone();

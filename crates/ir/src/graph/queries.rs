@@ -1,6 +1,8 @@
 //! What a module's registry says of the ops in it.
 
-use super::ops::{OpDef, Purpose, Traits};
+use std::ops::Range;
+
+use super::ops::{OpDef, Purpose, SEGMENTS, Traits};
 use super::{Module, Op};
 use crate::data::{Attr, Name};
 
@@ -13,6 +15,18 @@ impl Module {
     #[inline]
     pub fn traits(&self, op: Op) -> Traits {
         self.def(op).traits
+    }
+
+    /// How long the runs of operands of a [segmented](Traits::SEGMENTED) op are.
+    #[inline]
+    pub fn segments(&self, op: Op) -> Option<&Attr> {
+        if self.def(op).has(Traits::SEGMENTED) { self.attr(op, SEGMENTS) } else { None }
+    }
+
+    /// See [`OpDef::operand_range`].
+    #[inline]
+    pub fn operand_range(&self, op: Op, group: usize) -> Option<Range<usize>> {
+        self.def(op).operand_range(self.operands(op).len(), self.segments(op), group)
     }
 
     /// Whether `op` is what its dialect builds for this purpose.
@@ -56,7 +70,7 @@ impl Module {
     /// The attributes of `op` that are not fields. A declared op may have either kind in either dictionary.
     pub fn discardable_attrs(&self, op: Op) -> impl Iterator<Item = (Name, &Attr)> {
         let declared = Some(self.def(op)).filter(|def| def.is_declared());
-        let is_field = move |name| declared.and_then(|def| def.field(name)).is_some_and(|it| !it.kind.is_in_results());
+        let is_field = move |name| declared.is_some_and(|def| def.is_inherent(name));
         let properties = self.fields(op).iter().filter(move |_| declared.is_some());
         self.attrs(op).iter().chain(properties).filter(move |&(name, _)| !is_field(name))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ir::ops::{DialectTraits, OpDef, Registry};
+use ir::ops::{DialectTraits, OpDef, OperandDef, Registry};
 use ir::{Attr, Dict, Module, Name, Op, Type};
 
 use super::read::{OpState, Parser, Read};
@@ -22,6 +22,9 @@ pub enum CustomForm {
     /// Compiled on first use, since a program uses few of the registry's ops.
     Template(&'static str, OnceLock<Box<Template>>),
 }
+
+/// A discardable attribute in which MLIR remembers what follows from the rest of the op. It would go stale, so it is not read.
+pub struct CachedIn(pub &'static str);
 
 /// What MLIR calls an op's results, where [`OpDef::result_names`] can't say.
 pub struct ResultStems(pub fn(&Module, Op) -> ResultNames);
@@ -51,23 +54,8 @@ pub struct DialectSyntax {
 
 /// Gives an op its custom form.
 pub trait WithSyntax {
-    /// A template for what follows the op's name. Spaces print as written and are free in input.
-    ///
-    /// | Piece | Stands for |
-    /// |---|---|
-    /// | `$name` | that operand, run of operands or field: `1`, `[1, 2]`, `LT`, `[HIGH, HIGH]`, `@f`, `"s"` |
-    /// | `[? … ?]` | a part that is there only if the first `$name` in it is |
-    /// | `%operands` | all operands |
-    /// | `%attrs` | ` {…}`, with the attributes and fields that nothing else shows, if there are any |
-    /// | `%function` | `(operand types) -> result types` |
-    /// | `%same` | one type if all operands and results have it, or else `%function` |
-    /// | `%results` | the result types |
-    /// | `%types` | the operand types |
-    /// | `%type(name)` | the type of that operand |
-    /// | `%pairwise` | the operand types, which are the result types too |
-    /// | `%select`, `%complex`, `%tuple` | the short type lists of those StableHLO ops |
-    ///
-    /// For `transpose` it is `" $operand, dims = $permutation%attrs : %function"`.
+    /// What follows the op's name, as ODS's `assemblyFormat` gives it. For `stablehlo.transpose` that is
+    /// ``"$operand `,` `dims` `=` $permutation attr-dict `:` functional-type(operands, results)"``.
     fn template(self, template: &'static str) -> Self;
 
     /// A form that is too irregular for a template. Both halves know attributes by the names that MLIR gives them.
@@ -85,10 +73,18 @@ impl WithSyntax for OpDef {
 }
 
 impl CustomForm {
-    /// The compiled template, if the form is one. `def` is the op that it is of.
+    /// A format that may be malformed. See [`Template::new`].
+    pub fn checked(def: &OpDef, format: &str, results: Option<Vec<OperandDef>>) -> Result<CustomForm, String> {
+        let format = Name::new(format).as_str();
+        Ok(CustomForm::Template(format, Box::new(Template::new(def, format, results)?).into()))
+    }
+
+    /// The compiled template, if the form is one. `def` is the op that it is of. Panics if it is malformed, which a test of the
+    /// whole registry rules out.
     pub fn template(&self, def: &OpDef) -> Option<&Template> {
         let CustomForm::Template(text, cell) = self else { return None };
-        Some(cell.get_or_init(|| Template::new(def, text).into()))
+        let compile = || Template::new(def, text, None).unwrap_or_else(|fault| panic!("the format of `{}`: {fault}", def.name));
+        Some(cell.get_or_init(|| compile().into()))
     }
 
     pub(super) fn read(&self, def: &OpDef, parser: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
@@ -121,5 +117,6 @@ pub(super) fn is_op_name(registry: &Registry, name: Name) -> bool {
 
 /// Whether an op in generic form may have this name.
 pub fn is_generic_op_name(registry: &Registry, name: Name) -> bool {
-    is_op_name(registry, name) || registry.dialect_is(name, DialectTraits::GROWING)
+    let is_placeholder = !name.as_str().is_empty() && !name.as_str().contains('.');
+    is_placeholder || is_op_name(registry, name) || registry.dialect_is(name, DialectTraits::GROWING)
 }

@@ -37,9 +37,9 @@ pub(super) fn ops() -> Vec<OpDef> {
     let inward = |def: OpDef| transfer(def).fields([Field::result_types()]).variadic_results();
     vec![
         token("stablehlo.after_all", &["..inputs"])
-            .template(" %operands%attrs : %same")
+            .template("operands attr-dict `:` custom<SameOperandsAndResultType>")
             .drawn(recipes::control::after_all),
-        token("stablehlo.create_token", &[]).template("%attrs : %results").drawn(draw::guess),
+        token("stablehlo.create_token", &[]).template("attr-dict `:` type(results)").drawn(draw::guess),
         transfer(OpDef::new("stablehlo.send", &["..inputs", "token"], infer_send)).fields(channel).eval_general(send),
         inward(OpDef::new("stablehlo.recv", &["token"], infer_recv)).fields(channel).eval_general(receive),
         transfer(OpDef::new("stablehlo.outfeed", &["..inputs", "token"], infer_outward))

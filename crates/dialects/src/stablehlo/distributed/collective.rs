@@ -35,7 +35,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .drawn(recipes::collectives::id)
             .traits(Traits::BARRIER)
             .exact(Cost::Serial)
-            .template("%attrs : %results")
+            .template("attr-dict `:` type(results)")
     };
     vec![
         grouped("stablehlo.all_gather", "..operands", infer_all_gather)

@@ -23,7 +23,7 @@ const EXTREMUM: Traits = Traits::COMMUTATIVE.union(Traits::REFINABLE);
 macro_rules! unary {
     ($name:literal, $kernel:ident, infer = $infer:expr) => {
         elementwise(concat!("stablehlo.", $name), &["operand"], $infer, |call| unary(call, Unary::$kernel))
-            .template(" $operand%attrs : %same")
+            .template("$operand attr-dict `:` custom<SameOperandsAndResultType>")
     };
     ($name:literal, $kernel:ident, $class:expr) => {
         unary!($name, $kernel, infer = |site| one(common_type(site, $class)?))
@@ -33,7 +33,7 @@ macro_rules! unary {
 macro_rules! binary {
     ($name:literal, $kernel:ident, infer = $infer:expr) => {
         elementwise(concat!("stablehlo.", $name), &["lhs", "rhs"], $infer, |call| binary(call, Binary::$kernel))
-            .template(" $lhs, $rhs%attrs : %same")
+            .template("$lhs `,` $rhs attr-dict `:` custom<SameOperandsAndResultType>")
     };
     ($name:literal, $kernel:ident, $class:expr) => {
         binary!($name, $kernel, infer = |site| one(common_type(site, $class)?))
@@ -62,7 +62,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         unary!("real", RealPart, infer = infer_part).exact(Cost::Arithmetic),
         unary!("imag", ImaginaryPart, infer = infer_part).exact(Cost::Arithmetic),
         elementwise("stablehlo.is_finite", &["x"], infer_is_finite, |call| unary(call, Unary::IsFinite))
-            .template(" $x%attrs : %function")
+            .template("$x attr-dict `:` functional-type(operands, results)")
             .exact(Cost::Arithmetic),
         approximate!("sqrt", Sqrt).rounding(Cost::Quotient),
         approximate!("rsqrt", Rsqrt).rounding(Cost::Quotient),
@@ -111,12 +111,12 @@ pub(super) fn ops() -> Vec<OpDef> {
         elementwise("stablehlo.fma", &["a", "b", "c"], infer_fma, |call| {
             computed(call, call.tensor(0)?.fma(call.tensor(1)?, call.tensor(2)?))
         })
-        .template(" $a, $b, $c%attrs : %same")
+        .template("$a `,` $b `,` $c attr-dict `:` custom<SameOperandsAndResultType>")
         .rounding(Cost::Arithmetic),
         elementwise("stablehlo.complex", &["lhs", "rhs"], infer_complex, |call| {
             computed(call, call.tensor(0)?.complex(call.tensor(1)?))
         })
-        .template(" $lhs, $rhs%attrs : %complex")
+        .template("$lhs `,` $rhs attr-dict `:` custom<ComplexOpType>")
         .exact(Cost::Arithmetic),
     ]
 }

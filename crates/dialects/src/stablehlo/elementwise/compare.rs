@@ -34,17 +34,17 @@ pub(super) fn ops() -> Vec<OpDef> {
             Field::new("compare_type", FieldKind::Enum(&COMPARE_TYPE))
                 .default(|site| COMPARE_TYPE.attr(natural_compare_type(site))),
         ])
-        .template(" $comparison_direction, $lhs, $rhs[?, $compare_type?]%attrs : %function")
+        .template("$comparison_direction `,` $lhs `,` $rhs (`,` $compare_type^)? attr-dict `:` functional-type(operands, results)")
         .serves(Purpose::Compare)
         .with(Compares("comparison_direction", ["EQ", "NE", "LT", "LE", "GT", "GE"]))
         .exact(Cost::Arithmetic)
         .drawn(recipes::elementwise::compare),
         elementwise("stablehlo.select", &["pred", "on_true", "on_false"], infer_select, select)
-            .template(" $pred, $on_true, $on_false%attrs : %select")
+            .template("$pred `,` $on_true `,` $on_false attr-dict `:` custom<SelectOpType>")
             .exact(Cost::Arithmetic)
             .drawn(draw::elementwise::select),
         elementwise("stablehlo.clamp", &["min", "operand", "max"], infer_clamp, clamp)
-            .template(" $min, $operand, $max%attrs : %same")
+            .template("$min `,` $operand `,` $max attr-dict `:` custom<SameOperandsAndResultType>")
             .exact(Cost::Arithmetic)
             .drawn(recipes::elementwise::clamp),
     ]

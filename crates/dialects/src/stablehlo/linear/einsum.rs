@@ -18,7 +18,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new(name, operands, infer)
             .drawn(draw::guess)
             .fields([Field::new("einsum_config", FieldKind::Str), product::elem()])
-            .template(" %operands, config = $einsum_config%attrs : %function")
+            .template("operands `,` `config` `=` $einsum_config attr-dict `:` functional-type(operands, results)")
             .rounding(Cost::Serial)
             .eval(evaluate)
             .symbolic()

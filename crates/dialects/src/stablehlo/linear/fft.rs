@@ -19,7 +19,7 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.fft", &["operand"], infer)
             .fields([Field::new("fft_type", FieldKind::Enum(&FFT_TYPE)), Field::ints("fft_length")])
-            .template(" $operand, type = $fft_type, length = $fft_length%attrs : %function")
+            .template("$operand `,` `type` `=` $fft_type `,` `length` `=` $fft_length attr-dict `:` functional-type(operands, results)")
             .traits(Traits::BACKEND_DEFINED)
             .eval(evaluate)
             .rounding(Cost::Serial)

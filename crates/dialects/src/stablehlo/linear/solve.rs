@@ -19,7 +19,7 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.cholesky", &["a"], infer_cholesky)
             .fields([Field::flag("lower")])
-            .template(" $a[?, lower = $lower?]%attrs : %same")
+            .template("$a (`,` `lower` `=` $lower^)? attr-dict `:` custom<SameOperandsAndResultType>")
             .traits(Traits::BACKEND_DEFINED)
             .eval(cholesky)
             .rounding(Cost::Serial)

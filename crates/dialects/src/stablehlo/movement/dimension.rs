@@ -12,7 +12,7 @@ use super::sizes;
 use crate::stablehlo::recipes;
 
 pub(super) fn ops() -> Vec<OpDef> {
-    let template = " %operands, dim = $dimension%attrs : %function";
+    let template = "operands `,` `dim` `=` $dimension attr-dict `:` functional-type(operands, results)";
     vec![
         OpDef::new("stablehlo.get_dimension_size", &["operand"], infer_get)
             .fields([Field::int("dimension")])

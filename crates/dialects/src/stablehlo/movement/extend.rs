@@ -23,17 +23,17 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.concatenate", &["..inputs"], infer_concatenate)
             .fields([Field::int("dimension")])
-            .template(" $inputs, dim = $dimension%attrs : %function")
+            .template("$inputs `,` `dim` `=` $dimension attr-dict `:` functional-type(operands, results)")
             .eval(concatenate)
             .symbolic()
             .exact(Cost::Copy)
             .drawn(recipes::movement::concatenate),
         OpDef::new("stablehlo.pad", &["operand", "padding_value"], infer_pad)
             .fields(PADDING.map(Field::ints))
-            .template(concat!(
-                " $operand, $padding_value, low = $edge_padding_low, high = $edge_padding_high,",
-                " interior = $interior_padding%attrs : %function"
-            ))
+            .template(
+                "$operand `,` $padding_value `,` `low` `=` $edge_padding_low `,` `high` `=` $edge_padding_high `,` \
+                 `interior` `=` $interior_padding attr-dict `:` functional-type(operands, results)",
+            )
             .eval(|call| pad(call, PADDING.map(|field| call.ints(field))))
             .symbolic()
             .exact(Cost::Copy)

@@ -27,4 +27,4 @@ pub(super) fn ops() -> Vec<OpDef> {
 }
 
 /// The custom form of ops that have no field to show.
-const OPERANDS_ONLY: &str = " %operands%attrs : %function";
+const OPERANDS_ONLY: &str = "operands attr-dict `:` functional-type(operands, results)";

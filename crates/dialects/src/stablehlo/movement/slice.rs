@@ -43,7 +43,7 @@ pub(super) fn ops() -> Vec<OpDef> {
         OpDef::new("stablehlo.dynamic_slice", &["operand", "..start_indices"], infer_dynamic_slice)
             .fields([Field::ints("slice_sizes")])
             .traits(Traits::SELECTS)
-            .template(" %operands, sizes = $slice_sizes%attrs : %function")
+            .template("operands `,` `sizes` `=` $slice_sizes attr-dict `:` functional-type(operands, results)")
             .eval(dynamic_slice)
             .symbolic()
             .exact(Cost::Indexing)

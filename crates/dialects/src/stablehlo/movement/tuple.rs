@@ -12,14 +12,14 @@ use crate::stablehlo::recipes;
 pub(super) fn ops() -> Vec<OpDef> {
     vec![
         OpDef::new("stablehlo.tuple", &["..val"], infer_tuple)
-            .template("[? $val?]%attrs : %tuple")
+            .template("($val^)? attr-dict `:` custom<TupleOpType>")
             .eval_general(|call, _| Ok(vec![Datum::Tuple(call.operands.to_vec())]))
             .symbolic()
             .exact(Cost::Serial)
             .drawn(recipes::tuples::passing),
         OpDef::new("stablehlo.get_tuple_element", &["operand"], infer_element)
             .fields([Field::new("index", FieldKind::Int(Elem::I32))])
-            .template(" $operand[$index]%attrs : %function")
+            .template("$operand `[` $index `]` attr-dict `:` functional-type(operands, results)")
             .eval_general(|call, _| Ok(vec![element(call)?]))
             .symbolic()
             .exact(Cost::Serial)

@@ -36,6 +36,7 @@ pub trait SpellAttr: Spell {
                 _ => self.text("#").text(kind.as_str()).text("<").text(case.as_str()).text(">"),
             },
             Attr::Struct(def, members) => self.text("#").text(def.name).struct_body(def, members),
+            Attr::Map(map) => self.text(&map.to_string()),
             Attr::Location(location) => self.text("loc(").location_in_full(location).text(")"),
             Attr::Opaque(text) => self.opaque(text),
         }

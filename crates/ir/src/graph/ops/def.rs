@@ -4,9 +4,12 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::{Call, Cost, Datum, EvalError, Field, Interfaces, Invalid, Machine, Purpose, Site, Traits, Work};
-use crate::data::{Dict, Name, Shape, Type, Types};
-use crate::graph::{Module, Op, Value};
+use crate::data::{Attr, Dict, Name, Shape, Type, Types};
+use crate::graph::{Module, Op, Region, Value};
 use crate::tensor::Tensor;
+
+/// The attribute of a [segmented](Traits::SEGMENTED) op. It is no field, since rules give runs as lists.
+pub const SEGMENTS: &str = "operandSegmentSizes";
 
 /// A named operand or, when variadic, a run of them.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +33,11 @@ pub struct RegionDef {
     pub may_promote: bool,
     /// The argument types of a region that a rule builds. The site holds the regions before it.
     pub arguments: fn(&Site<'_>) -> Result<Types, Invalid>,
+    /// Builds a region that follows from the rest of its op, and that rules therefore need not name.
+    pub implied: Option<Imply>,
 }
+
+pub type Imply = fn(&mut Module, &Site<'_>) -> Result<Region, Invalid>;
 
 impl RegionDef {
     /// A region of one block.
@@ -47,6 +54,7 @@ impl RegionDef {
             may_be_empty: false,
             may_promote: false,
             arguments,
+            implied: None,
         }
     }
 
@@ -304,10 +312,14 @@ impl OpDef {
         if self.is_native() { site.infer().is_ok() } else { result.is_tensor() }
     }
 
-    /// Where operand `group` lies among `count` operands, if that many fit. Variadic runs are equally long.
+    /// Where operand `group` lies among `count` operands, if that many fit. Runs are equally long, unless the op is
+    /// [segmented](Traits::SEGMENTED).
     #[inline]
-    pub fn operand_range(&self, count: usize, group: usize) -> Option<Range<usize>> {
+    pub fn operand_range(&self, count: usize, segments: Option<&Attr>, group: usize) -> Option<Range<usize>> {
         let groups = &self.operands;
+        if self.has(Traits::SEGMENTED) {
+            return self.segment(count, segments?.as_ints()?, group);
+        }
         let variadic = groups.iter().filter(|group| group.variadic).count();
         if variadic == 0 {
             return (count == groups.len() && group <= count).then(|| group..count.min(group + 1));
@@ -317,6 +329,20 @@ impl OpDef {
         let width = |group: &OperandDef| if group.variadic { each } else { 1 };
         let start = groups.get(..group)?.iter().map(width).sum();
         (each * variadic == spare).then(|| start..start + groups.get(group).map_or(0, width))
+    }
+
+    fn segment(&self, count: usize, sizes: &[i64], group: usize) -> Option<Range<usize>> {
+        let fits = |(&size, group): (&i64, &OperandDef)| size == 1 || group.variadic && (0..=count as i64).contains(&size);
+        let all_fit = sizes.len() == self.operands.len() && sizes.iter().zip(&self.operands).all(fits);
+        (all_fit && sizes.iter().sum::<i64>() == count as i64).then_some(())?;
+        let start = sizes.get(..group)?.iter().sum::<i64>() as usize;
+        Some(start..start + sizes.get(group).map_or(0, |&size| size as usize))
+    }
+
+    /// Whether an attribute of this name is the op's own, and not a discardable one.
+    pub fn is_inherent(&self, name: Name) -> bool {
+        self.field(name).is_some_and(|field| field.member.is_none() && !field.kind.is_in_results())
+            || self.has(Traits::SEGMENTED) && name == SEGMENTS
     }
 
     /// Looks up a field by [`Name`] or `&str`.

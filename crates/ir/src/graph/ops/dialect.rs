@@ -86,6 +86,8 @@ bitflags! {
         const DEQUANTIZES = 1 << 3;
         /// An op that is well typed for static shapes may not be where sizes are unknown or bounded.
         const GRADUAL = 1 << 4;
+        /// A rule file may declare its ops for itself, in place of these entries.
+        const REDECLARABLE = 1 << 5;
     }
 }
 

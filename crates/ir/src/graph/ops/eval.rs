@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use super::{Grid, Invalid, OpDef, Process, Route, Site};
-use crate::data::{Elem, Name, Type, TypeKind, element_count};
+use crate::data::{Elem, Name, Shape, Type, TypeKind, element_count};
 use crate::tensor::Tensor;
 
 /// A value at run time. The scalars of `arith` are tensors of rank 0.
@@ -161,6 +161,17 @@ pub trait Machine {
 
     /// Runs a region of scalars once for each lane. Arguments and results are vectors of one length.
     fn run_lanes(&mut self, region: usize, arguments: Vec<Tensor>) -> Result<Vec<Tensor>, EvalError>;
+
+    /// As [`Machine::run_lanes`], for points of a loop nest: how many, and the indices of each.
+    fn run_points(
+        &mut self,
+        region: usize,
+        points: (usize, &dyn Fn(usize) -> Shape),
+        arguments: Vec<Tensor>,
+    ) -> Result<Vec<Tensor>, EvalError>;
+
+    /// The indices of the innermost point that is being run.
+    fn point(&self) -> &[i64];
 
     /// The op that a region consists of, if it only applies that op to its two arguments, in order.
     fn sole_op(&self, region: usize) -> Option<&OpDef>;

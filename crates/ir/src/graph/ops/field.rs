@@ -23,8 +23,48 @@ impl EnumDef {
         Attr::Enum { kind: Name::new(self.kind), case: Name::new(case), is_qualified: self.is_qualified }
     }
 
+    /// Which case `attr` is. That of a dialect which only `op` items fill has been read as text.
+    pub fn case(&self, attr: &Attr) -> Option<&'static str> {
+        let written = match attr {
+            Attr::Enum { kind, case, .. } if *kind == self.kind => case.as_str(),
+            Attr::Opaque(text) => {
+                let opening = self.attr("").to_string();
+                text.strip_prefix(opening.strip_suffix('>')?)?.strip_suffix('>')?.trim()
+            }
+            _ => return None,
+        };
+        self.cases.iter().copied().find(|&case| case == written)
+    }
+
     fn admits(&self, attr: &Attr) -> bool {
-        matches!(attr, Attr::Enum { kind, case, .. } if *kind == self.kind && self.cases.contains(&case.as_str()))
+        self.case(attr).is_some()
+    }
+}
+
+/// A dialect's attribute that is held as text, and of which custom forms show only the `<…>`.
+#[derive(Debug, PartialEq)]
+pub struct BracketedDef {
+    /// `#arith.fastmath`
+    pub name: &'static str,
+    /// If it is a set of flags: those flags.
+    pub flags: &'static [&'static str],
+    /// Those of them that let a backend give other bits.
+    pub loosening: &'static [&'static str],
+}
+
+impl BracketedDef {
+    pub fn attr(&self, inside: &str) -> Attr {
+        Attr::Opaque(format!("{}<{inside}>", self.name).into())
+    }
+
+    pub fn inside<'a>(&self, attr: &'a Attr) -> Option<&'a str> {
+        let Attr::Opaque(text) = attr else { return None };
+        text.strip_prefix(self.name)?.strip_prefix('<')?.strip_suffix('>')
+    }
+
+    /// Whether `attr` sets a flag. `fast` sets all.
+    pub fn has(&self, attr: &Attr, flag: &str) -> bool {
+        self.inside(attr).is_some_and(|flags| flags.split(',').any(|own| own.trim() == flag || own.trim() == "fast"))
     }
 }
 
@@ -43,12 +83,20 @@ pub enum FieldKind {
     Int(Elem),
     Float(FloatKind),
     Str,
+    /// A string that custom forms show as `@name`.
+    SymbolName,
     Symbol,
     Type,
     /// `array<i64: …>`
     Ints,
     /// `array<i1: …>`
     Bools,
+    /// `array<…>` of other numbers.
+    Array(Elem),
+    /// `[1 : i32, …]`
+    List(Elem),
+    /// A dense tensor or vector of `i64` with one axis. Rules see a list.
+    DenseInts,
     /// A dense matrix of `i64`, such as `padding`. Rules see a list of rows.
     Matrix,
     /// As `Any`, but a rule may write a matrix as a list of rows.
@@ -57,7 +105,8 @@ pub enum FieldKind {
     /// An array of them. An empty one means the same as leaving the field out.
     Enums(&'static EnumDef),
     /// An integer that stands for the case at that position, as `arith.cmpi`'s predicate does.
-    Numbered(&'static [&'static str]),
+    Numbered(Elem, &'static [&'static str]),
+    Bracketed(&'static BracketedDef),
     /// The elements of a tensor.
     Elements,
     /// Any attribute. The op's inference checks it.
@@ -83,16 +132,19 @@ impl FieldKind {
             (FieldKind::Matrix, Attr::Dense(dense)) => dense.elem() == Elem::I64,
             (FieldKind::Enum(def), _) => def.admits(attr),
             (FieldKind::Enums(def), Attr::Array(items)) => items.iter().all(|item| def.admits(item)),
-            (FieldKind::Numbered(cases), Attr::Int(case, _)) => (0..cases.len() as i64).contains(case),
+            (FieldKind::Array(wanted), Attr::DenseArray(elem, _)) => wanted == *elem,
+            (FieldKind::DenseInts, _) => attr.dense_ints().is_some(),
+            (FieldKind::Bracketed(def), _) => def.inside(attr).is_some(),
+            (FieldKind::Numbered(_, cases), Attr::Int(case, _)) => (0..cases.len() as i64).contains(case),
             (FieldKind::Elements, _) => attr.elements_type().is_some(),
             (FieldKind::Unit, Attr::Unit)
             | (FieldKind::Bool, Attr::Bool(_))
-            | (FieldKind::Str, Attr::Str(_))
+            | (FieldKind::Str | FieldKind::SymbolName, Attr::Str(_))
             | (FieldKind::Symbol, Attr::Symbol(_))
             | (FieldKind::Type | FieldKind::ResultElem, Attr::Type(_))
             | (FieldKind::Ints | FieldKind::ResultShape, Attr::DenseArray(Elem::I64, _))
             | (FieldKind::Bools, Attr::DenseArray(Elem::Bool, _))
-            | (FieldKind::ResultTypes, Attr::Array(_))
+            | (FieldKind::ResultTypes | FieldKind::List(_), Attr::Array(_))
             | (FieldKind::Any | FieldKind::MatrixOrOther, _) => true,
             _ => false,
         }
@@ -173,13 +225,17 @@ impl Field {
         Field { absent: Absent::Default(default), ..self }
     }
 
+    pub fn means_absent(&self, attr: &Attr) -> bool {
+        !matches!(self.absent, Absent::Invalid) && self.kind.means_absent(attr)
+    }
+
     /// What the site says of this field, leaving defaults aside.
     pub fn written(&self, site: &Site<'_>) -> Option<Attr> {
         match (self.kind, site.declared.as_deref()) {
             (FieldKind::ResultShape, Some(types)) => Some(Attr::ints(types.first()?.shape()?.iter().copied())),
             (FieldKind::ResultElem, Some(types)) => Some(Attr::Type(types.first()?.element())),
             (FieldKind::ResultTypes, Some(types)) => Some(Attr::Array(types.iter().copied().map(Attr::Type).collect())),
-            _ => site.fields.get(self.name).filter(|attr| !self.kind.means_absent(attr)).cloned(),
+            _ => site.fields.get(self.name).filter(|attr| !self.means_absent(attr)).cloned(),
         }
     }
 
@@ -205,7 +261,7 @@ impl OpDef {
         for (name, attr) in attributes.iter() {
             if let Some(members) = self.unpack_struct(name, attr) {
                 fields.extend(members);
-            } else if self.field(name).is_some_and(|field| field.member.is_none() && !field.kind.is_in_results()) {
+            } else if self.is_inherent(name) {
                 fields.push((name, attr.clone()));
             } else {
                 discardable.push((name, attr.clone()));

@@ -14,6 +14,11 @@ impl Interfaces {
         self.0.push((TypeId::of::<T>(), Arc::new(interface)));
     }
 
+    /// Without the values of any other type.
+    pub fn only<T: Any>(&self) -> Interfaces {
+        Interfaces(self.0.iter().filter(|(id, _)| *id == TypeId::of::<T>()).cloned().collect())
+    }
+
     #[inline]
     pub fn get<T: Any>(&self) -> Option<&T> {
         self.0.iter().find(|(id, _)| *id == TypeId::of::<T>())?.1.downcast_ref()

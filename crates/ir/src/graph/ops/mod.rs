@@ -13,10 +13,10 @@ mod site;
 mod traits;
 mod work;
 
-pub use def::{Infer, Jump, Kernel, OpDef, OperandDef, Provenance, RegionDef, Verify};
+pub use def::{Infer, Jump, Kernel, OpDef, OperandDef, Provenance, RegionDef, SEGMENTS, Verify};
 pub use dialect::{Compares, Comparison, Dialect, DialectTraits, Directive, MemberNames, Members, Operator, Purpose};
 pub use eval::{Call, Caveats, Datum, EvalError, Machine, spend};
-pub use field::{Absent, EnumDef, Field, FieldKind, StructField};
+pub use field::{Absent, BracketedDef, EnumDef, Field, FieldKind, StructField};
 pub use interfaces::Interfaces;
 pub use process::{Grid, Process, Route};
 pub use registry::Registry;

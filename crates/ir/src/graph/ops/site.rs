@@ -1,8 +1,9 @@
 //! One use of an op, as type inference sees it. The op itself need not exist yet.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Absent, OpDef};
+use super::{Absent, OpDef, SEGMENTS, Traits};
 use crate::data::{Attr, Dict, Shape, Type, Types};
 use crate::graph::{Module, Op, Region};
 
@@ -84,7 +85,7 @@ impl<'a> Site<'a> {
     pub fn check_operands_and_fields(&self) -> Result<(), Invalid> {
         let (groups, count) = (&self.def.operands, self.operands.len());
         let names = || groups.iter().map(|group| group.name).collect::<Vec<_>>().join(", ");
-        ensure!(self.def.operand_range(count, 0).is_some(), "takes the operands ({}), but has {count}", names());
+        ensure!(self.operand_range(0).is_some(), "takes the operands ({}), but has {count}", names());
         for field in &self.def.fields {
             match self.fields.get(field.name) {
                 Some(attr) => {
@@ -99,7 +100,13 @@ impl<'a> Site<'a> {
 
     /// The types of the operand, or run of operands, at this position in the op's definition.
     pub fn group(&self, group: usize) -> &[Type] {
-        self.def.operand_range(self.operands.len(), group).map_or(&[], |range| &self.operands[range])
+        self.operand_range(group).map_or(&[], |range| &self.operands[range])
+    }
+
+    /// See [`OpDef::operand_range`].
+    pub fn operand_range(&self, group: usize) -> Option<Range<usize>> {
+        let segments = if self.def.has(Traits::SEGMENTED) { self.fields.get(SEGMENTS) } else { None };
+        self.def.operand_range(self.operands.len(), segments, group)
     }
 
     /// A field's value, written or by default.
@@ -127,7 +134,7 @@ impl<'a> Site<'a> {
         match self.field(name) {
             Some(Attr::DenseArray(_, values)) => values,
             Some(Attr::Dense(matrix)) => matrix.to_i64s(MOST_MATRIX_ENTRIES).unwrap_or_default().into(),
-            _ => Arc::default(),
+            other => other.and_then(|attr| attr.dense_ints()).unwrap_or_default().into(),
         }
     }
 

@@ -59,6 +59,10 @@ bitflags! {
         /// Its kernel also runs on [terms](crate::tensor::Term), as it reads no element except through the kernels of
         /// [`Tensor`](crate::tensor::Tensor). To the prover, any other op is an unknown function.
         const SYMBOLIC = 1 << 25;
+        /// Its attribute [`SEGMENTS`](super::SEGMENTS) says how long each run of operands is.
+        const SEGMENTED = 1 << 26;
+        /// Its only effect is to end the run where its operand is false.
+        const ASSERTS = 1 << 27;
         /// An op with either of these computes nothing.
         const MOVES = Self::REARRANGES.bits() | Self::SELECTS.bits();
     }

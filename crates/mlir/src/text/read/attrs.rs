@@ -32,7 +32,9 @@ impl Parser<'_> {
             "dense" => self.dense(),
             "sparse" => self.sparse(),
             "array" => self.dense_array(),
-            "affine_map" | "affine_set" | "strided" | "opaque" => self.opaque_attr(),
+            "affine_map" => self.affine_map(),
+            "strided" => self.strided(),
+            "affine_set" | "opaque" => self.opaque_attr(),
             "dense_resource" => {
                 self.expect("dense_resource")?;
                 let key = self.between("<", ">", |p| p.name("the key of a resource"))?;
@@ -48,6 +50,18 @@ impl Parser<'_> {
             }
             _ => self.ty().map(Attr::Type),
         }
+    }
+
+    /// `strided<[4, ?], offset: 2>`, spelled as MLIR does so that equal types have equal texts.
+    fn strided(&mut self) -> Read<Attr> {
+        let size = |p: &mut Self| if p.eat("?") { Ok("?".to_owned()) } else { p.int().map(|size| size.to_string()) };
+        self.expect("strided")?;
+        self.between("<", ">", |p| {
+            let strides: Vec<String> = p.list("[", "]", size)?;
+            let offset = if p.eat(",") { p.expect("offset").and_then(|()| p.expect(":")).and_then(|()| size(p))? } else { "0".into() };
+            let offset = if offset == "0" { String::new() } else { format!(", offset: {offset}") };
+            Ok(Attr::Opaque(format!("strided<[{}]{offset}>", strides.join(", ")).into()))
+        })
     }
 
     fn string_attr(&mut self) -> Read<Attr> {

@@ -1,5 +1,6 @@
 //! The parser. It works on bytes without a token stream, and always rests at the start of a token.
 
+mod affine;
 mod aliases;
 mod attrs;
 mod dense;

@@ -1,14 +1,17 @@
 //! Ops: their results, the generic form, and the pieces that custom forms share.
 
-use ir::ops::{OpDef, Site};
+use std::ops::Range;
+
+use ir::ops::{Invalid, OpDef, Site};
 use ir::{Attr, Block, Dict, Elem, Location, Name, NewOp, Op, Point, Region, Sign, Type, Types, Value};
 use smallvec::SmallVec;
 
 use super::values::{Operand, ValueName};
 use super::{Parser, Read};
-use crate::text::syntax::{CustomForm, ShortInside, import_fields, is_generic_op_name, is_op_name};
+use crate::text::DeclaredResults;
+use crate::text::syntax::{CachedIn, CustomForm, ShortInside, import_fields, is_generic_op_name, is_op_name};
 
-const HOW_TO_GET_GENERIC: &str = "any op can be read in generic form: print the module with \
+const HOW_TO_GET_GENERIC: &str = "any op can be read in generic form: pass `--via mlir-opt` or your dialect's own tool, print the module with \
     `--mlir-print-op-generic`, or in Python with `module.operation.get_asm(print_generic_op_form=True)`";
 
 /// An op that is being read.
@@ -21,6 +24,8 @@ pub struct OpState {
     pub results: Types,
     /// Whether inference is to supply the result types.
     pub infers_results: bool,
+    /// Whether a template reads it, whose `{…}` also holds fields.
+    pub(crate) is_formatted: bool,
     /// Attributes that the syntax spells, under the names that MLIR gives them.
     inherent: SmallVec<[(Name, Attr); 4]>,
     /// What is in its `{…}`.
@@ -39,6 +44,7 @@ impl OpState {
             operands: SmallVec::new(),
             results: Types::new(),
             infers_results: false,
+            is_formatted: false,
             inherent: SmallVec::new(),
             attrs: Dict::EMPTY,
             regions: Vec::new(),
@@ -65,15 +71,14 @@ impl OpState {
     fn take_attributes(&mut self, def: &OpDef) -> (Dict, Dict) {
         let inherent = if self.inherent.is_empty() { Dict::EMPTY } else { self.inherent.drain(..).collect() };
         let attrs = std::mem::take(&mut self.attrs);
-        if !def.is_native() {
+        if !def.is_native() && !self.is_formatted {
             return (inherent, attrs);
         }
-        let is_plain =
-            |name| def.field(name).is_some_and(|field| field.member.is_none() && !field.kind.is_in_results());
-        if attrs.is_empty() && inherent.iter().all(|(name, _)| is_plain(name)) {
+        if attrs.is_empty() && inherent.iter().all(|(name, _)| def.is_inherent(name)) {
             return (inherent, attrs);
         }
-        def.unpack(&attrs.merged(&inherent))
+        let all = attrs.merged(&inherent);
+        def.unpack(&def.interfaces.get().map_or(all.clone(), |&CachedIn(cache)| all.without(cache)))
     }
 }
 
@@ -194,7 +199,7 @@ impl Parser<'_> {
             .min();
         Err(match nearest {
             Some((_, known)) => Box::new(report.help(format!("did you mean `{known}`?"))),
-            None if is_generic_op_name(self.registry, name) => Box::new(report.note(HOW_TO_GET_GENERIC)),
+            None if !dialect.is_empty() && is_generic_op_name(self.registry, name) => Box::new(report.note(HOW_TO_GET_GENERIC)),
             None => report,
         })
     }
@@ -245,10 +250,22 @@ impl Parser<'_> {
         let def = self.registry.def(state.name);
         let (fields, attrs) = state.take_attributes(def);
         let fields = import_fields(self.registry, state.name, fields);
-        if state.infers_results {
-            let operands = self.module.types(&operands);
-            let site = Site { def, operands, fields: &fields, regions: Vec::new(), declared: None, callee: None };
-            state.results = site.infer().map_err(|fault| self.error(state.start, format!("`{}` {fault}", def.name)))?;
+        let refuse = |p: &Self, fault: Invalid| p.error(state.start, format!("`{}` {fault}", def.name));
+        let implied = def.regions.first().and_then(|region| region.implied).filter(|_| state.regions.is_empty());
+        if state.infers_results || implied.is_some() {
+            let types = self.module.types(&operands);
+            let site = Site { def, operands: types, fields: &fields, regions: Vec::new(), declared: None, callee: None };
+            if let Some(imply) = implied {
+                let region = site.check_operands_and_fields().and_then(|()| imply(&mut self.module, &site));
+                state.regions.push(region.map_err(|fault| refuse(self, fault))?);
+            } else if let Some(DeclaredResults(declared)) = def.interfaces.get() {
+                let draft = self.module.create_op(NewOp { fields: fields.clone(), ..NewOp::new(def.name, &operands, &state.results) });
+                let results = declared(&self.module, draft);
+                self.module.erase(draft);
+                state.results = results.ok_or_else(|| refuse(self, Invalid("has operands or fields from which no result types follow".into())))?;
+            } else {
+                state.results = site.infer().map_err(|fault| refuse(self, fault))?;
+            }
         }
         let op = self.module.create_op(NewOp {
             name: state.name,
@@ -312,7 +329,11 @@ impl Parser<'_> {
 
     /// Gives types to the operands from `first` on.
     pub fn assign_types(&self, state: &mut OpState, first: usize, types: &[Type]) -> Read<()> {
-        let operands = &mut state.operands[first..];
+        self.assign_types_to(state, first..state.operands.len(), types)
+    }
+
+    pub fn assign_types_to(&self, state: &mut OpState, run: Range<usize>, types: &[Type]) -> Read<()> {
+        let operands = &mut state.operands[run];
         if operands.len() != types.len() {
             let (name, operands, types) = (state.name, operands.len(), types.len());
             let message = format!("`{name}` is given {operands} operands, but {types} types for them");

@@ -1,6 +1,6 @@
 //! Types.
 
-use ir::{DYNAMIC, Elem, Quantized, Shape, Sign, Type, TypeKind, Types};
+use ir::{AffineMap, Attr, DYNAMIC, Elem, Quantized, Shape, Sign, Type, TypeKind, Types};
 
 use super::{Parser, Read};
 
@@ -14,8 +14,7 @@ fn opaque(text: String) -> Type {
 /// Whether `word` is a builtin type that is kept as text.
 fn is_opaque_builtin(word: &str) -> bool {
     let width = ["i", "si", "ui"].iter().find_map(|prefix| word.strip_prefix(prefix));
-    matches!(word, "none" | "f80" | "f128" | "memref" | "vector")
-        || width.is_some_and(|bits| bits.parse::<u32>().is_ok())
+    matches!(word, "none" | "f80" | "f128") || width.is_some_and(|bits| bits.parse::<u32>().is_ok())
 }
 
 impl<'a> Parser<'a> {
@@ -68,6 +67,8 @@ impl<'a> Parser<'a> {
                 TypeKind::Scalar(Elem::Float(kind)) => Elem::Complex(*kind).into(),
                 _ => opaque(format!("complex<{part}>")),
             })
+        } else if self.eat("vector") || self.eat("memref") {
+            self.between("<", ">", Parser::container_contents).map(|contents| opaque(format!("{word}<{contents}>")))
         } else if is_opaque_builtin(word) {
             self.opaque().map(opaque)
         } else {
@@ -81,6 +82,37 @@ impl<'a> Parser<'a> {
         let element = self.ty()?;
         let encoding = if shape.is_some() && self.eat(",") { Some(self.attr()?) } else { None };
         self.valid_type(start, &TypeKind::Tensor { shape, element, encoding })
+    }
+
+    /// What is inside a vector or a memref type, spelled as MLIR does.
+    fn container_contents(&mut self) -> Read<String> {
+        let mut text = String::new();
+        loop {
+            let (start, end) = (self.position, self.digits_end(self.position));
+            if self.eat("[") {
+                text += &format!("[{}]", self.int()?);
+                self.expect("]")?;
+            } else if self.eat("?") || self.eat("*") {
+                text += &self.text[start..=start];
+            } else if end > start {
+                self.advance_to(end);
+                text += &self.text[start..end];
+            } else {
+                break;
+            }
+            self.times()?;
+            text.push('x');
+        }
+        text += &self.ty()?.to_string();
+        while self.eat(",") {
+            match self.attr()? {
+                Attr::Int(0, _) => {}
+                Attr::Map(map) if *map == AffineMap::projection(map.dims, 0..map.dims) => {}
+                Attr::Int(space, Elem::I64) => text += &format!(", {space}"),
+                other => text += &format!(", {other}"),
+            }
+        }
+        Ok(text)
     }
 
     fn valid_type(&self, start: usize, kind: &TypeKind) -> Read<Type> {

@@ -11,25 +11,35 @@ use crate::text::write::Printer;
 const MOST_MATRIX_ENTRIES: usize = 1 << 10;
 
 fn read_case(p: &mut Parser<'_>, def: &EnumDef) -> Read<Attr> {
-    if p.at("#") { p.attr() } else { Ok(def.attr(def.cases[p.one_of(def.cases)?])) }
+    let case = |p: &mut Parser<'_>| Ok(def.attr(def.cases[p.one_of(def.cases)?]));
+    match p.peek() {
+        b'#' => p.attr(),
+        b'<' if def.is_qualified => p.between("<", ">", case),
+        _ => case(p),
+    }
 }
 
 pub fn read_field(p: &mut Parser<'_>, kind: FieldKind) -> Read<Attr> {
     Ok(match kind {
-        FieldKind::Unit => Attr::Unit,
         FieldKind::Bool => Attr::Bool(p.boolean()?),
         FieldKind::Int(elem) => Attr::Int(p.number(elem)?, elem),
         FieldKind::Float(kind) => Attr::Float(p.number(Elem::Float(kind))? as u64, kind),
         FieldKind::Str => Attr::Str(p.string()?.into()),
-        FieldKind::Symbol => Attr::Symbol(p.symbol()?),
+        FieldKind::Symbol => p.symbol_attr()?,
         FieldKind::Ints if p.at("[") => p.ints()?,
         FieldKind::Bools if p.at("[") => p.bools()?,
         FieldKind::Matrix if p.at("[") => read_pairs(p)?,
         FieldKind::Enum(def) => read_case(p, def)?,
         FieldKind::Enums(def) => Attr::Array(p.list::<_, Vec<_>>("[", "]", |p| read_case(p, def))?.into()),
-        // `arith` holds a rounding mode in 32 bits, and a predicate in 64.
-        FieldKind::Numbered(cases @ ["to_nearest_even", ..]) => Attr::Int(p.one_of(cases)? as i64, Elem::I32),
-        FieldKind::Numbered(cases) => Attr::i64(p.one_of(cases)? as i64),
+        FieldKind::Numbered(elem, cases) if p.at("\"") => {
+            let (start, written) = (p.position(), p.string()?);
+            let case = cases.iter().position(|case| *case.as_bytes() == *written);
+            Attr::Int(case.ok_or_else(|| p.error(start, format!("expected one of {}", cases.join(", "))))? as i64, elem)
+        }
+        FieldKind::Numbered(elem, cases) => Attr::Int(p.one_of(cases)? as i64, elem),
+        FieldKind::Array(elem) if p.at("[") => Attr::DenseArray(elem, p.list::<_, Vec<_>>("[", "]", |p| p.number(elem))?.into()),
+        FieldKind::Bracketed(def) if !p.at("#") => Attr::Opaque([def.name, &p.bracketed()?].concat().into()),
+        FieldKind::SymbolName => Attr::string(p.symbol()?.as_str()),
         _ => p.attr()?,
     })
 }
@@ -43,15 +53,16 @@ fn read_pairs(p: &mut Parser<'_>) -> Read<Attr> {
 
 /// Writes nothing if `value` is not of this kind.
 pub fn write_field(p: &mut Printer<'_>, kind: FieldKind, value: &Attr) -> Option<()> {
-    fn case(value: &Attr) -> &'static str {
-        if let Attr::Enum { case, .. } = value { case.as_str() } else { "" }
-    }
     match (kind, value) {
         _ if !kind.admits(value) => return None,
-        (FieldKind::Unit, _) => p,
-        (FieldKind::Enum(_), _) => p.text(case(value)),
-        (FieldKind::Enums(_), Attr::Array(items)) => p.text("[").list(items.iter().map(case), Printer::text).text("]"),
-        (FieldKind::Numbered(cases), Attr::Int(index, _)) => p.text(cases[*index as usize]),
+        (FieldKind::Enum(def), _) if def.is_qualified => p.text("<").text(def.case(value)?).text(">"),
+        (FieldKind::Enum(def), _) => p.text(def.case(value)?),
+        (FieldKind::Enums(def), Attr::Array(items)) if !def.is_qualified => {
+            p.text("[").list(items.iter().filter_map(|item| def.case(item)), Printer::text).text("]")
+        }
+        (FieldKind::Numbered(_, cases), Attr::Int(index, _)) => p.identifier(cases[*index as usize]),
+        (FieldKind::Bracketed(def), _) => p.text("<").text(def.inside(value)?).text(">"),
+        (FieldKind::SymbolName, _) => p.symbol(value.as_str()?),
         (FieldKind::Matrix, Attr::Dense(dense)) => {
             let entries = dense.to_i64s(MOST_MATRIX_ENTRIES).filter(|_| matches!(dense.ty().shape(), Some([_, 2])))?;
             p.text("[").list(entries.chunks(2), Printer::ints).text("]")

@@ -64,8 +64,13 @@ impl<'a> Printer<'a> {
         printer.error.map_or(Ok(()), Err)
     }
 
+    /// One that leaves out regions and large constants.
+    pub(crate) fn brief() -> Printer<'a> {
+        Printer { is_summary: true, ..Printer::default() }
+    }
+
     pub fn summary(module: &Module, op: Op) -> String {
-        let mut printer = Printer { is_summary: true, ..Printer::default() };
+        let mut printer = Printer::brief();
         printer.op(module, op);
         printer.buffer
     }
