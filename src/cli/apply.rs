@@ -106,7 +106,11 @@ impl Args {
     /// Reads a file while the rules compile. A pipe waits for them, so that their errors need not wait for it.
     fn load(&self) -> Result<(Rules, Vec<Program>), Error> {
         let compile = || self.choice.selection().compile();
-        let read = || self.input.parts().map(|parts| (parts.iter().map(|part| part.read(dialects::bundled()).ok()).collect_vec(), parts));
+        let read = || {
+            self.input
+                .parts()
+                .map(|parts| (parts.iter().map(|part| part.read(dialects::bundled()).ok()).collect_vec(), parts))
+        };
         let (rules, early) = match self.input.is_file() {
             true => threads::alongside(compile, || Some(read())),
             false => (compile(), None),
@@ -116,7 +120,9 @@ impl Args {
         terminal::report(&rules.remarks);
         // What could not be read without the rules may be in a syntax that they declare.
         let (programs, parts) = early.unwrap_or_else(read)?;
-        let again = |(program, part): (Option<Program>, _)| program.map_or_else(|| driver::read(part, &rules.library.registry), Ok);
+        let again = |(program, part): (Option<Program>, _)| {
+            program.map_or_else(|| driver::read(part, &rules.library.registry), Ok)
+        };
         let programs = Error::gather(programs.into_iter().zip(&parts).map(again))?;
         Ok((rules, programs))
     }

@@ -58,7 +58,8 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let inputs = [input::whole(&self.first, &self.via)?, input::whole(&self.second, &self.via)?];
         let library = self.meanings.load(&inputs)?;
-        let (first, second) = (meanings::runnable(library.as_deref(), &inputs[0])?, meanings::runnable(library.as_deref(), &inputs[1])?);
+        let (first, second) =
+            (meanings::runnable(library.as_deref(), &inputs[0])?, meanings::runnable(library.as_deref(), &inputs[1])?);
         let (functions, arrays) = (first.entry_points(self.execution.function.as_deref())?, self.execution.arrays()?);
         if functions.is_empty() {
             let nothing = Diagnostic::error(format!("{} has no public function to compare", first.source.name));

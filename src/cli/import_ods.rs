@@ -29,7 +29,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         if let Some(path) = self.output.as_ref().filter(|path| path.is_file()) {
-            let report = Diagnostic::error(format!("{} exists, and may hold meanings that were added to it", path.display()));
+            let report =
+                Diagnostic::error(format!("{} exists, and may hold meanings that were added to it", path.display()));
             return Err(report.help("name another file, or delete that one").into());
         }
         let (name, bytes) = input::read(&self.path)?;

@@ -28,6 +28,7 @@ mod prove;
 mod reference;
 mod rules;
 mod run;
+mod samples;
 mod solvers;
 mod terminal;
 mod test;
@@ -63,6 +64,7 @@ enum Command {
     Fuzz(fuzz::Args),
     Prove(prove::Args),
     Mutate(mutate::Args),
+    Samples(samples::Args),
     Find(find::Args),
     Explain(explain::Args),
     List(list::Args),
@@ -85,6 +87,7 @@ impl Command {
             Command::Fuzz(args) => args.run(),
             Command::Prove(args) => args.run(),
             Command::Mutate(args) => args.run(),
+            Command::Samples(args) => args.run(),
             Command::Find(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::List(args) => args.run(),

@@ -26,7 +26,8 @@ impl Via {
     /// `input` in generic form, if there is a tool.
     pub fn read(&self, input: Unread) -> Result<Unread, Error> {
         let Some(tool) = &self.tool else { return Ok(input) };
-        let has_locations = matches!(input, Unread::Binary(..)) || memchr::memmem::find(input.bytes(), b"loc(").is_some();
+        let has_locations =
+            matches!(input, Unread::Binary(..)) || memchr::memmem::find(input.bytes(), b"loc(").is_some();
         let generic = self.run(input.name(), input.bytes(), &["--mlir-print-op-generic"], has_locations)?;
         Unread::new(&format!("{}, as {} prints it", input.name(), tool.display()), generic)
     }
@@ -41,7 +42,8 @@ impl Via {
         let cannot_run = |error| Diagnostic::io("run", tool.display(), &error);
         let mut command = Command::new(tool);
         command.arg("--allow-unregistered-dialect").args(flags).args(has_locations.then_some("--mlir-print-debuginfo"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
         let stdin = child.stdin.take();
         let output = thread::scope(|scope| {
             // A tool that stops reading says why by its status.
@@ -52,7 +54,8 @@ impl Via {
         if output.status.success() && !output.stdout.is_empty() {
             return Ok(output.stdout);
         }
-        let how = if output.status.success() { "printed nothing".into() } else { format!("failed ({})", output.status) };
+        let how =
+            if output.status.success() { "printed nothing".into() } else { format!("failed ({})", output.status) };
         let report = Diagnostic::error(format!("{} {how} on {what}", tool.display()));
         let said = String::from_utf8_lossy(output.stderr.trim_ascii());
         Err(if said.is_empty() { report } else { report.note(said) }.into())

@@ -26,7 +26,8 @@ pub fn read(input: &Unread, known: &Arc<Registry>) -> Result<Program, Error> {
     input.read(known).or_else(|error| {
         let mut wider = Arc::clone(known);
         for (dialect, library) in DECLARED.iter().filter(|(dialect, _)| input.mentions(dialect)) {
-            let library = library.get_or_init(|| load(&[file(dialect)], &[]).expect("the bundled files are well formed").0);
+            let library =
+                library.get_or_init(|| load(&[file(dialect)], &[]).expect("the bundled files are well formed").0);
             for &name in library.declarations.keys().filter(|&&name| !known.def(name).is_known()) {
                 Arc::make_mut(&mut wider).define(library.def(name).clone());
             }

@@ -79,7 +79,10 @@ impl Rules {
         let own = std::mem::replace(&mut program.module.registry, Arc::clone(&self.library.registry));
         let applied = self.admit(program, &own).and_then(|()| self.run_verified(program, progress));
         // What the rules build must print in its own syntax.
-        let has_format = |&name: &Name| self.library.def(name).interfaces.get::<CustomForm>().is_some() && own.def(name).interfaces.get::<CustomForm>().is_none();
+        let has_format = |&name: &Name| {
+            self.library.def(name).interfaces.get::<CustomForm>().is_some()
+                && own.def(name).interfaces.get::<CustomForm>().is_none()
+        };
         let mut printing = Arc::clone(&own);
         for name in self.library.declarations.keys().copied().filter(has_format) {
             Arc::make_mut(&mut printing).define(self.library.def(name).clone());

@@ -120,10 +120,12 @@ impl<'c> Pair<'c> {
         let pair = match &case.after {
             Err(_) if case.is_refused() => Ok(None),
             Err(fault) => Err(Wrong::Fault(fault.clone())),
-            Ok(after) => match promises::lowered_precision(case, after).or_else(|| promises::invented_flag(case, after)) {
-                Some(how) if keeps_results && numerics == Numerics::Exact => Err(Wrong::Coarser(how)),
-                _ => Pair::new(library, &case.before, after, numerics).map(|pair| pair.filter(|_| keeps_results)),
-            },
+            Ok(after) => {
+                match promises::lowered_precision(case, after).or_else(|| promises::invented_flag(case, after)) {
+                    Some(how) if keeps_results && numerics == Numerics::Exact => Err(Wrong::Coarser(how)),
+                    _ => Pair::new(library, &case.before, after, numerics).map(|pair| pair.filter(|_| keeps_results)),
+                }
+            }
         };
         let is_hopeless = || {
             runnable(library, &case.before, &mut BTreeSet::new())
@@ -265,12 +267,20 @@ impl<'c> Pair<'c> {
             }
             // An assertion that holds leaves no trace, so one that is dropped shows only here.
             Some(Err(Failure { op, error: error @ EvalError::CheckFailed(_) }))
-                if self.before.def(op).has(Traits::ASSERTS) && let Some(Ok(found)) = after.run(&inputs, 20) =>
+                if self.before.def(op).has(Traits::ASSERTS)
+                    && let Some(Ok(found)) = after.run(&inputs, 20) =>
             {
                 let first = format!("`{}` {error}", self.before.name(op));
-                let difference = Difference { place: "the end".into(), first, second: "it returns".into(), ops: [None; 2] };
+                let difference =
+                    Difference { place: "the end".into(), first, second: "it returns".into(), ops: [None; 2] };
                 let (expected, found) = (Outcome::default(), Some(found));
-                return Evidence::Differs(Box::new(Disagreement { inputs, expected, found, difference, is_of_meaning: false }));
+                return Evidence::Differs(Box::new(Disagreement {
+                    inputs,
+                    expected,
+                    found,
+                    difference,
+                    is_of_meaning: false,
+                }));
             }
             _ => return Evidence::Nothing,
         };

@@ -70,13 +70,16 @@ pub fn lowered_precision(case: &Case, after: &Module) -> Option<String> {
 /// Says which flag that lets a backend give other bits a new op has, though no op had it.
 pub fn invented_flag(case: &Case, after: &Module) -> Option<String> {
     let flags = |module: &Module, op: Op| {
-        let kinds = module.fields(op).iter().filter_map(|(name, value)| Some((module.def(op).field(name)?.kind, value)));
-        let sets = kinds.filter_map(|(kind, value)| if let FieldKind::Bracketed(def) = kind { Some((def, value)) } else { None });
+        let kinds =
+            module.fields(op).iter().filter_map(|(name, value)| Some((module.def(op).field(name)?.kind, value)));
+        let sets = kinds
+            .filter_map(|(kind, value)| if let FieldKind::Bracketed(def) = kind { Some((def, value)) } else { None });
         sets.flat_map(|(def, value)| def.loosening.iter().filter(move |flag| def.has(value, flag))).collect_vec()
     };
     let had = |flag| case.before.walk(case.before.root()).any(|op| flags(&case.before, op).contains(&flag));
     let mut built = after.walk(after.root()).filter(|op| op.index() >= case.before.op_bound());
-    let (op, flag) = built.find_map(|op| Some((after.name(op), flags(after, op).into_iter().find(|&flag| !had(flag))?)))?;
+    let (op, flag) =
+        built.find_map(|op| Some((after.name(op), flags(after, op).into_iter().find(|&flag| !had(flag))?)))?;
     Some(format!("a `{op}` gains the flag `{flag}`, which lets a backend give other bits"))
 }
 

@@ -16,7 +16,7 @@ use super::judge::{Evidence, Pair, Sample, Wrong};
 use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
 use super::stretch::Stretcher;
-use super::subject::{Case, Genome, Subject, types_in};
+use super::subject::{Case, Genome, Source, Subject, types_in};
 use super::tally::{Report, Tally};
 use super::vary::Corpus;
 use super::{coverage, entry, exhaustive, facts, hints};
@@ -106,6 +106,25 @@ impl<'a> Fuzzer<'a> {
         Report { rule, arms: subjects.par_iter().map(|subject| self.arm(subject)).collect() }
     }
 
+    /// For each arm: its position, and programs that are built around its pattern or a test, each with its rewrite.
+    pub fn samples(&self, rule: RuleId) -> Vec<(usize, Module, Module)> {
+        let (examples, mut samples) = (self.examples(rule), Vec::new());
+        for subject in Subject::all_of(self.library, rule, &examples) {
+            let mut search = Search::new(&subject, self.seed_of(&subject), Corpus::default());
+            search.queue = subject.plain_examples();
+            let allowance = self.patience.max(self.cases.saturating_mul(PATIENCE_PER_CASE));
+            let hits = std::iter::from_fn(|| search.next(allowance).inspect(|_| search.follow_up()));
+            let cases = hits.map(|(_, case)| case).filter(|case| !matches!(case.source, Source::Random));
+            let pairs = cases.filter_map(|case| Some((subject.id.arm, case.before, case.after.ok()?)));
+            samples.extend(pairs.take(self.cases as usize));
+        }
+        samples
+    }
+
+    fn seed_of(&self, subject: &Subject<'_>) -> u64 {
+        mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64)
+    }
+
     pub fn arm(&self, subject: &Subject<'_>) -> Tally {
         // Most wrong rules fail in the first batch, so that goes alone.
         let ((mut tally, mut corpus), mut next, mut has_grown) = (self.batch(subject, 0, Corpus::default()), 1, false);
@@ -154,7 +173,7 @@ impl<'a> Fuzzer<'a> {
     }
 
     fn batch(&self, subject: &Subject<'_>, batch: u64, corpus: Corpus) -> (Tally, Corpus) {
-        let seed = mix(mix(mix_text(self.seed, &subject.rule().name), subject.id.arm as u64), batch);
+        let seed = mix(self.seed_of(subject), batch);
         let cases = Some(self.cases.saturating_sub(batch * BATCH))
             .filter(|&left| left > 0)
             .map_or(BATCH, |left| left.min(BATCH));

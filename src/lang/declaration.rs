@@ -130,7 +130,12 @@ impl From<&ops::Field> for FieldInfo {
 impl From<&ops::RegionDef> for FieldInfo {
     fn from(region: &ops::RegionDef) -> FieldInfo {
         let ty = Ty::new(Kind::Region, region.variadic.into());
-        FieldInfo { name: Name::new(region.name), kind: None, ty, optional: region.variadic || region.implied.is_some() }
+        FieldInfo {
+            name: Name::new(region.name),
+            kind: None,
+            ty,
+            optional: region.variadic || region.implied.is_some(),
+        }
     }
 }
 

@@ -35,7 +35,9 @@ impl Library {
             let declared = declaration.fields.iter().find(|declared| declared.name == field.name)?;
             return Some(self.text(declared.default.as_ref()?.span).into());
         }
-        let Some(field) = def.field(field.name) else { return field.optional.then(|| if field.ty.depth > 0 { "[]" } else { "(from the rest)" }.into()) };
+        let Some(field) = def.field(field.name) else {
+            return field.optional.then(|| if field.ty.depth > 0 { "[]" } else { "(from the rest)" }.into());
+        };
         match field.absent {
             Absent::Invalid => None,
             Absent::Allowed => Some(if field.kind == FieldKind::Unit { "false" } else { "none" }.into()),

@@ -169,7 +169,11 @@ impl Ty {
             FieldKind::Symbol => (Kind::Func, 0),
             FieldKind::Type | FieldKind::ResultElem => (Kind::Type, 0),
             FieldKind::Array(elem) | FieldKind::List(elem) if elem.is_float() => (Kind::Float, 1),
-            FieldKind::Ints | FieldKind::Array(_) | FieldKind::List(_) | FieldKind::DenseInts | FieldKind::ResultShape => (Kind::Int, 1),
+            FieldKind::Ints
+            | FieldKind::Array(_)
+            | FieldKind::List(_)
+            | FieldKind::DenseInts
+            | FieldKind::ResultShape => (Kind::Int, 1),
             FieldKind::Bools => (Kind::Bool, 1),
             FieldKind::Matrix => (Kind::Int, 2),
             FieldKind::Enum(_) | FieldKind::Numbered(..) => (Kind::Case, 0),

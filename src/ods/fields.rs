@@ -12,7 +12,9 @@ pub fn quoted(text: &str) -> String {
 }
 
 fn enumeration(attr: Record<'_>) -> Option<Record<'_>> {
-    attr.chain("baseAttr").map(|base| base.record("enum").unwrap_or(base)).find(|it| it.records("enumerants").next().is_some())
+    attr.chain("baseAttr")
+        .map(|base| base.record("enum").unwrap_or(base))
+        .find(|it| it.records("enumerants").next().is_some())
 }
 
 /// The kind of field, and whether that says less than the attribute's own constraint.
@@ -49,15 +51,20 @@ fn dialect_kind(attr: Record<'_>) -> Option<String> {
     let Some(def) = attr.chain("baseAttr").find(|base| base.is("AttrDef") && !base.text("mnemonic").is_empty()) else {
         let (width, cases) = (cases?.int("bitwidth")?, cases?.records("enumerants").collect_vec());
         let numbers = cases.iter().map(|case| case.int("value").filter(|number| (0..MOST_CASES).contains(number)));
-        let case = |number| cases.iter().find(|case| case.int("value") == Some(number)).map_or("", |case| case.text("str"));
+        let case =
+            |number| cases.iter().find(|case| case.int("value") == Some(number)).map_or("", |case| case.text("str"));
         let last = numbers.collect::<Option<Vec<_>>>()?.into_iter().max()?;
         return Some(format!("Enum(i{width}, [{}])", (0..=last).map(case).map(quoted).join(", ")));
     };
     let (dialect, mnemonic) = (def.record("dialect")?.text("name"), def.text("mnemonic"));
     let is_bracketed = def.text("assemblyFormat").starts_with("`<`");
-    let spelling = quoted(&if is_bracketed { format!("#{dialect}.{mnemonic}<_>") } else { format!("#{dialect}<{mnemonic} _>") });
+    let spelling =
+        quoted(&if is_bracketed { format!("#{dialect}.{mnemonic}<_>") } else { format!("#{dialect}<{mnemonic} _>") });
     match cases {
-        Some(cases) => Some(format!("Enum({spelling}, [{}])", cases.records("enumerants").map(|it| quoted(it.text("str"))).join(", "))),
+        Some(cases) => Some(format!(
+            "Enum({spelling}, [{}])",
+            cases.records("enumerants").map(|it| quoted(it.text("str"))).join(", ")
+        )),
         None => is_bracketed.then(|| format!("Attr({spelling})")),
     }
 }
@@ -66,8 +73,12 @@ fn dialect_kind(attr: Record<'_>) -> Option<String> {
 pub fn default(attr: Record<'_>, kind: &str) -> Option<String> {
     let code = attr.text("defaultValue");
     if let Some(cases) = enumeration(attr) {
-        let case = cases.records("enumerants").find(|case| code.rsplit("::").next() == Some(case.text("symbol")))?.text("str");
-        return Some(kind.strip_prefix("Attr(\"").map_or_else(|| quoted(case), |rest| rest.replace("_>\")", &format!("{case}>"))));
+        let case =
+            cases.records("enumerants").find(|case| code.rsplit("::").next() == Some(case.text("symbol")))?.text("str");
+        return Some(
+            kind.strip_prefix("Attr(\"")
+                .map_or_else(|| quoted(case), |rest| rest.replace("_>\")", &format!("{case}>"))),
+        );
     }
     let items = code.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
     let literal = items.map_or_else(|| code.strip_suffix('f').unwrap_or(code).to_owned(), |items| format!("[{items}]"));

@@ -48,24 +48,34 @@ impl<'a> Typed<'a> {
     fn new((position, (name, constraint)): (usize, (&str, Record<'a>)), stem: &str) -> Typed<'a> {
         let (is_optional, name) = (constraint.is("Optional"), usable(name, stem, position));
         let is_run = is_optional || constraint.is("Variadic");
-        Typed { name, constraint: constraint.record("baseType").filter(|_| is_run).unwrap_or(constraint), is_run, is_optional }
+        Typed {
+            name,
+            constraint: constraint.record("baseType").filter(|_| is_run).unwrap_or(constraint),
+            is_run,
+            is_optional,
+        }
     }
 
     fn sort(&self) -> Option<String> {
-        let is_tensor = ["TensorOf", "RankedTensorOf", "UnrankedTensorOf"].iter().any(|class| self.constraint.is(class));
+        let is_tensor =
+            ["TensorOf", "RankedTensorOf", "UnrankedTensorOf"].iter().any(|class| self.constraint.is(class));
         let says = |word| self.constraint.text("summary").contains(word);
-        let sort = match (says("float"), says("integer") && !says(" 1-bit"), says("complex") || says("quant") || says(" or ")) {
-            (true, false, false) => "Float",
-            (false, true, false) => "Int",
-            _ => "Tensor",
-        };
+        let sort =
+            match (says("float"), says("integer") && !says(" 1-bit"), says("complex") || says("quant") || says(" or "))
+            {
+                (true, false, false) => "Float",
+                (false, true, false) => "Int",
+                _ => "Tensor",
+            };
         self.constraint.scalar_type().or(is_tensor.then(|| sort.into()))
     }
 }
 
 /// In strings that each fit on a line.
 fn format_attribute(format: &str) -> String {
-    let join = |line: String, word: String| if line.len() + word.len() < 100 { Ok(line + " " + &word) } else { Err((line, word)) };
+    let join = |line: String, word: String| {
+        if line.len() + word.len() < 100 { Ok(line + " " + &word) } else { Err((line, word)) }
+    };
     // A literal may be a space, which is all the same between two strings.
     format!("format({})", format.split(' ').map_into().coalesce(join).map(|line: String| quoted(&line)).join(", "))
 }
@@ -79,7 +89,8 @@ impl Draft {
     pub fn of(op: Record<'_>) -> Draft {
         let dialect = op.record("opDialect").map_or("", |dialect| dialect.text("name"));
         let mut draft = Draft { name: format!("{dialect}.{}", op.text("opName")), ..Draft::default() };
-        let (operands, attributes): (Vec<_>, Vec<_>) = op.arguments("arguments").partition(|(_, it)| it.is("TypeConstraint"));
+        let (operands, attributes): (Vec<_>, Vec<_>) =
+            op.arguments("arguments").partition(|(_, it)| it.is("TypeConstraint"));
         let operands = operands.into_iter().enumerate().map(|operand| Typed::new(operand, "operand")).collect_vec();
         let results = op.arguments("results").enumerate().map(|result| Typed::new(result, "result")).collect_vec();
         let traits = traits(op, 0);
@@ -102,10 +113,17 @@ impl Draft {
     pub fn item(&self) -> Result<String, String> {
         self.obstacle.clone().map_or(Ok(()), Err)?;
         let Draft { name, tail, .. } = self;
-        let syntax = self.format.iter().flat_map(|format| self.result_names.clone().into_iter().chain([format_attribute(format)]));
+        let syntax = self
+            .format
+            .iter()
+            .flat_map(|format| self.result_names.clone().into_iter().chain([format_attribute(format)]));
         let lines = Some(self.attributes.join(", ")).filter(|line| !line.is_empty()).into_iter().chain(syntax);
         let fields = if self.fields.is_empty() { String::new() } else { format!("{{{}}}", self.fields.join(", ")) };
-        Ok(format!("{}op {name}({}){fields}{tail};\n", lines.map(|line| format!("#[{line}]\n")).join(""), self.operands.join(", ")))
+        Ok(format!(
+            "{}op {name}({}){fields}{tail};\n",
+            lines.map(|line| format!("#[{line}]\n")).join(""),
+            self.operands.join(", ")
+        ))
     }
 
     fn take_operands(&mut self, operands: &[Typed<'_>]) {
@@ -113,8 +131,14 @@ impl Draft {
             let sort = operand.sort().map(|sort| format!(": {sort}")).unwrap_or_default();
             self.operands.push(format!("{}{}{sort}", if operand.is_run { ".." } else { "" }, operand.name));
         }
-        let is_exact = |it: &&Typed<'_>| it.constraint.scalar_type().is_some() || ["AnyType", "AnyTensor"].contains(&it.constraint.name());
-        let loosened = operands.iter().filter(|operand| !is_exact(operand)).map(|operand| format!("`{}`", operand.name)).join(", ");
+        let is_exact = |it: &&Typed<'_>| {
+            it.constraint.scalar_type().is_some() || ["AnyType", "AnyTensor"].contains(&it.constraint.name())
+        };
+        let loosened = operands
+            .iter()
+            .filter(|operand| !is_exact(operand))
+            .map(|operand| format!("`{}`", operand.name))
+            .join(", ");
         self.losses.extend((!loosened.is_empty()).then(|| format!("more types are taken for {loosened}")));
     }
 
@@ -136,7 +160,8 @@ impl Draft {
         let has = |name: &str| traits.iter().any(|own| own.name() == name || own.text("trait") == name);
         let is_pure = has("NoMemoryEffect") || has("RecursiveMemoryEffects");
         let is_safe = has("AlwaysSpeculatableImplTrait") || has("RecursivelySpeculatableImplTrait");
-        let is_commutative = has("IsCommutative") && operands.len() == 2 && operands.iter().all(|operand| !operand.is_run);
+        let is_commutative =
+            has("IsCommutative") && operands.len() == 2 && operands.iter().all(|operand| !operand.is_run);
         let own = [(is_pure, "pure"), (is_pure && !is_safe, "may_trap"), (is_commutative, "commutative")];
         let all = own.into_iter().chain(TRAITS.map(|(name, attribute)| (has(name), attribute)));
         self.attributes.extend(all.filter(|(holds, _)| *holds).map(|(_, attribute)| attribute.into()));
@@ -148,11 +173,15 @@ impl Draft {
             self.losses.push("no syntax: it is written in C++".into());
         }
         let renamed = |part: &str| {
-            let (name, rest) = part.split_at(part.find(|next: char| !next.is_alphanumeric() && next != '_').unwrap_or(part.len()));
+            let (name, rest) =
+                part.split_at(part.find(|next: char| !next.is_alphanumeric() && next != '_').unwrap_or(part.len()));
             usable(name, "", 0) + rest
         };
         let format = op.text("assemblyFormat").split_whitespace().join(" ");
-        let parts = format.split('$').enumerate().map(|(position, part)| if position == 0 { part.into() } else { renamed(part) });
+        let parts = format
+            .split('$')
+            .enumerate()
+            .map(|(position, part)| if position == 0 { part.into() } else { renamed(part) });
         self.format = Some(parts.collect_vec().join("$")).filter(|format| !format.is_empty());
         let name = |result: &Typed<'_>| if result.is_run { format!("[{}]", result.name) } else { result.name.clone() };
         let needs_names = results.len() > 1 || results.iter().any(|result| result.is_run);
@@ -166,14 +195,17 @@ impl Draft {
             let words = format.split(|next: char| !next.is_alphanumeric() && !"$_".contains(next));
             words.into_iter().any(|word| word == "results" || word.strip_prefix('$') == Some(&result.name))
         };
-        let is_lost = |format: &mut String| results.iter().zip(&derived).any(|(result, ty)| ty.is_none() && !is_shown(format, result));
+        let is_lost = |format: &mut String| {
+            results.iter().zip(&derived).any(|(result, ty)| ty.is_none() && !is_shown(format, result))
+        };
         if self.format.take_if(is_lost).is_some() {
             self.losses.push("no syntax: C++ infers a result type that the format leaves out".into());
         }
         if derived.contains(&None) {
             self.fields.push(format!("{stated}: ResultTypes"));
         }
-        let each = derived.into_iter().enumerate().map(|(at, ty)| ty.unwrap_or_else(|| format!("{stated}[{at}]"))).join(", ");
+        let each =
+            derived.into_iter().enumerate().map(|(at, ty)| ty.unwrap_or_else(|| format!("{stated}[{at}]"))).join(", ");
         self.tail = match results {
             [] => String::new(),
             _ if results.iter().any(|result| result.is_run) => format!(" -> {stated}"),
@@ -188,17 +220,22 @@ impl Draft {
             self.fields.push(format!("{}{name}: Region([])", if region.is("VariadicRegion") { ".." } else { "" }));
             self.losses.push(format!("the arguments of `{name}` are not known"));
         }
-        let class = traits.iter().find_map(|own| own.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.strip_suffix('>'));
+        let class = traits
+            .iter()
+            .find_map(|own| own.text("trait").strip_prefix("SingleBlockImplicitTerminator<")?.strip_suffix('>'));
         let class = class.and_then(|class| class.rsplit("::").next());
-        let is_named = |other: &Record<'_>| Some(other.name().split_once('_').map_or(other.name(), |(_, own)| own)) == class;
+        let is_named =
+            |other: &Record<'_>| Some(other.name().split_once('_').map_or(other.name(), |(_, own)| own)) == class;
         if let (Some(terminator), Some((dialect, _))) = (op.others("Op").find(is_named), self.name.split_once('.')) {
             self.tail += &format!(" yields {dialect}.{}", terminator.text("opName"));
         }
     }
 
     fn take_verifier(&mut self, traits: &[Record<'_>], operands: &[Typed<'_>]) {
-        let optional = operands.iter().filter(|operand| operand.is_optional).map(|operand| format!("{}.len() <= 1", operand.name));
-        let same = |own| same_types(own, operands).into_iter().tuple_windows().map(|(a, b)| format!("{a}.type == {b}.type"));
+        let optional =
+            operands.iter().filter(|operand| operand.is_optional).map(|operand| format!("{}.len() <= 1", operand.name));
+        let same =
+            |own| same_types(own, operands).into_iter().tuple_windows().map(|(a, b)| format!("{a}.type == {b}.type"));
         let clauses = optional.chain(traits.iter().copied().flat_map(same)).unique().join(" && ");
         if !clauses.is_empty() {
             self.tail += &format!(" if {clauses}");

@@ -78,7 +78,8 @@ impl<'a> Record<'a> {
         match (self.name(), prefixes.into_iter().find(|(class, _)| self.is(class))) {
             ("Index", _) => Some("index".into()),
             ("BF16", _) => Some("bf16".into()),
-            (_, prefix) => Some(format!("{}{}", prefix?.1, self.int("bitwidth")?)).filter(|ty| ir::Elem::from_keyword(ty).is_some()),
+            (_, prefix) => Some(format!("{}{}", prefix?.1, self.int("bitwidth")?))
+                .filter(|ty| ir::Elem::from_keyword(ty).is_some()),
         }
     }
 }

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use super::parts;
+use super::unread::parts;
 use crate::Program;
 
 macro_rules! fixture {

@@ -65,7 +65,9 @@ impl Unread {
     pub fn read(&self, registry: &Arc<Registry>) -> Result<Program, Error> {
         match self {
             Unread::Text(source, range) => Program::from_text(registry, source, range.clone()),
-            Unread::Binary(name, bytes) if bytecode::is_bytecode(bytes) => Program::from_bytecode(registry, name, bytes),
+            Unread::Binary(name, bytes) if bytecode::is_bytecode(bytes) => {
+                Program::from_bytecode(registry, name, bytes)
+            }
             Unread::Binary(name, bytes) => {
                 let unreadable = |error| Diagnostic::error(format!("cannot read the JAX export in {name}: {error}"));
                 let artifact = Export::artifact(bytes).map_err(unreadable)?;
@@ -76,7 +78,7 @@ impl Unread {
     }
 }
 
-fn parts(text: &str) -> Vec<Range<usize>> {
+pub(super) fn parts(text: &str) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut start = 0;
     for marker in memchr::memmem::find_iter(text.as_bytes(), SPLIT_MARKER) {

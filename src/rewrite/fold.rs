@@ -86,7 +86,10 @@ impl Folder<'_> {
     }
 
     fn run(self, op: Op, operands: &[Tensor], most_elements: i64) -> Option<Vec<Tensor>> {
-        if self.module.walk(op).any(|inner| self.module.def(inner).is_declared()) || captures(self.module, op).next().is_some() {
+        if self.module.walk(op).any(|inner| self.module.def(inner).is_declared())
+            || captures(self.module, op).next().is_some()
+            || operands.len() < self.module.operands(op).len()
+        {
             meanings::fold(self.library, self.module, op, operands, most_elements)
         } else {
             interp::fold(self.module, op, operands, most_elements)
@@ -105,10 +108,6 @@ fn captures(module: &Module, op: Op) -> impl Iterator<Item = Value> {
 /// Whether `value` is a constant that is no tensor, such as a scalar or a dialect's shape. It is never folded itself.
 fn is_parameter(module: &Module, value: Value) -> bool {
     !module.ty(value).is_tensor() && module.definition(value).is_some_and(|op| module.constant(op).is_some())
-}
-
-fn is_foreign_constant(module: &Module, value: Value) -> bool {
-    module.ty(value).is_foreign() && is_parameter(module, value)
 }
 
 /// Weights with a sharding or the like stay as they are. A splat takes no room wherever it is.
@@ -186,14 +185,18 @@ impl Subgraph {
         let module = folder.module;
         let (mut pending, mut unfolded) = (SmallVec::<[Op; 8]>::from_elem(root, 1), 0);
         while let Some(op) = pending.pop() {
-            for &operand in module.operands(op).iter().filter(|&&operand| constant(module, operand).is_none() && !is_foreign_constant(module, operand)) {
+            for &operand in module
+                .operands(op)
+                .iter()
+                .filter(|&&operand| constant(module, operand).is_none() && !is_parameter(module, operand))
+            {
                 unfolded += 1;
                 pending.push(
                     module.definition(operand).filter(|&op| unfolded <= MOST_PENDING_OPS && folder.is_foldable(op))?,
                 );
             }
         }
-        let is_own = |op| module.results(op).all(|result| !is_foreign_constant(module, result));
+        let is_own = |op| module.results(op).all(|result| !is_parameter(module, result));
         let ops = edit::in_dependency_order(module, &[module.result(root, 0)], is_own);
         let is_closed = |&op: &Op| captures(module, op).all(|value| is_parameter(module, value));
         ops.iter().all(is_closed).then_some(Subgraph { root, ops })

@@ -37,7 +37,7 @@ pub fn expand_with(rewriter: &mut Rewriter<'_>, composites: bool) -> Result<Vec<
     .collect())
 }
 
-/// As [`interp::fold`], for an op that is declared, holds one that is, or captures constants. `operands` are those that are tensors.
+/// As [`interp::fold`], for an op that is declared, holds one that is, or takes constants that are no tensors. `operands` are those that are tensors.
 pub(super) fn fold(
     library: &Library,
     source: &Module,
@@ -49,7 +49,8 @@ pub(super) fn fold(
     let (body, block) = (module.create_region(), module.create_block(&[]));
     module.append_block(body, block);
     // A meaning may read an operand's elements, so each is a constant and not an argument.
-    let (tensors, others): (Vec<Value>, Vec<Value>) = source.operands(op).iter().partition(|&&operand| source.ty(operand).is_tensor());
+    let (tensors, others): (Vec<Value>, Vec<Value>) =
+        source.operands(op).iter().partition(|&&operand| source.ty(operand).is_tensor());
     for parameter in others.into_iter().chain(source.regions(op).flat_map(|region| source.captures(region))) {
         let constant = module.import_op(source, source.definition(parameter)?, &mut mapping);
         module.insert(Point::End(block), constant);

@@ -8,8 +8,8 @@ use ir::ops::{FieldKind, OpDef};
 use ir::{Elem, Point, Shape, Type, Value};
 use itertools::Itertools;
 
-use super::{Generator, to_plain};
 use super::node::Pending;
+use super::{Generator, to_plain};
 use crate::lang::declaration::{Declaration, DeclaredField, Domain, Sort};
 use crate::lang::tree::Expr;
 use crate::lang::ty::Kind;
@@ -93,7 +93,9 @@ pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
             let (earlier, is_read) = (n.operands(), n.reads_elements(index));
             let known = slots.iter().cloned().chain([Val::list(run.iter().copied())]).collect_vec();
             let want = match sort {
-                _ if let Some(choices) = declaration.and_then(|it| choices(n, it, group, &known)) => chosen_operand(n, &choices, index)?,
+                _ if let Some(choices) = declaration.and_then(|it| choices(n, it, group, &known)) => {
+                    chosen_operand(n, &choices, index)?
+                }
                 Sort::Exactly(ty) => Want::of(concrete(n, ty)),
                 _ if operand.name == "token" => Want::of(Type::token()),
                 _ if earlier.is_empty() && is_loop && !n.draw.chance(10) => {
@@ -125,21 +127,25 @@ pub(super) fn unfamiliar(n: &mut Pending<'_, '_>) -> Option<()> {
 /// What the declaration's `#[fuzz]` offers for a slot, given those before it.
 fn choices(g: &mut Generator<'_>, declaration: &Declaration, slot: usize, known: &[Val]) -> Option<Rc<[Val]>> {
     let (_, list) = declaration.choices.iter().find(|(own, _)| *own == slot)?;
-    let list = g.rewriter.in_frame(declaration.slots, known.iter().cloned(), |rewriter| rewriter.evaluator().eval(list));
+    let list =
+        g.rewriter.in_frame(declaration.slots, known.iter().cloned(), |rewriter| rewriter.evaluator().eval(list));
     Some(list.and_then(|list| g.rewriter.list(&list)).unwrap_or_default())
 }
 
 /// A type, whose unknown sizes are drawn; the elements of a constant; or a closure that builds the operand.
 fn chosen_operand(n: &mut Pending<'_, '_>, choices: &[Val], index: usize) -> Option<Want> {
     let wanted = if index == 0 { n.want.clone() } else { Want::default() };
-    let is_wanted = |choice: &&Val| matches!(choice, Val::Type(ty) if ty.elem().is_some_and(|elem| wanted.elems.contains(elem)));
+    let is_wanted =
+        |choice: &&Val| matches!(choice, Val::Type(ty) if ty.elem().is_some_and(|elem| wanted.elems.contains(elem)));
     let suited = choices.iter().filter(is_wanted).collect_vec();
     let choices = if index > 0 || suited.is_empty() { choices.iter().collect() } else { suited };
     match n.scoped(None, |g| g.draw.pick(&choices))? {
         &Val::Type(ty) => {
             let Some(shape) = ty.shape() else { return Some(wanted.with_elems(Elems::only(ty.elem()?))) };
             let asked = |axis: usize| Some(wanted.shape.as_ref().filter(|asked| asked.len() == shape.len())?[axis]);
-            let size = |(axis, &size): (usize, &i64)| if size < 0 { asked(axis).unwrap_or_else(|| n.size().max(1)) } else { size };
+            let size = |(axis, &size): (usize, &i64)| {
+                if size < 0 { asked(axis).unwrap_or_else(|| n.size().max(1)) } else { size }
+            };
             Some(Want::of(ty.with_shape(&shape.iter().enumerate().map(size).collect::<Shape>())))
         }
         elements @ Val::Attr(attr) => {
@@ -148,7 +154,9 @@ fn chosen_operand(n: &mut Pending<'_, '_>, choices: &[Val], index: usize) -> Opt
         }
         closure => {
             let point = Point::End(n.block);
-            let built = n.rewriter.build_at(point, None, |evaluator| evaluator.call(closure, &[]).and_then(|it| evaluator.value(&it)));
+            let built = n
+                .rewriter
+                .build_at(point, None, |evaluator| evaluator.call(closure, &[]).and_then(|it| evaluator.value(&it)));
             n.hole = Some(built.ok()?);
             n.hole.map(|value| Want::of(n.ty(value)))
         }

@@ -239,7 +239,11 @@ impl<'n, 'a> Pending<'n, 'a> {
             Some(Operands::Grouped(patterns)) => {
                 for ((pattern, group), length) in patterns.iter().zip(groups).zip(&mut lengths) {
                     let first = seats.seats.len();
-                    if group.variadic { g.lay_out(pattern, *length, &mut seats) } else { seats.seats.push(Seat::Matching(pattern)) }
+                    if group.variadic {
+                        g.lay_out(pattern, *length, &mut seats)
+                    } else {
+                        seats.seats.push(Seat::Matching(pattern))
+                    }
                     *length = seats.seats.len() - first;
                 }
             }

@@ -119,7 +119,7 @@ pub fn topics() -> &'static [(&'static str, Vec<Builtin>)] {
             ("Strings", Strings::all()),
             ("Types", Types::all()),
             ("Quantized types and structured attributes", Structures::all()),
-("Affine maps", Maps::all()),
+            ("Affine maps", Maps::all()),
             ("Values and ops", Ops::all()),
             ("Regions and functions", Regions::all()),
             ("Building", Building::all()),

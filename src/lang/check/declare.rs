@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use dsl::ast::{self, AttributeArgument, ExprKind as Syntax, ItemKind};
-use ir::ops::{Absent, DialectTraits, Field, FieldKind, OpDef, OperandDef, Operator, Provenance, Purpose, RegionDef, Traits};
+use ir::ops::{
+    Absent, DialectTraits, Field, FieldKind, OpDef, OperandDef, Operator, Provenance, Purpose, RegionDef, Traits,
+};
 use ir::{Elem, Name, Types};
 use mlir::text::CustomForm;
 
@@ -99,7 +101,8 @@ impl Body<'_, '_> {
         let slots: Vec<_> =
             op.fields.iter().map(|field| self.declare(&field.name.text, Ty::ANY, field.name.span)).collect();
         let declare = |(field, slot): (&ast::Parameter, usize)| {
-            let (domain, encoding) = field.ty.as_ref().map_or((Domain::Plain(FieldKind::Any), None), |ty| self.domain(ty, whole));
+            let (domain, encoding) =
+                field.ty.as_ref().map_or((Domain::Plain(FieldKind::Any), None), |ty| self.domain(ty, whole));
             let declared = DeclaredField {
                 name: Name::new(&field.name.text),
                 kind: match domain {
@@ -183,7 +186,8 @@ impl Body<'_, '_> {
         let parts: Option<Vec<&str>> = attribute.arguments.iter().map(|part| plain(part).and_then(string)).collect();
         let Some(parts) = parts else { return self.error(attribute.span, "`format` takes strings", "here") };
         let format = if parts.is_empty() { USUAL_FORMAT.into() } else { parts.join(" ") };
-        let results = named("results").map(|results| results.arguments.iter().map(|it| result(plain(it)?)).collect::<Option<Vec<_>>>());
+        let results = named("results")
+            .map(|results| results.arguments.iter().map(|it| result(plain(it)?)).collect::<Option<Vec<_>>>());
         let form = match results {
             Some(None) => Err("`results` takes names, with a list in brackets".into()),
             _ => CustomForm::checked(def, &format, results.flatten().or(op.results.is_none().then(Vec::new))),
@@ -199,9 +203,12 @@ impl Body<'_, '_> {
         let mut choices = Vec::new();
         for attribute in item.attributes.iter().filter(|attribute| attribute.name.text == "fuzz") {
             for argument in &attribute.arguments {
-                let slot = |name: &ast::Ident| op.operands.iter().chain(&op.fields).position(|it| it.name.text == name.text);
+                let slot =
+                    |name: &ast::Ident| op.operands.iter().chain(&op.fields).position(|it| it.name.text == name.text);
                 match argument {
-                    AttributeArgument::In(name, list) if let Some(slot) = slot(name) => choices.push((slot, self.expr(list).0)),
+                    AttributeArgument::In(name, list) if let Some(slot) = slot(name) => {
+                        choices.push((slot, self.expr(list).0))
+                    }
                     _ => self.error(attribute.span, "`fuzz` takes `name in choices`", "for an operand or a field"),
                 }
             }
@@ -301,7 +308,10 @@ impl Body<'_, '_> {
                 ];
                 let argument = match call.arguments.as_deref().unwrap_or_default() {
                     [only] => self.deferred(only, whole),
-                    [of, stored] if name != "Region" && let Some(kind) = self.encoding(stored) => {
+                    [of, stored]
+                        if name != "Region"
+                            && let Some(kind) = self.encoding(stored) =>
+                    {
                         encoding = Some(kind);
                         self.deferred(of, whole)
                     }

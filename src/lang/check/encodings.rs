@@ -80,13 +80,19 @@ impl Body<'_, '_> {
             },
             Syntax::Call(call) if let Syntax::Name(name) = &call.callee.kind => {
                 let (kind, example) = match (name.as_str(), call.arguments.as_deref().unwrap_or_default()) {
-                    ("Enum", [spelling, cases]) => (enumeration(spelling, cases), r##"Enum("#acme.mode<_>", ["a", "b"])"##),
+                    ("Enum", [spelling, cases]) => {
+                        (enumeration(spelling, cases), r##"Enum("#acme.mode<_>", ["a", "b"])"##)
+                    }
                     ("Enum", _) => (None, r#"Enum(i32, ["a", "b"])"#),
                     ("Attr", [spelling]) => (bracketed(spelling), r##"Attr("#acme.tile<_>")"##),
                     _ => return None,
                 };
                 if kind.is_none() {
-                    self.error(syntax.span, format!("`{name}` cannot take these arguments"), format!("write as in `{example}`"));
+                    self.error(
+                        syntax.span,
+                        format!("`{name}` cannot take these arguments"),
+                        format!("write as in `{example}`"),
+                    );
                 }
                 kind.or(Some(FieldKind::Any))
             }

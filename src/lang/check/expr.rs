@@ -189,7 +189,10 @@ impl Body<'_, '_> {
             .scope
             .iter()
             .map(|(name, _)| name.clone())
-            .chain(self.checker.cases.iter().copied().map(String::from))
+            .chain(self.checker.cases.iter().map(|&case| match named_literal(&self.checker.cases, case) {
+                Some(_) => case.to_owned(),
+                None => format!("\"{case}\""),
+            }))
             .collect();
         self.checker.unknown(span, "name", name, Namespace::Values, candidates);
         BROKEN

@@ -160,7 +160,8 @@ impl Body<'_, '_> {
         let members = head.members().unwrap_or_default().to_vec();
         // The runs of segmented ops can't be told apart in a flat list.
         let library = &self.checker.library;
-        let are_runs = |&member: &Name| library.def(member).has(Traits::SEGMENTED) && is_grouped(library.def(member), arguments);
+        let are_runs =
+            |&member: &Name| library.def(member).has(Traits::SEGMENTED) && is_grouped(library.def(member), arguments);
         let model = op.or(members.first().copied().filter(|_| members.iter().all(are_runs)));
         let operands = match model.and_then(|op| self.operand_types(op, arguments, at)) {
             Some(types) => {

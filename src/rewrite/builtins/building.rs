@@ -1,8 +1,8 @@
 //! Building constants and functions, and changing ops other than the root.
 
-use ir::ops::Purpose;
+use ir::ops::{Purpose, Traits};
 use ir::tensor::Tensor;
-use ir::{Attr, Point, Type, edit};
+use ir::{Attr, Op, Point, Type, edit};
 
 use super::Run;
 use crate::lang::builtins::Building;
@@ -77,6 +77,14 @@ fn folded(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
         folder.folded(value).ok_or(Stop::Undefined("a value does not fold, or leaves the range of its type"))?;
     let constant = evaluator.transaction()?.constant(dense.ty(), Attr::Dense(dense))?;
     evaluator.state.roundings.folds.push((constant, value));
+    // The run has shown that its assertions hold, so an op that was built only to be folded can go.
+    let module = evaluator.module();
+    let asserts = |&op: &Op| module.walk(op).any(|inner| module.def(inner).has(Traits::ASSERTS));
+    if let Some(op) = module.definition(value).filter(asserts)
+        && evaluator.changes()?.footprint.built.contains(&op)
+    {
+        evaluator.changes()?.edits.push(Box::new(move |editor| editor.erase_if_unused(op)));
+    }
     Ok(constant.into())
 }
 

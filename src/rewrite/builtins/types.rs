@@ -35,7 +35,12 @@ pub(super) fn run(builtin: Types) -> Run {
         Types::WithElem => |e, a| Ok(e.ty(&a[0])?.with_element(e.ty(&a[1])?).into()),
         Types::WithShape => |e, a| {
             let (ty, shape) = (e.ty(&a[0])?, e.shape(&a[1])?);
-            Ok(if ty.container().is_some() && !ty.is_memref() { Type::vector(&shape, ty.any_element()) } else { ty.with_shape(&shape) }.into())
+            Ok(if ty.container().is_some() && !ty.is_memref() {
+                Type::vector(&shape, ty.any_element())
+            } else {
+                ty.with_shape(&shape)
+            }
+            .into())
         },
         Types::HasType => |e, a| Ok((e.ty(&a[0])? == e.ty(&a[1])?).into()),
         Types::Refines => |e, a| Ok(e.ty(&a[0])?.refines(e.ty(&a[1])?).into()),

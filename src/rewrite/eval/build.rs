@@ -27,7 +27,10 @@ fn stored_fields(def: &OpDef, fields: &Dict) -> Dict {
 fn segments(def: &OpDef, fields: &mut Fields, lengths: &[i64]) -> Option<Attr> {
     let given = fields.iter().position(|(name, _)| *name == SEGMENTS).filter(|_| def.has(Traits::SEGMENTED));
     let given = given.and_then(|position| fields.remove(position).1.to_attr());
-    given.or_else(|| (def.has(Traits::SEGMENTED) || def.field(name!("operandSegmentSizes")).is_some()).then(|| Attr::DenseArray(Elem::I32, lengths.into())))
+    given.or_else(|| {
+        (def.has(Traits::SEGMENTED) || def.field(name!("operandSegmentSizes")).is_some())
+            .then(|| Attr::DenseArray(Elem::I32, lengths.into()))
+    })
 }
 
 impl<'a> Evaluator<'a> {

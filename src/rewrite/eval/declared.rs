@@ -68,8 +68,8 @@ impl<'a> Evaluator<'a> {
         check_operand_count(self.library.def(declaration.name), operands.len(), segments).map_err(invalid)?;
         let mut slots = Vec::new();
         for (index, group) in self.library.def(declaration.name).operands.iter().enumerate() {
-            let run =
-                &operands[self.library.def(declaration.name).operand_range(operands.len(), segments, index).unwrap_or_default()];
+            let run = &operands
+                [self.library.def(declaration.name).operand_range(operands.len(), segments, index).unwrap_or_default()];
             slots.push(if group.variadic { Val::list(run.iter().copied()) } else { run[0].into() });
         }
         for (index, field) in declaration.fields.iter().enumerate() {
@@ -103,7 +103,11 @@ impl<'a> Evaluator<'a> {
 
     /// Checks an op that exists against its declaration.
     pub fn verify_declared(&mut self, op: Op, declaration: &Declaration) -> Result<(), Invalid> {
-        check_operand_count(self.library.def(declaration.name), self.module().operands(op).len(), self.module().segments(op))?;
+        check_operand_count(
+            self.library.def(declaration.name),
+            self.module().operands(op).len(),
+            self.module().segments(op),
+        )?;
         let mut required = declaration.fields.iter().enumerate().filter(|(_, field)| field.default.is_none());
         if let Some((_, field)) = required.find(|&(index, _)| self.written_field(op, declaration, index).is_none()) {
             return Err(missing(field));
@@ -210,7 +214,7 @@ impl<'a> Evaluator<'a> {
                 }
                 (_, Some(kind)) if !kind.is_in_results() => {
                     fields = evaluator
-                        .to_declared_field(declaration.name, field, kind, value)?
+                        .encode_declared_field(declaration.name, field, kind, value)?
                         .iter()
                         .fold(fields.clone(), |fields, attr| fields.with(field.name, attr.clone()))
                 }

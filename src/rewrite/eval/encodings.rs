@@ -24,7 +24,13 @@ pub(super) fn dense_array(numbers: &[Val], elem: Elem) -> Eval<Attr> {
 
 impl Evaluator<'_> {
     /// As [`Evaluator::to_field`], for a field of the declared op `op`.
-    pub(super) fn to_declared_field(&mut self, op: Name, field: &DeclaredField, kind: FieldKind, value: &Val) -> Eval<Option<Attr>> {
+    pub(super) fn encode_declared_field(
+        &mut self,
+        op: Name,
+        field: &DeclaredField,
+        kind: FieldKind,
+        value: &Val,
+    ) -> Eval<Option<Attr>> {
         let example = if field.is_encoded { None } else { self.example(op, field.name) };
         match example.and_then(|example| self.encoded_like(value, &example)) {
             Some(attr) => attr.map(Some),
@@ -49,10 +55,13 @@ impl Evaluator<'_> {
 
     /// Gives nothing if `value` has an encoding of its own, or is of another sort than `example`.
     fn encoded_like(&self, value: &Val, example: &Attr) -> Option<Eval<Attr>> {
-        let are_plain = |items: &[Val]| items.iter().all(|item| matches!(item, Val::Int(_) | Val::Float(_) | Val::Bool(_)));
+        let are_plain =
+            |items: &[Val]| items.iter().all(|item| matches!(item, Val::Int(_) | Val::Float(_) | Val::Bool(_)));
         Some(match (value, example) {
             (Val::Int(_), Attr::Int(_, elem)) => number_attr(value, *elem),
-            (Val::Int(_) | Val::Float(_), Attr::Float(_, kind)) => self.float(value).map(|float| Attr::float(float, *kind)),
+            (Val::Int(_) | Val::Float(_), Attr::Float(_, kind)) => {
+                self.float(value).map(|float| Attr::float(float, *kind))
+            }
             (Val::List(items), Attr::DenseArray(elem, _)) if are_plain(items) => dense_array(items, *elem),
             (Val::List(items), Attr::Dense(dense)) if are_plain(items) && dense.ty().rank() == Some(1) => {
                 let (elem, shape) = (dense.elem(), [items.len() as i64]);

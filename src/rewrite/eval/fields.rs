@@ -210,8 +210,12 @@ impl<'a> Evaluator<'a> {
             FieldKind::Type | FieldKind::ResultElem => Attr::Type(self.ty(value)?),
             FieldKind::Ints => Attr::DenseArray(Elem::I64, self.ints(value)?[..].into()),
             FieldKind::Array(elem) => dense_array(&self.list(value)?, elem)?,
-            FieldKind::List(elem) => Attr::Array(self.list(value)?.iter().map(|item| number_attr(item, elem)).collect::<Eval<_>>()?),
-            FieldKind::DenseInts => self.ints(value).map(|ints| Attr::Dense(Dense::from_i64s(&[ints.len() as i64], &ints)))?,
+            FieldKind::List(elem) => {
+                Attr::Array(self.list(value)?.iter().map(|item| number_attr(item, elem)).collect::<Eval<_>>()?)
+            }
+            FieldKind::DenseInts => {
+                self.ints(value).map(|ints| Attr::Dense(Dense::from_i64s(&[ints.len() as i64], &ints)))?
+            }
             FieldKind::ResultShape => Attr::DenseArray(Elem::I64, self.shape(value)?[..].into()),
             FieldKind::ResultTypes => Attr::Array(self.types(value)?.into_iter().map(Attr::Type).collect()),
             FieldKind::Bools => {
@@ -233,7 +237,9 @@ impl<'a> Evaluator<'a> {
                 Attr::Int(number.ok_or_else(|| unknown_case(case, cases))? as i64, elem)
             }
             FieldKind::MatrixOrOther if matches!(value, Val::List(_)) => self.matrix(value, 0)?,
-            FieldKind::Elements | FieldKind::Bracketed(_) | FieldKind::Any | FieldKind::MatrixOrOther => self.attr(value)?,
+            FieldKind::Elements | FieldKind::Bracketed(_) | FieldKind::Any | FieldKind::MatrixOrOther => {
+                self.attr(value)?
+            }
         }))
     }
 

@@ -142,7 +142,10 @@ impl<'a> Matcher<'a> {
     ) -> Accepted {
         let Some(pattern) = patterns.get(group) else { return next(self) };
         let subject = if operands.def.operands[..=group].iter().any(|group| group.variadic) {
-            let run = operands.def.operand_range(self.module.operands(operands.op).len(), self.module.segments(operands.op), group).unwrap_or_default();
+            let run = operands
+                .def
+                .operand_range(self.module.operands(operands.op).len(), self.module.segments(operands.op), group)
+                .unwrap_or_default();
             let is_list = operands.def.operands[group].variadic;
             if is_list { Val::list(run.map(|index| operands.get(self, index))) } else { operands.get(self, run.start) }
         } else {

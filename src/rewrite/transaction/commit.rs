@@ -112,6 +112,15 @@ impl<'a> Editor<'a> {
         self.module.erase(op);
     }
 
+    /// Erases `op` whatever its effects, unless something uses it.
+    pub fn erase_if_unused(&mut self, op: Op) {
+        if !self.module.is_erased(op) && self.module.is_unused(op) {
+            let mut suspects = Vec::new();
+            self.erase(op, &mut suspects);
+            self.sweep(suspects);
+        }
+    }
+
     /// Erases those of `suspects` that are pure and unused, and whatever that leaves so.
     pub fn sweep(&mut self, mut suspects: Vec<Op>) {
         while let Some(op) = suspects.pop() {

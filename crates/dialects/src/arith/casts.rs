@@ -31,9 +31,13 @@ pub(super) fn ops() -> Vec<OpDef> {
     vec![
         cast("arith.extsi", |site| infer_resize(site, Int, Greater), signed),
         unsigned_cast("arith.extui", |site| infer_resize(site, Int, Greater)),
-        cast("arith.trunci", |site| infer_resize(site, Int, Less), |call| check_truncation(call, from_int(call, Signed)?))
-            .fields([overflow_flags()])
-            .template("$in (`overflow` `` $overflowFlags^)? attr-dict `:` type(operands) `to` type(results)"),
+        cast(
+            "arith.trunci",
+            |site| infer_resize(site, Int, Less),
+            |call| check_truncation(call, from_int(call, Signed)?),
+        )
+        .fields([overflow_flags()])
+        .template("$in (`overflow` `` $overflowFlags^)? attr-dict `:` type(operands) `to` type(results)"),
         cast("arith.index_cast", infer_index_cast, signed),
         unsigned_cast("arith.index_castui", infer_index_cast),
         cast("arith.sitofp", |site| infer_cast(site, Int, Float), signed).rounding(Cost::Arithmetic),
@@ -44,7 +48,9 @@ pub(super) fn ops() -> Vec<OpDef> {
             .template("$in (`fastmath` `` $fastmath^)? attr-dict `:` type(operands) `to` type(results)"),
         with_fast_math(cast("arith.truncf", |site| infer_resize(site, Float, Less), between_floats), between_floats)
             .fields([rounding_mode()])
-            .template("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type(operands) `to` type(results)")
+            .template(
+                "$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type(operands) `to` type(results)",
+            )
             .rounding(Cost::Arithmetic),
         cast("arith.bitcast", infer_bitcast, bitcast),
     ]

@@ -72,7 +72,10 @@ fn wrapped(op: Binary, sign: Sign, [a, b, result]: &[Tensor; 3]) -> Option<Tenso
         Binary::Subtract => is_less(a, result)?.binary(Binary::Xor, &is_negative(b)),
         Binary::Multiply => {
             let sign_bits = is_negative(result).convert(result.elem());
-            differ(&a.binary(Binary::MultiplyHigh, b)?, &result.blank(result.shape()).binary(Binary::Subtract, &sign_bits)?)
+            differ(
+                &a.binary(Binary::MultiplyHigh, b)?,
+                &result.blank(result.shape()).binary(Binary::Subtract, &sign_bits)?,
+            )
         }
         _ => differ(&result.binary(shift_back(sign), b)?, a),
     }
@@ -111,7 +114,9 @@ pub fn check_exact(call: &Call<'_>, inverse: Binary, result: Tensor) -> Result<T
 
 pub fn check_non_negative(call: &Call<'_>) -> Result<(), EvalError> {
     let operand = call.tensor(0)?;
-    if call.flag("nonNeg") && is_negative(&operand.convert(Elem::Int(Sign::Signed, operand.elem().bits() as u8))).spoils_run() {
+    if call.flag("nonNeg")
+        && is_negative(&operand.convert(Elem::Int(Sign::Signed, operand.elem().bits() as u8))).spoils_run()
+    {
         call.break_promise("promises `nneg`, but meets a negative number");
     }
     Ok(())

@@ -56,7 +56,8 @@ impl Kind {
 
 /// The element types of `arith`, or those of them that are `wanted`.
 pub(crate) fn signless(wanted: Elems) -> Elems {
-    Elems::such_that(|elem| matches!(elem, Elem::Bool | Elem::Int(Sign::Signless, _) | Elem::Float(_))).preferring(wanted)
+    Elems::such_that(|elem| matches!(elem, Elem::Bool | Elem::Int(Sign::Signless, _) | Elem::Float(_)))
+        .preferring(wanted)
 }
 
 pub(crate) fn rounding_mode() -> Field {
@@ -65,16 +66,22 @@ pub(crate) fn rounding_mode() -> Field {
 
 fn int(name: &str, evaluate: Evaluate) -> OpDef {
     let infer = |site: &Site<'_>| same_type(site, Kind::IntOrIndex);
-    elementwise(name, &["lhs", "rhs"], infer, evaluate).exact(Cost::Arithmetic).template("$lhs `,` $rhs attr-dict `:` custom<SameOperandsAndResultType>")
+    elementwise(name, &["lhs", "rhs"], infer, evaluate)
+        .exact(Cost::Arithmetic)
+        .template("$lhs `,` $rhs attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn overflowing(name: &str, evaluate: Evaluate) -> OpDef {
-    int(name, evaluate).fields([overflow_flags()]).template("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` custom<SameOperandsAndResultType>")
+    int(name, evaluate)
+        .fields([overflow_flags()])
+        .template("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn truncating(name: &str, evaluate: Evaluate) -> OpDef {
     let exact = Field::new("isExact", FieldKind::Unit).optional();
-    int(name, evaluate).fields([exact]).template("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` custom<SameOperandsAndResultType>")
+    int(name, evaluate)
+        .fields([exact])
+        .template("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` custom<SameOperandsAndResultType>")
 }
 
 fn float(name: &str, evaluate: Evaluate) -> OpDef {
@@ -84,7 +91,8 @@ fn float(name: &str, evaluate: Evaluate) -> OpDef {
 }
 
 fn rounding(name: &str, evaluate: Evaluate) -> OpDef {
-    let template = "$lhs `,` $rhs ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` custom<SameOperandsAndResultType>";
+    let template =
+        "$lhs `,` $rhs ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` custom<SameOperandsAndResultType>";
     float(name, evaluate).rounding(Cost::Arithmetic).fields([rounding_mode()]).template(template)
 }
 
@@ -113,8 +121,10 @@ fn ops() -> Vec<OpDef> {
     use Sign::{Signed, Unsigned};
     let negate: Evaluate = |call| unary(call, Unary::Negate);
     let commutative = [
-        overflowing("arith.addi", |call| check_overflow(call, Add, on_ints(call, Add, Signed)?)).serves(Purpose::Operator(Operator::Add)),
-        overflowing("arith.muli", |call| check_overflow(call, Multiply, on_ints(call, Multiply, Signed)?)).serves(Purpose::Operator(Operator::Multiply)),
+        overflowing("arith.addi", |call| check_overflow(call, Add, on_ints(call, Add, Signed)?))
+            .serves(Purpose::Operator(Operator::Add)),
+        overflowing("arith.muli", |call| check_overflow(call, Multiply, on_ints(call, Multiply, Signed)?))
+            .serves(Purpose::Operator(Operator::Multiply)),
         int("arith.andi", |call| binary(call, And)),
         int("arith.ori", |call| binary(call, Or)),
         int("arith.xori", |call| binary(call, Xor)),
@@ -130,7 +140,8 @@ fn ops() -> Vec<OpDef> {
         float("arith.minnumf", |call| skipping_nan(call, Minimum)),
     ];
     let trapping = [
-        truncating("arith.divsi", |call| check_exact(call, Multiply, on_ints(call, Divide, Signed)?)).serves(Purpose::Operator(Operator::Divide)),
+        truncating("arith.divsi", |call| check_exact(call, Multiply, on_ints(call, Divide, Signed)?))
+            .serves(Purpose::Operator(Operator::Divide)),
         truncating("arith.divui", |call| check_exact(call, Multiply, on_ints(call, Divide, Unsigned)?)),
         int("arith.ceildivsi", |call| on_ints(call, DivideUp, Signed)),
         int("arith.ceildivui", |call| on_ints(call, DivideUp, Unsigned)),
@@ -139,7 +150,8 @@ fn ops() -> Vec<OpDef> {
         int("arith.remui", |call| on_ints(call, Remainder, Unsigned)),
     ];
     let others = [
-        overflowing("arith.subi", |call| check_overflow(call, Subtract, on_ints(call, Subtract, Signed)?)).serves(Purpose::Operator(Operator::Subtract)),
+        overflowing("arith.subi", |call| check_overflow(call, Subtract, on_ints(call, Subtract, Signed)?))
+            .serves(Purpose::Operator(Operator::Subtract)),
         overflowing("arith.shli", |call| check_overflow(call, ShiftLeft, shift(call, ShiftLeft)?)),
         truncating("arith.shrsi", |call| check_exact(call, ShiftLeft, shift(call, ShiftRightArithmetic)?)),
         truncating("arith.shrui", |call| check_exact(call, ShiftLeft, shift(call, ShiftRightLogical)?)),
@@ -160,12 +172,15 @@ fn ops() -> Vec<OpDef> {
             .with(Compares("predicate", ["eq", "ne", "slt", "sle", "sgt", "sge"]))
             .template("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
             .exact(Cost::Arithmetic),
-        with_fast_math(elementwise("arith.cmpf", &["lhs", "rhs"], |site| infer_compare(site, Kind::Float), compare_floats), compare_floats)
-            .fields([Field::new("predicate", FieldKind::Numbered(Elem::I64, FLOAT_PREDICATES))])
-            .serves(Purpose::Compare)
-            .with(Compares("predicate", ["oeq", "une", "olt", "ole", "ogt", "oge"]))
-            .template("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
-            .exact(Cost::Arithmetic),
+        with_fast_math(
+            elementwise("arith.cmpf", &["lhs", "rhs"], |site| infer_compare(site, Kind::Float), compare_floats),
+            compare_floats,
+        )
+        .fields([Field::new("predicate", FieldKind::Numbered(Elem::I64, FLOAT_PREDICATES))])
+        .serves(Purpose::Compare)
+        .with(Compares("predicate", ["oeq", "une", "olt", "ole", "ogt", "oge"]))
+        .template("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
+        .exact(Cost::Arithmetic),
         elementwise("arith.select", &["condition", "true_value", "false_value"], infer_select, select)
             .syntax(syntax::read_select, syntax::write_select)
             .exact(Cost::Arithmetic)

@@ -1,7 +1,7 @@
 //! The custom form of `scan`.
 
-use ir::ops::SEGMENTS;
 use ir::Attr;
+use ir::ops::SEGMENTS;
 use ir::spell::Spell;
 use mlir::text::{Body, OpState, Parser, Printer, Read, View};
 

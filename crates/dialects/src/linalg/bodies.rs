@@ -1,7 +1,7 @@
 //! The bodies of named ops, as MLIR builds them.
 
 use ir::ops::{Invalid, Site, ensure};
-use ir::{Attr, Dict, Elem, Module, Name, NewOp, Point, Region, Type, Types, Value};
+use ir::{Attr, Dict, Elem, Module, Name, NewOp, Op, Point, Region, Type, Types, Value};
 
 use super::{YIELD, body_arguments};
 
@@ -130,7 +130,8 @@ impl Body {
         let mut values: Vec<Value> = module.arguments(block).to_vec();
         for step in &self.steps {
             let operands: Vec<Value> = step.operands.iter().map(|&operand| values[operand]).collect();
-            let op = module.create_op(NewOp { fields: step.fields.clone(), ..NewOp::new(step.name, &operands, &[step.ty]) });
+            let op =
+                module.create_op(NewOp { fields: step.fields.clone(), ..NewOp::new(step.name, &operands, &[step.ty]) });
             module.insert(Point::End(block), op);
             values.push(module.result(op, 0));
         }
@@ -141,16 +142,25 @@ impl Body {
 
     /// Whether `region` is what [`Body::build`] gives.
     pub fn is(&self, module: &Module, region: Region) -> bool {
+        let is_plain = |(op, step): (Op, &Step)| {
+            module.attrs(op).is_empty()
+                && ir::edit::significant_fields(module, op).filter(|_, value| !is_no_flags(value)) == step.fields
+        };
+        self.computes(module, region)
+            && module.entry(region).is_some_and(|block| module.ops(block).zip(&self.steps).all(is_plain))
+    }
+
+    /// Whether it is that, but for flags and other attributes.
+    pub fn computes(&self, module: &Module, region: Region) -> bool {
         let Some(block) = module.only_block(region) else { return false };
         let ops: Vec<_> = module.ops(block).collect();
         let results = ops.iter().flat_map(|&op| module.results(op));
         let values: Vec<Value> = module.arguments(block).iter().copied().chain(results).collect();
-        let is_step = |(&op, step): (&ir::Op, &Step)| {
+        let is_step = |(&op, step): (&Op, &Step)| {
             module.name(op) == step.name
                 && module.operands(op).iter().eq(step.operands.iter().map(|&operand| &values[operand]))
                 && module.result_types(op)[..] == [step.ty]
-                && module.attrs(op).is_empty()
-                && ir::edit::significant_fields(module, op).filter(|_, value| !is_no_flags(value)) == step.fields
+                && step.fields.iter().all(|(name, value)| module.fields(op).get(name) == Some(value))
         };
         ops.len() == self.steps.len() + 1
             && values.len() == self.arguments.len() + self.steps.len()
@@ -172,7 +182,13 @@ pub fn cast_op(from: Elem, to: Elem, is_unsigned: bool) -> Option<&'static str> 
         (Elem::Complex(_), _) | (_, Elem::Complex(_)) => return None,
         (Elem::Float(_), Elem::Index) | (Elem::Index, Elem::Float(_)) => return None,
         (Elem::Index, _) | (_, Elem::Index) => "arith.index_cast",
-        (Elem::Float(_), Elem::Float(_)) if to.bits() != from.bits() => if is_wider { "arith.extf" } else { "arith.truncf" },
+        (Elem::Float(_), Elem::Float(_)) if to.bits() != from.bits() => {
+            if is_wider {
+                "arith.extf"
+            } else {
+                "arith.truncf"
+            }
+        }
         (Elem::Float(_), Elem::Float(_)) => return None,
         (Elem::Float(_), _) => by_sign("arith.fptosi", "arith.fptoui"),
         (_, Elem::Float(_)) => by_sign("arith.sitofp", "arith.uitofp"),

@@ -27,8 +27,10 @@ const YIELD: &str = "linalg.yield";
 const MAPS: &str = "indexing_maps";
 const ITERATORS: &str = "iterator_types";
 
-static ITERATOR: EnumDef = EnumDef { is_qualified: true, ..EnumDef::new("linalg.iterator_type", &["parallel", "reduction"]) };
-static CAST: EnumDef = EnumDef { is_qualified: true, ..EnumDef::new("linalg.type_fn", &["cast_signed", "cast_unsigned"]) };
+static ITERATOR: EnumDef =
+    EnumDef { is_qualified: true, ..EnumDef::new("linalg.iterator_type", &["parallel", "reduction"]) };
+static CAST: EnumDef =
+    EnumDef { is_qualified: true, ..EnumDef::new("linalg.type_fn", &["cast_signed", "cast_unsigned"]) };
 
 pub fn dialect() -> Dialect {
     let generic = structured("linalg.generic", &["..inputs", "..outputs"])
@@ -62,7 +64,14 @@ pub fn dialect() -> Dialect {
         .symbolic()
         .exact(Cost::Indexing)
         .drawn(|n| n.int("dim", |_| Some(0)).map(drop));
-    let ops = [generic, map, reduce, index, softmax::op(), terminator(YIELD, &["..values"]).syntax(read_return, write_return)];
+    let ops = [
+        generic,
+        map,
+        reduce,
+        index,
+        softmax::op(),
+        terminator(YIELD, &["..values"]).syntax(read_return, write_return),
+    ];
     let syntax = DialectSyntax {
         attr: |p, name| {
             let Some(def) = [&ITERATOR, &CAST].into_iter().find(|def| def.kind == name) else { return Ok(None) };
@@ -70,7 +79,10 @@ pub fn dialect() -> Dialect {
         },
         ty: |_| Ok(None),
     };
-    Dialect::new("linalg", ops.into_iter().chain(named::ops())).extends("arith").traits(DialectTraits::REDECLARABLE).with(syntax)
+    Dialect::new("linalg", ops.into_iter().chain(named::ops()))
+        .extends("arith")
+        .traits(DialectTraits::REDECLARABLE)
+        .with(syntax)
 }
 
 trait NamedAs {
@@ -140,7 +152,10 @@ fn verify_index(module: &Module, op: Op) -> Result<(), Invalid> {
     let is_nest = |&outer: &Op| module.def(outer).field(ITERATORS).is_some();
     // One that is being built is not inside anything yet.
     let Some(nest) = std::iter::successors(module.parent(op), |&inner| module.parent(inner)).find(is_nest) else {
-        ensure!(module.parent(op).is_none_or(|parent| !module.def(parent).has(Traits::ISOLATED)), "must be in a structured op");
+        ensure!(
+            module.parent(op).is_none_or(|parent| !module.def(parent).has(Traits::ISOLATED)),
+            "must be in a structured op"
+        );
         return Ok(());
     };
     let (loops, dim) = (Nest::of(&Site::of(module, nest))?.is_parallel.len(), Site::of(module, op).int("dim"));

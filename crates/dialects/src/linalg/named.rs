@@ -1,17 +1,16 @@
 //! The named ops. The layouts of a convolution or a pool are read off its name.
 
 use draw::Drawn;
-use ir::ops::{Cost, EnumDef, Field, FieldKind, OpDef, Site, Traits};
-use ir::{AffineMap, Attr, Dense};
+use ir::ops::{Cost, EnumDef, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
+use ir::{AffineMap, Attr, Dense, Module, Op};
 use itertools::Itertools;
 use mlir::text::WithSyntax;
 
 use super::bodies::{Body, Formula};
 use super::nest::{self, Maps, TakesMaps};
-use super::{CAST, NamedAs, derived, recipes, syntax};
+use super::{CAST, NamedAs, derived, recipes, syntax, verify_results};
 
-const ELEMENTWISE: &str =
-    "abs add ceil div div_unsigned erf exp floor log max min mul negf powf reciprocal round rsqrt select sqrt square sub tanh";
+const ELEMENTWISE: &str = "abs add ceil div div_unsigned erf exp floor log max min mul negf powf reciprocal round rsqrt select sqrt square sub tanh";
 
 /// Each with its layouts, and whether it has the field `cast` and may be given other maps.
 const PRODUCTS: [(&str, &str, bool, bool); 17] = [
@@ -49,8 +48,30 @@ static KIND: EnumDef = EnumDef {
     ..EnumDef::new(
         "linalg.elementwise_kind",
         &[
-            "exp", "log", "abs", "ceil", "floor", "negf", "reciprocal", "round", "sqrt", "rsqrt", "square", "tanh", "erf", "add",
-            "sub", "mul", "div", "div_unsigned", "max_signed", "min_signed", "max_unsigned", "min_unsigned", "powf", "select",
+            "exp",
+            "log",
+            "abs",
+            "ceil",
+            "floor",
+            "negf",
+            "reciprocal",
+            "round",
+            "sqrt",
+            "rsqrt",
+            "square",
+            "tanh",
+            "erf",
+            "add",
+            "sub",
+            "mul",
+            "div",
+            "div_unsigned",
+            "max_signed",
+            "min_signed",
+            "max_unsigned",
+            "min_unsigned",
+            "powf",
+            "select",
         ],
     )
 };
@@ -63,7 +84,14 @@ pub fn kind(site: &Site<'_>) -> &'static str {
 fn implied(name: &str, operands: &[&'static str], maps: Maps, formula: Formula) -> OpDef {
     let mut def = derived(&["linalg.", name].concat(), operands, maps).with(formula).traits(Traits::SEALED);
     def.regions[0].implied = Some(|module, site| Ok(Body::of(site)?.build(module)));
-    def.syntax(syntax::read_named, syntax::write_named).drawn(recipes::named)
+    def.verify(verify_named).syntax(syntax::read_named, syntax::write_named).drawn(recipes::named)
+}
+
+/// MLIR takes any body in generic form. But rules go by the name, and would lose what another body does.
+fn verify_named(module: &Module, op: Op) -> Result<(), Invalid> {
+    let body = Body::of(&Site::of(module, op))?;
+    ensure!(body.computes(module, module.region(op, 0)), "has a body that is not the one of its name");
+    verify_results(module, op)
 }
 
 fn named(name: &str, maps: Maps, formula: Formula) -> OpDef {
@@ -97,7 +125,9 @@ pub(super) fn ops() -> Vec<OpDef> {
     let others = [
         named("fill", same(), Formula::Copy),
         named("copy", same(), Formula::Copy).fields([cast()]),
-        named("elementwise", same(), Formula::Chosen).fields([Field::new("kind", FieldKind::Enum(&KIND))]).with(TakesMaps),
+        named("elementwise", same(), Formula::Chosen)
+            .fields([Field::new("kind", FieldKind::Enum(&KIND))])
+            .with(TakesMaps),
         moved("transpose", "permutation", transposed, &["transposed"]).traits(Traits::TRANSPOSES).exact(Cost::Copy),
         moved("broadcast", "dimensions", broadcast, &["broadcasted"]).exact(Cost::Copy),
     ];
@@ -121,7 +151,8 @@ fn window(name: &'static str) -> OpDef {
     let zero_points = vec![String::new(); if is_quantized { 2 } else { 0 }];
     let layouts = [vec![input, kernel], zero_points, vec![output]].concat();
     let steps = ["strides", "dilations"].map(|name| Field::new(name, FieldKind::DenseInts).default(unit_steps));
-    named(name, Maps::Layouts { layouts, is_window: true }, formula).fields(steps.into_iter().filter(|_| words.len() > 2))
+    named(name, Maps::Layouts { layouts, is_window: true }, formula)
+        .fields(steps.into_iter().filter(|_| words.len() > 2))
 }
 
 fn unit_steps(site: &Site<'_>) -> Attr {
@@ -133,7 +164,8 @@ fn unit_steps(site: &Site<'_>) -> Attr {
 fn transposed(site: &Site<'_>) -> Option<Vec<AffineMap>> {
     let permutation = site.ints("permutation");
     let rank = permutation.len();
-    let inverse: Option<Vec<usize>> = (0..rank as i64).map(|axis| permutation.iter().position(|&own| own == axis)).collect();
+    let inverse: Option<Vec<usize>> =
+        (0..rank as i64).map(|axis| permutation.iter().position(|&own| own == axis)).collect();
     Some(vec![AffineMap::projection(rank, inverse?), AffineMap::projection(rank, 0..rank)])
 }
 

@@ -17,7 +17,10 @@ pub enum Maps {
     Own(fn(&Site<'_>) -> Option<Vec<AffineMap>>),
     /// The axes of each operand, as in an einsum. In a window's second operand, `d`, `h` and `w` are loops of their own, which
     /// the first operand adds to those of the output.
-    Layouts { layouts: Vec<String>, is_window: bool },
+    Layouts {
+        layouts: Vec<String>,
+        is_window: bool,
+    },
 }
 
 /// On a named op that may be given other maps.
@@ -50,7 +53,12 @@ pub fn without(rank: usize, dropped: &[i64]) -> Option<AffineMap> {
 /// Each operand has the axes of the last, or none.
 pub fn identities(site: &Site<'_>) -> Option<Vec<AffineMap>> {
     let loops = rank(*site.operands.last()?);
-    Some(site.operands.iter().map(|&ty| AffineMap::projection(loops, 0..if rank(ty) == 0 { 0 } else { loops })).collect())
+    Some(
+        site.operands
+            .iter()
+            .map(|&ty| AffineMap::projection(loops, 0..if rank(ty) == 0 { 0 } else { loops }))
+            .collect(),
+    )
 }
 
 impl Maps {
@@ -64,13 +72,17 @@ impl Maps {
         let loops = layouts.last()?.chars().chain(layouts[1].chars().map(sliding)).unique().collect_vec();
         let dim = |letter: char| loops.iter().position(|&own| own == letter);
         let step = |name, letter| match site.def.field(name).and_then(|_| site.fields.get(name)) {
-            Some(steps) => steps.dense_ints()?.get(layouts[0].chars().filter(|&it| is_spatial(it)).position(|it| it == letter)?).copied(),
+            Some(steps) => steps
+                .dense_ints()?
+                .get(layouts[0].chars().filter(|&it| is_spatial(it)).position(|it| it == letter)?)
+                .copied(),
             None => Some(1),
         };
         let result = |operand: usize, letter: char| match operand {
             0 if is_spatial(letter) => {
                 let mut row = vec![0; loops.len() + 1];
-                (row[dim(letter)?], row[dim(sliding(letter))?]) = (step("strides", letter)?, step("dilations", letter)?);
+                (row[dim(letter)?], row[dim(sliding(letter))?]) =
+                    (step("strides", letter)?, step("dilations", letter)?);
                 Some(AffineExpr::from_row(&row))
             }
             _ => dim(if operand == 1 { sliding(letter) } else { letter }).map(AffineExpr::Dim),
@@ -107,10 +119,13 @@ impl Nest {
         let map = |attr| if let Attr::Map(map) = attr { Some(map) } else { None };
         let maps: Option<Vec<_>> = items(MAPS).into_iter().map(map).collect();
         let maps = maps.filter(|maps| maps.len() == site.operands.len());
-        let maps = maps.ok_or_else(|| Invalid("has operands or fields that do not give a map for each operand".into()))?;
+        let maps =
+            maps.ok_or_else(|| Invalid("has operands or fields that do not give a map for each operand".into()))?;
         let is_parallel = items(ITERATORS).iter().map(|kind| ITERATOR.case(kind) == Some("parallel")).collect_vec();
         let stray = maps.iter().find(|map| map.dims != is_parallel.len() || map.symbols > 0);
-        stray.map_or(Ok(()), |map| Err(Invalid(format!("has {} loops, which {map} does not take", is_parallel.len()))))?;
+        stray.map_or(Ok(()), |map| {
+            Err(Invalid(format!("has {} loops, which {map} does not take", is_parallel.len())))
+        })?;
         Ok(Nest { maps, is_parallel })
     }
 
@@ -134,7 +149,10 @@ impl Nest {
         }
         for ((map, shape), ty) in self.maps.iter().zip(&shapes).zip(operands) {
             for (result, &size) in map.results.iter().zip(shape).filter(|&(_, &size)| size != DYNAMIC) {
-                ensure!(fits(result, &loops, size), "has loops of the sizes {loops:?}, with which {map} does not fit {ty}");
+                ensure!(
+                    fits(result, &loops, size),
+                    "has loops of the sizes {loops:?}, with which {map} does not fit {ty}"
+                );
             }
         }
         Ok(())
@@ -148,6 +166,8 @@ fn fits(index: &AffineExpr, loops: &[i64], size: i64) -> bool {
     }
     let Some(row) = index.row(loops.len()).filter(|_| !loops.contains(&0)) else { return true };
     let reaches = || row.iter().zip(loops).map(|(&factor, &count)| i128::from(factor) * i128::from(count - 1));
-    let end = |pick: fn(i128, i128) -> i128| reaches().fold(row[loops.len()].into(), |sum: i128, it| sum.saturating_add(pick(it, 0)));
+    let end = |pick: fn(i128, i128) -> i128| {
+        reaches().fold(row[loops.len()].into(), |sum: i128, it| sum.saturating_add(pick(it, 0)))
+    };
     end(i128::min) >= 0 && end(i128::max) < size.into()
 }

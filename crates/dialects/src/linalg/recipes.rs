@@ -98,7 +98,8 @@ fn body(n: &mut dyn Node<'_>, arguments: &[Type], yields: &[Type], loops: usize,
             g.scoped(|g| {
                 let seen = if g.draw().chance(8) { given } else { &given[..inputs] };
                 let value = computation(g, seen, loops, ty, 2)?;
-                let Some(&total) = given.get(inputs + output).filter(|_| g.draw().chance(if reduces { 92 } else { 8 })) else {
+                let Some(&total) = given.get(inputs + output).filter(|_| g.draw().chance(if reduces { 92 } else { 8 }))
+                else {
                     return Some(value);
                 };
                 let op = g.draw().pick(if ty.elem()?.is_float() { &ON_FLOATS[..4] } else { &ON_INTS[..4] })?;
@@ -139,7 +140,8 @@ pub(super) fn generic(n: &mut dyn Node<'_>) -> Option<()> {
     }
     maps.extend(vec![output; outputs]);
     let any = signless(draw::Elems::ALL);
-    let elems = (0..maps.len()).map(|at| if at != inputs && n.draw().chance(12) { n.elem(any) } else { elem }).collect_vec();
+    let elems =
+        (0..maps.len()).map(|at| if at != inputs && n.draw().chance(12) { n.elem(any) } else { elem }).collect_vec();
     let elements = operands(n, &maps, &loops, &elems, false)?;
     let kind = |dim| Plain::Case(if reduced.contains(&dim) { "reduction" } else { "parallel" }.into());
     n.set(MAPS, |_| Some(attrs(&maps)))?;
@@ -164,9 +166,12 @@ pub(super) fn map(n: &mut dyn Node<'_>) -> Option<()> {
 
 pub(super) fn reduce(n: &mut dyn Node<'_>) -> Option<()> {
     let (count, kept, elem, added) = (n.runs_of(1), output_shape(n), element(n), 1 + n.draw().below(2));
-    let dimensions = n.ints("dimensions", |g| Some(g.draw().axes(kept.len() + added, added).into_iter().sorted().collect()))?;
+    let dimensions =
+        n.ints("dimensions", |g| Some(g.draw().axes(kept.len() + added, added).into_iter().sorted().collect()))?;
     let mut whole = kept.clone();
-    dimensions.iter().try_for_each(|&axis| (axis as usize <= whole.len()).then(|| whole.insert(axis as usize, n.size())))?;
+    dimensions
+        .iter()
+        .try_for_each(|&axis| (axis as usize <= whole.len()).then(|| whole.insert(axis as usize, n.size())))?;
     for index in 0..2 * count {
         n.exact_operand(index, &Want::of(Type::tensor(if index < count { &whole } else { &kept }, elem)))?;
     }
@@ -179,7 +184,9 @@ pub(super) fn named(n: &mut dyn Node<'_>) -> Option<()> {
     let (maps, formula) = (def.interfaces.get::<Maps>()?, *def.interfaces.get::<Formula>()?);
     let mut shape = output_shape(n);
     let function = match formula {
-        Formula::Chosen => n.set("kind", |g| g.draw().pick(&["add", "exp", "select"]).map(|it| Plain::Case(it.into())))?,
+        Formula::Chosen => {
+            n.set("kind", |g| g.draw().pick(&["add", "exp", "select"]).map(|it| Plain::Case(it.into())))?
+        }
         Formula::Apply(function) => Plain::Case(function.into()),
         _ => Plain::None,
     };
@@ -198,7 +205,9 @@ pub(super) fn named(n: &mut dyn Node<'_>) -> Option<()> {
     for field in def.fields.iter().map(|field| field.name.as_str()) {
         let attr = match field {
             "permutation" => Attr::ints(n.ints(field, |g| Some(g.draw().permutation(rank)))?),
-            "dimensions" => Attr::ints(n.ints(field, |g| Some((0..rank as i64).filter(|_| g.draw().chance(40)).collect()))?),
+            "dimensions" => {
+                Attr::ints(n.ints(field, |g| Some((0..rank as i64).filter(|_| g.draw().chance(40)).collect()))?)
+            }
             "strides" | "dilations" => {
                 let Maps::Layouts { layouts, .. } = maps else { return None };
                 let steps = n.steps(field, layouts[0].matches(['d', 'h', 'w']).count(), 30)?;
@@ -210,7 +219,8 @@ pub(super) fn named(n: &mut dyn Node<'_>) -> Option<()> {
     }
     let (output, is_fill) = (Type::tensor(&shape, elem), def.name == "linalg.fill");
     let types = (0..=inputs).map(|at| if is_fill && at == 0 { elem.into() } else { output }).collect();
-    let mut maps = maps.of(&Site { def, operands: types, fields: &fields, regions: Vec::new(), declared: None, callee: None })?;
+    let mut maps =
+        maps.of(&Site { def, operands: types, fields: &fields, regions: Vec::new(), declared: None, callee: None })?;
     leave_derived(n);
     if def.name == "linalg.contract" || def.interfaces.get::<TakesMaps>().is_some() && n.draw().chance(30) {
         let (swapped, rank) = (n.draw().below(inputs), rank.max(2));
@@ -224,7 +234,9 @@ pub(super) fn named(n: &mut dyn Node<'_>) -> Option<()> {
     let elems = (0..=inputs).map(|at| if function == "select" && at == 0 { Elem::Bool } else { elem }).collect_vec();
     let takes_scalars = is_fill || inputs == 4;
     if !takes_scalars && rank == 0 {
-        return (0..=inputs).try_for_each(|at| n.exact_operand(at, &Want::of(Type::tensor(&extent(&maps[at], &loops)?, elems[at]))).map(drop));
+        return (0..=inputs).try_for_each(|at| {
+            n.exact_operand(at, &Want::of(Type::tensor(&extent(&maps[at], &loops)?, elems[at]))).map(drop)
+        });
     }
     operands(n, &maps, &loops, &elems, takes_scalars).map(drop)
 }

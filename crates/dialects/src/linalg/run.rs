@@ -24,16 +24,28 @@ impl<'a> Access<'a> {
         let rows: Option<Vec<Vec<i64>>> = map.results.iter().map(|result| result.row(map.dims)).collect();
         let Some(rows) = rows else { return Access::General(map, view) };
         // Inference has found each index in range, so what wraps here is multiplied by 0.
-        let step = |dim: usize| rows.iter().zip(&view.strides).fold(0i64, |sum, (row, &by): (&Vec<i64>, _)| sum.wrapping_add(row[dim] .wrapping_mul(by)));
+        let step = |dim: usize| {
+            rows.iter()
+                .zip(&view.strides)
+                .fold(0i64, |sum, (row, &by): (&Vec<i64>, _)| sum.wrapping_add(row[dim].wrapping_mul(by)))
+        };
         Access::Strided((0..=map.dims).map(step).collect())
     }
 
     fn position(&self, point: &[i64]) -> Option<usize> {
         match self {
-            Access::Strided(steps) => Some((steps[point.len()] + point.iter().zip(steps).map(|(at, by)| at * by).sum::<i64>()) as usize),
+            Access::Strided(steps) => {
+                Some((steps[point.len()] + point.iter().zip(steps).map(|(at, by)| at * by).sum::<i64>()) as usize)
+            }
             Access::General(map, view) => {
-                let within = |(result, &size): (&AffineExpr, &i64)| result.at(point).filter(|at| (0..size).contains(at));
-                map.results.iter().zip(&view.shape).map(within).collect::<Option<Shape>>().map(|index| view.position(&index))
+                let within =
+                    |(result, &size): (&AffineExpr, &i64)| result.at(point).filter(|at| (0..size).contains(at));
+                map.results
+                    .iter()
+                    .zip(&view.shape)
+                    .map(within)
+                    .collect::<Option<Shape>>()
+                    .map(|index| view.position(&index))
             }
         }
     }
@@ -44,7 +56,8 @@ impl<'a> Access<'a> {
 pub fn structured(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalError> {
     let (nest, mut operands, first_output) = (Nest::of(call)?, call.tensors()?, call.group(0).len());
     let loops = nest.sizes(&operands.iter().map(|operand| operand.shape().into()).collect_vec())?;
-    let is_free = |&dim: &usize| nest.maps[first_output..].iter().all(|map| map.results.contains(&AffineExpr::Dim(dim)));
+    let is_free =
+        |&dim: &usize| nest.maps[first_output..].iter().all(|map| map.results.contains(&AffineExpr::Dim(dim)));
     let (free, serial): (Vec<usize>, Vec<usize>) = (0..loops.len()).partition(is_free);
     let points = element_count(&loops).ok_or(EvalError::OutOfSteps)? as u64;
     if points == 0 {
@@ -56,7 +69,9 @@ pub fn structured(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datu
     }
     let accesses = nest.maps.iter().zip(&operands).map(|(map, operand)| Access::new(map, operand)).collect_vec();
     let [free_sizes, serial_sizes] = [&free, &serial].map(|dims| dims.iter().map(|&dim| loops[dim]).collect::<Shape>());
-    let place = |dims: &[usize], index: &[i64], point: &mut Shape| dims.iter().zip(index).for_each(|(&dim, &at)| point[dim] = at);
+    let place = |dims: &[usize], index: &[i64], point: &mut Shape| {
+        dims.iter().zip(index).for_each(|(&dim, &at)| point[dim] = at)
+    };
     let (origin, mut outer, mut has_more) = (Shape::from_elem(0, loops.len()), Shape::from_elem(0, free.len()), true);
     while has_more {
         let mut lanes: Vec<Shape> = Vec::new();
@@ -67,7 +82,8 @@ pub fn structured(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datu
         let mut inner = Shape::from_elem(0, serial.len());
         loop {
             lanes.iter_mut().for_each(|point| place(&serial, &inner, point));
-            let positions = |access: &Access<'_>| lanes.iter().map(|point| access.position(point)).collect::<Option<Vec<_>>>();
+            let positions =
+                |access: &Access<'_>| lanes.iter().map(|point| access.position(point)).collect::<Option<Vec<_>>>();
             let positions: Option<Vec<_>> = accesses.iter().map(positions).collect();
             let positions = positions.ok_or_else(|| Invalid("reaches outside an operand".into()))?;
             let elements = operands.iter().zip(&positions).take(call.regions[0].arguments.len());
@@ -86,7 +102,8 @@ pub fn structured(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datu
 
 /// Whether a parallel loop that turns more than once is missing from an output.
 fn races(nest: &Nest, first_output: usize, loops: &[i64]) -> bool {
-    let ignores = |map: &AffineMap, dim: usize| map.results.iter().all(|it| it.row(map.dims).is_some_and(|row| row[dim] == 0));
+    let ignores =
+        |map: &AffineMap, dim: usize| map.results.iter().all(|it| it.row(map.dims).is_some_and(|row| row[dim] == 0));
     let is_racing = |dim| nest.maps[first_output..].iter().any(|map| ignores(map, dim));
     (0..loops.len()).any(|dim| nest.is_parallel[dim] && loops[dim] > 1 && is_racing(dim))
 }

@@ -1,10 +1,10 @@
 //! `linalg.softmax`, which is no nest of loops.
 
 use draw::{Drawn, Elems, Want};
+use ir::Types;
 use ir::ops::constraints::compatible_sizes;
 use ir::ops::{Call, Cost, EvalError, Field, Invalid, OpDef, Site, ensure};
 use ir::tensor::{Binary, Tensor, Unary};
-use ir::Types;
 use mlir::text::WithSyntax;
 
 use crate::shared::elementwise::computed;

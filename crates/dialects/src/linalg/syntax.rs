@@ -42,7 +42,8 @@ pub fn read_generic(p: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
     let start = p.position();
     let Attr::Dict(traits) = p.attr()? else { return Err(p.error(start, "expected a dictionary")) };
     let case = |kind: &Attr| kind.as_str().map_or_else(|| kind.clone(), |kind| ITERATOR.attr(kind));
-    let kinds = traits.get(ITERATORS).and_then(Attr::as_array).map(|kinds| Attr::Array(kinds.iter().map(case).collect()));
+    let kinds =
+        traits.get(ITERATORS).and_then(Attr::as_array).map(|kinds| Attr::Array(kinds.iter().map(case).collect()));
     op.attrs = kinds.map_or_else(|| traits.clone(), |kinds| traits.with(ITERATORS, kinds));
     read_operands(p, op)?;
     if p.eat("attrs") {
@@ -118,7 +119,8 @@ pub fn write_named(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
     if !site.def.field(MAPS)?.is_default(&site) || site.def.name == "linalg.contract" {
         p.text(" indexing_maps = ").attr(&site.field(MAPS)?);
     }
-    let shown: Vec<&str> = ["kind", MAPS].into_iter().filter(|&name| site.def.field(name).is_some()).chain([SEGMENTS]).collect();
+    let shown: Vec<&str> =
+        ["kind", MAPS].into_iter().filter(|&name| site.def.field(name).is_some()).chain([SEGMENTS]).collect();
     write_operands(p.attrs(op, &shown), op)?;
     write_results(p, op)
 }
@@ -144,9 +146,11 @@ pub fn read_applied(p: &mut Parser<'_>, op: &mut OpState) -> Read<()> {
         return Ok(());
     };
     let is_reducer = op.name == "linalg.reduce";
-    let elements: Types = inputs.iter().chain(outputs.iter().filter(|_| is_reducer)).map(|ty| ty.any_element()).collect();
+    let elements: Types =
+        inputs.iter().chain(outputs.iter().filter(|_| is_reducer)).map(|ty| ty.any_element()).collect();
     let (module, result) = (&mut p.module, outputs.last().map(|ty| ty.any_element()));
-    let (region, block, (fields, attrs)) = (module.create_region(), module.create_block(&elements), p.registry.def(name).unpack(&attributes));
+    let (region, block, (fields, attrs)) =
+        (module.create_region(), module.create_block(&elements), p.registry.def(name).unpack(&attributes));
     module.append_block(region, block);
     let operands = applied_to(module.arguments(block), is_reducer);
     let applied = module.create_op(NewOp { fields, attrs, ..NewOp::new(name, &operands, result.as_slice()) });
@@ -169,7 +173,8 @@ fn applied_op(p: &Printer<'_>, op: &View<'_>, region: Region) -> Option<(ir::Nam
         && module.regions(applied).len() == 0
         && p.implies_location(&Location::UNKNOWN, module.location(applied))
         && p.is_unadorned(module, terminator, &Location::UNKNOWN);
-    is_plain.then(|| (module.name(applied), ir::edit::significant_fields(module, applied).merged(module.attrs(applied))))
+    is_plain
+        .then(|| (module.name(applied), ir::edit::significant_fields(module, applied).merged(module.attrs(applied))))
 }
 
 pub fn write_applied(p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {

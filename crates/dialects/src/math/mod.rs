@@ -55,14 +55,18 @@ pub fn dialect() -> Dialect {
         float("math.log10", &["operand"], log10),
         float("math.atan2", &["lhs", "rhs"], |call| binary(call, Binary::Atan2)),
         float("math.powf", &["lhs", "rhs"], |call| binary(call, Binary::Power)),
-        float("math.fma", &["a", "b", "c"], |call| computed(call, call.tensor(0)?.fma(call.tensor(1)?, call.tensor(2)?)))
-            .rounding(Cost::Arithmetic),
+        float("math.fma", &["a", "b", "c"], |call| {
+            computed(call, call.tensor(0)?.fma(call.tensor(1)?, call.tensor(2)?))
+        })
+        .rounding(Cost::Arithmetic),
         OpDef { infer: infer_power, ..float("math.fpowi", &["lhs", "rhs"], power_of_int) }
             .template("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)")
             .drawn(draw_power),
         test("math.isfinite", |call| unary(call, Unary::IsFinite)),
         test("math.isinf", |call| unary(call, Unary::IsInfinite)),
-        test("math.isnan", |call| computed(call, call.tensor(0)?.compare(Direction::UNORDERED, Order::Partial, call.tensor(0)?))),
+        test("math.isnan", |call| {
+            computed(call, call.tensor(0)?.compare(Direction::UNORDERED, Order::Partial, call.tensor(0)?))
+        }),
         test("math.isnormal", is_normal),
         int("math.absi", &["operand"], |call| on_ints(call, Sign::Signed, |x| x.unary(Unary::Abs))),
         int("math.ctlz", &["operand"], |call| on_ints(call, Sign::Unsigned, |x| x.unary(Unary::CountLeadingZeros))),
@@ -71,7 +75,10 @@ pub fn dialect() -> Dialect {
         int("math.ipowi", &["lhs", "rhs"], int_power).traits(Traits::MAY_TRAP).exact(Cost::Function),
     ];
     let ops = functions.into_iter().chain(exact.map(|def| def.exact(Cost::Arithmetic))).chain(others);
-    Dialect::new("math", ops).extends("arith").traits(DialectTraits::REDECLARABLE).with(Encoding::of_properties(LAYOUTS))
+    Dialect::new("math", ops)
+        .extends("arith")
+        .traits(DialectTraits::REDECLARABLE)
+        .with(Encoding::of_properties(LAYOUTS))
 }
 
 fn infer_power(site: &Site<'_>) -> Result<Types, Invalid> {
@@ -131,7 +138,10 @@ fn power_of_int(call: &Call<'_>) -> Result<Tensor, EvalError> {
 fn int_power(call: &Call<'_>) -> Result<Tensor, EvalError> {
     let (base, exponent) = (viewed(call.tensor(0)?, Sign::Signed), viewed(call.tensor(1)?, Sign::Signed));
     let is_zero = base.compare_with(Direction::EQ, Scalar::Int(0));
-    note_unspecified(call, is_zero.logical(Binary::And, &exponent.compare_with(Direction::LT, Scalar::Int(0))).spoils_run());
+    note_unspecified(
+        call,
+        is_zero.logical(Binary::And, &exponent.compare_with(Direction::LT, Scalar::Int(0))).spoils_run(),
+    );
     Ok(binary_on(call, Binary::Power, &base, &exponent)?.convert(call.tensor(0)?.elem()))
 }
 

@@ -23,14 +23,18 @@ pub(super) fn ops() -> Vec<OpDef> {
             .fields([Field::new("rng_distribution", FieldKind::Enum(&DISTRIBUTION)), Field::result_shape().optional()])
             .effectful()
             .verify(verify_rng)
-            .template("operands `,` `distribution` `=` $rng_distribution attr-dict `:` functional-type(operands, results)")
+            .template(
+                "operands `,` `distribution` `=` $rng_distribution attr-dict `:` functional-type(operands, results)",
+            )
             .eval_general(rng)
             .rounding(Cost::Serial)
             .drawn(draw::guess),
         OpDef::new("stablehlo.rng_bit_generator", &["initial_state"], infer_bits)
             .fields([Field::new("rng_algorithm", FieldKind::Enum(&ALGORITHM)), Field::result_types()])
             .named_results(&["output_state", "output"])
-            .template("$initial_state `,` `algorithm` `=` $rng_algorithm attr-dict `:` functional-type(operands, results)")
+            .template(
+                "$initial_state `,` `algorithm` `=` $rng_algorithm attr-dict `:` functional-type(operands, results)",
+            )
             .traits(Traits::BACKEND_DEFINED)
             .eval_general(bits)
             .exact(Cost::Serial)

@@ -2,7 +2,9 @@
 
 use draw::Drawn;
 use ir::ops::constraints::{compatible_size, ranked};
-use ir::ops::{Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure};
+use ir::ops::{
+    Call, Cost, Datum, EvalError, Field, FieldKind, Invalid, Machine, OpDef, RegionDef, Site, Traits, ensure,
+};
 use ir::tensor::{Padding, Scalar, Tensor, View, for_each_index};
 use ir::{DYNAMIC, Elem, Shape, Type, Types};
 use mlir::text::WithSyntax;
@@ -43,7 +45,11 @@ pub(super) fn ops() -> Vec<OpDef> {
             .drawn(recipes::generate),
         OpDef::new("tensor.pad", &["source", "..low", "..high"], infer_pad)
             .named_results(&["padded"])
-            .fields([Field::ints("static_low"), Field::ints("static_high"), Field::new("nofold", FieldKind::Unit).optional()])
+            .fields([
+                Field::ints("static_low"),
+                Field::ints("static_high"),
+                Field::new("nofold", FieldKind::Unit).optional(),
+            ])
             .region(indexed("region", |site| Ok(indices(ranked(site.operands[0], "source")?.len()))))
             .traits(Traits::SEGMENTED | Traits::CONTROL_FLOW)
             .template(
@@ -148,7 +154,8 @@ fn pad(call: &Call<'_>, machine: &mut dyn Machine) -> Result<Vec<Datum>, EvalErr
     let (low, high) = (resolved(call, &call.ints("static_low"), 1)?, resolved(call, &call.ints("static_high"), 2)?);
     ensure!(low.iter().chain(&high).all(|&amount| amount >= 0), "pads by a negative amount");
     let paddings: Vec<Padding> = low.iter().zip(&high).map(|(&low, &high)| padding(low, high)).collect();
-    let shape = paddings.iter().zip(source.shape()).map(|(padding, &size)| padding.padded_size(size).unwrap_or(i64::MAX));
+    let shape =
+        paddings.iter().zip(source.shape()).map(|(padding, &size)| padding.padded_size(size).unwrap_or(i64::MAX));
     call.spend(8 * (call.reserve(&shape.collect::<Shape>())? * source.rank()) as u64)?;
     let mut result = source.pad(&source.blank(&[]), &paddings);
     let is_inside = |(axis, at): (usize, &i64)| (low[axis]..low[axis] + source.shape()[axis]).contains(at);

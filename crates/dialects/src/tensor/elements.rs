@@ -2,9 +2,7 @@
 
 use draw::Drawn;
 use ir::ops::constraints::{compatible_sizes, ranked};
-use ir::ops::{
-    Call, Cost, Datum, EvalError, Field, Invalid, OpDef, Purpose, Site, Traits, ensure,
-};
+use ir::ops::{Call, Cost, Datum, EvalError, Field, Invalid, OpDef, Purpose, Site, Traits, ensure};
 use ir::tensor::{Scalar, Tensor};
 use ir::{Elem, Type, Types, element_count};
 use mlir::text::WithSyntax;

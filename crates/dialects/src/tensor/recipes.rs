@@ -115,12 +115,20 @@ pub(super) fn generate(n: &mut dyn Node<'_>) -> Option<()> {
 pub(super) fn pad(n: &mut dyn Node<'_>) -> Option<()> {
     n.runs_of(0);
     let (target, want) = (n.target(), n.want());
-    let inner = target.as_ref().map(|target| n.draw().list(target.len(), |draw, axis| draw.between(target[axis].min(1), target[axis])));
-    let source = n.operand(0, &Want { elems: signless(want.elems), ..want.reshaped(inner) }).map(|source| n.ty(source))?;
+    let inner = target
+        .as_ref()
+        .map(|target| n.draw().list(target.len(), |draw, axis| draw.between(target[axis].min(1), target[axis])));
+    let source =
+        n.operand(0, &Want { elems: signless(want.elems), ..want.reshaped(inner) }).map(|source| n.ty(source))?;
     let shape = source.static_shape()?;
-    let spare = |axis: usize| target.as_ref().and_then(|target| Some(target.get(axis)? - shape[axis])).filter(|&it| it >= 0);
-    let low = n.ints("static_low", |g| Some(g.draw().list(shape.len(), |draw, axis| draw.between(0, spare(axis).unwrap_or(1)))))?;
-    let high = |draw: &mut Choices, axis| spare(axis).zip(low.get(axis)).map_or_else(|| draw.between(0, 1), |(all, low)| all - low);
+    let spare =
+        |axis: usize| target.as_ref().and_then(|target| Some(target.get(axis)? - shape[axis])).filter(|&it| it >= 0);
+    let low = n.ints("static_low", |g| {
+        Some(g.draw().list(shape.len(), |draw, axis| draw.between(0, spare(axis).unwrap_or(1))))
+    })?;
+    let high = |draw: &mut Choices, axis| {
+        spare(axis).zip(low.get(axis)).map_or_else(|| draw.between(0, 1), |(all, low)| all - low)
+    };
     n.ints("static_high", |g| Some(g.draw().list(shape.len(), high)))?;
     element_region(n, "region", shape.len(), source.element())
 }
@@ -140,9 +148,14 @@ pub(super) fn concat(n: &mut dyn Node<'_>) -> Option<()> {
 /// Settles the three lists for a slice of `whole`, with the sizes that are `asked` where they fit. Gives its sizes.
 fn slice_of(n: &mut dyn Node<'_>, whole: &[i64], asked: Option<Shape>) -> Option<Shape> {
     let rank = whole.len();
-    let asked = |axis: usize| asked.as_ref().and_then(|asked| asked.get(axis).copied()).filter(|&size| size <= whole[axis]);
-    let size = |draw: &mut Choices, axis: usize| if draw.chance(50) { whole[axis] } else { draw.between(whole[axis].min(1), whole[axis]) };
-    let sizes = n.ints("static_sizes", |g| Some(g.draw().list(rank, |draw, axis| asked(axis).unwrap_or_else(|| size(draw, axis)))))?;
+    let asked =
+        |axis: usize| asked.as_ref().and_then(|asked| asked.get(axis).copied()).filter(|&size| size <= whole[axis]);
+    let size = |draw: &mut Choices, axis: usize| {
+        if draw.chance(50) { whole[axis] } else { draw.between(whole[axis].min(1), whole[axis]) }
+    };
+    let sizes = n.ints("static_sizes", |g| {
+        Some(g.draw().list(rank, |draw, axis| asked(axis).unwrap_or_else(|| size(draw, axis))))
+    })?;
     let room = |axis: usize, stride: i64| whole[axis] - 1 - (sizes.get(axis).unwrap_or(&1) - 1) * stride;
     let stride = |draw: &mut Choices, axis| if room(axis, 2) >= 0 && draw.chance(25) { 2 } else { 1 };
     let strides = n.ints("static_strides", |g| Some(g.draw().list(rank, stride)))?;
@@ -158,7 +171,8 @@ fn without_some_units(g: &mut dyn Generate, sizes: &[i64]) -> Shape {
 pub(super) fn extract_slice(n: &mut dyn Node<'_>) -> Option<()> {
     n.runs_of(0);
     let (target, want) = (n.target(), n.want());
-    let larger = target.as_ref().map(|target| n.draw().list(target.len(), |draw, axis| target[axis] + draw.between(0, 2)));
+    let larger =
+        target.as_ref().map(|target| n.draw().list(target.len(), |draw, axis| target[axis] + draw.between(0, 2)));
     let whole = n.operand(0, &want.reshaped(larger)).and_then(|whole| n.shape_of(whole))?;
     let sizes = slice_of(n, whole, target.clone())?;
     n.ints("shape", |g| Some(if target.is_some() { sizes } else { without_some_units(g, &sizes) })).map(drop)

@@ -34,7 +34,9 @@ pub(super) fn ops() -> Vec<OpDef> {
             .named_results(&["reshape"])
             .fields([Field::result_types()])
             .template("$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")
-            .eval(|call| reshaped(call, call.tensor(1)?.ints().ok_or(EvalError::Unsupported("needs known sizes".into()))?))
+            .eval(|call| {
+                reshaped(call, call.tensor(1)?.ints().ok_or(EvalError::Unsupported("needs known sizes".into()))?)
+            })
             .drawn(recipes::reshape),
     ];
     ops.map(|def| def.traits(Traits::REARRANGES).with(Pliancy::Any).symbolic().exact(Cost::View)).into()

@@ -63,7 +63,11 @@ fn check_slice(site: &Site<'_>, first: usize, whole: Type, part: &[i64]) -> Resu
         let all = [shape[axis], offsets[axis], sizes[axis], strides[axis]];
         ensure!(all.contains(&DYNAMIC) || is_within(all), "reaches outside axis {axis} of {whole}");
     }
-    ensure!(is_reduced(sizes, part), "has a slice of {}, which is not {part:?} but for axes of size 1", whole.with_shape(sizes));
+    ensure!(
+        is_reduced(sizes, part),
+        "has a slice of {}, which is not {part:?} but for axes of size 1",
+        whole.with_shape(sizes)
+    );
     Ok(())
 }
 
@@ -109,7 +113,8 @@ fn view(call: &Call<'_>, first: usize, whole: &Tensor) -> Result<View, EvalError
     call.reserve(&sizes)?;
     for (axis, &size) in whole.shape().iter().enumerate() {
         ensure!(is_within([size, offsets[axis], sizes[axis], strides[axis]]), "reaches outside axis {axis}");
-        let [offset, stride] = [(offsets[axis], 0), (strides[axis], 1)].map(|(it, least)| if sizes[axis] > least { it } else { 0 });
+        let [offset, stride] =
+            [(offsets[axis], 0), (strides[axis], 1)].map(|(it, least)| if sizes[axis] > least { it } else { 0 });
         view = view.narrow(axis, offset, sizes[axis], stride);
     }
     Ok(view)

@@ -46,7 +46,9 @@ pub(super) fn check_actual_shapes(site: &Site<'_>, operands: &[Datum]) -> Result
     let operands: Types = site.operands.iter().zip(operands).map(actual).collect();
     // Some dialects want the results of an elementwise op in the very shape of its operands.
     let shape = operands.iter().filter_map(|ty| ty.shape()).max_by_key(|shape| shape.len());
-    let sized = |&ty: &Type| shape.filter(|_| is_dynamic(ty) && site.def.has(Traits::ELEMENTWISE)).map_or(ty, |it| ty.with_shape(it));
+    let sized = |&ty: &Type| {
+        shape.filter(|_| is_dynamic(ty) && site.def.has(Traits::ELEMENTWISE)).map_or(ty, |it| ty.with_shape(it))
+    };
     let declared = site.declared.as_ref().map(|types| types.iter().map(sized).collect());
     let site = Site { operands, regions: site.regions.clone(), declared, ..*site };
     site.infer().map(drop).map_err(|reason| Invalid(format!("{reason}, with the sizes that it has at run time")))

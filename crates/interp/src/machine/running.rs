@@ -61,7 +61,9 @@ impl Machine for Running<'_, '_, '_> {
             return self.run_tensors(region, arguments.into_iter().map(Datum::Tensor).collect(), Some(shape[0]));
         }
         let yields = self.step.site.iter().flat_map(|site| &site.regions[region].yields);
-        let zeros = |&ty: &Type| Some(Tensor::scalar(ty.stored_elem().filter(|_| is_scalar(ty))?, Scalar::Int(0)).splat(&shape));
+        let zeros = |&ty: &Type| {
+            Some(Tensor::scalar(ty.stored_elem().filter(|_| is_scalar(ty))?, Scalar::Int(0)).splat(&shape))
+        };
         let results: Option<Vec<Tensor>> = yields.map(zeros).collect();
         let mut results = results.ok_or_else(|| EvalError::Unsupported("needs its region to yield scalars".into()))?;
         for lane in 0..lanes {

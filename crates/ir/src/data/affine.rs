@@ -175,7 +175,11 @@ impl AffineMap {
             let whole = whole.row(inner.dims).map_or(whole, |row| AffineExpr::from_row(&row));
             (whole.nodes() <= AffineMap::MOST_NODES).then_some(whole)
         };
-        Some(AffineMap { dims: inner.dims, symbols: 0, results: self.results.iter().map(compose).collect::<Option<_>>()? })
+        Some(AffineMap {
+            dims: inner.dims,
+            symbols: 0,
+            results: self.results.iter().map(compose).collect::<Option<_>>()?,
+        })
     }
 }
 

@@ -96,7 +96,9 @@ impl Attr {
     /// The few integers of a dense tensor or vector with one axis.
     pub fn dense_ints(&self) -> Option<Vec<i64>> {
         const MOST: usize = 64;
-        let Attr::Opaque(text) = self else { return self.as_dense().filter(|it| it.ty().rank() == Some(1))?.to_i64s(MOST) };
+        let Attr::Opaque(text) = self else {
+            return self.as_dense().filter(|it| it.ty().rank() == Some(1))?.to_i64s(MOST);
+        };
         let (items, ty) = text.strip_prefix("dense<")?.split_once("> : vector<")?;
         let count = ty.split_once("xi")?.0.parse().ok().filter(|&count| count <= MOST)?;
         let items = items.trim_matches(['[', ']', ' ']).split(',').map(|item| item.trim().parse().ok());

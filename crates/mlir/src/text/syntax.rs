@@ -83,7 +83,8 @@ impl CustomForm {
     /// whole registry rules out.
     pub fn template(&self, def: &OpDef) -> Option<&Template> {
         let CustomForm::Template(text, cell) = self else { return None };
-        let compile = || Template::new(def, text, None).unwrap_or_else(|fault| panic!("the format of `{}`: {fault}", def.name));
+        let compile =
+            || Template::new(def, text, None).unwrap_or_else(|fault| panic!("the format of `{}`: {fault}", def.name));
         Some(cell.get_or_init(|| compile().into()))
     }
 

@@ -332,7 +332,8 @@ impl OpDef {
     }
 
     fn segment(&self, count: usize, sizes: &[i64], group: usize) -> Option<Range<usize>> {
-        let fits = |(&size, group): (&i64, &OperandDef)| size == 1 || group.variadic && (0..=count as i64).contains(&size);
+        let fits =
+            |(&size, group): (&i64, &OperandDef)| size == 1 || group.variadic && (0..=count as i64).contains(&size);
         let all_fit = sizes.len() == self.operands.len() && sizes.iter().zip(&self.operands).all(fits);
         (all_fit && sizes.iter().sum::<i64>() == count as i64).then_some(())?;
         let start = sizes.get(..group)?.iter().sum::<i64>() as usize;

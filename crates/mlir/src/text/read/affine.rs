@@ -24,7 +24,11 @@ impl<'a> Parser<'a> {
         self.affine_run(&AffineOp::SUMS, |p| p.affine_run(&AffineOp::PRODUCTS, |p| p.affine_atom(names, nodes)))
     }
 
-    fn affine_run(&mut self, ops: &[AffineOp], mut part: impl FnMut(&mut Self) -> Read<AffineExpr>) -> Read<AffineExpr> {
+    fn affine_run(
+        &mut self,
+        ops: &[AffineOp],
+        mut part: impl FnMut(&mut Self) -> Read<AffineExpr>,
+    ) -> Read<AffineExpr> {
         let mut whole = part(self)?;
         while let Some(op) = ops.iter().find(|op| self.eat(op.token())) {
             whole = op.of(whole, part(self)?);

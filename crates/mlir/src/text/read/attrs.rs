@@ -58,7 +58,11 @@ impl Parser<'_> {
         self.expect("strided")?;
         self.between("<", ">", |p| {
             let strides: Vec<String> = p.list("[", "]", size)?;
-            let offset = if p.eat(",") { p.expect("offset").and_then(|()| p.expect(":")).and_then(|()| size(p))? } else { "0".into() };
+            let offset = if p.eat(",") {
+                p.expect("offset").and_then(|()| p.expect(":")).and_then(|()| size(p))?
+            } else {
+                "0".into()
+            };
             let offset = if offset == "0" { String::new() } else { format!(", offset: {offset}") };
             Ok(Attr::Opaque(format!("strided<[{}]{offset}>", strides.join(", ")).into()))
         })

@@ -199,7 +199,9 @@ impl Parser<'_> {
             .min();
         Err(match nearest {
             Some((_, known)) => Box::new(report.help(format!("did you mean `{known}`?"))),
-            None if !dialect.is_empty() && is_generic_op_name(self.registry, name) => Box::new(report.note(HOW_TO_GET_GENERIC)),
+            None if !dialect.is_empty() && is_generic_op_name(self.registry, name) => {
+                Box::new(report.note(HOW_TO_GET_GENERIC))
+            }
             None => report,
         })
     }
@@ -254,15 +256,20 @@ impl Parser<'_> {
         let implied = def.regions.first().and_then(|region| region.implied).filter(|_| state.regions.is_empty());
         if state.infers_results || implied.is_some() {
             let types = self.module.types(&operands);
-            let site = Site { def, operands: types, fields: &fields, regions: Vec::new(), declared: None, callee: None };
+            let site =
+                Site { def, operands: types, fields: &fields, regions: Vec::new(), declared: None, callee: None };
             if let Some(imply) = implied {
                 let region = site.check_operands_and_fields().and_then(|()| imply(&mut self.module, &site));
                 state.regions.push(region.map_err(|fault| refuse(self, fault))?);
             } else if let Some(DeclaredResults(declared)) = def.interfaces.get() {
-                let draft = self.module.create_op(NewOp { fields: fields.clone(), ..NewOp::new(def.name, &operands, &state.results) });
+                let draft = self
+                    .module
+                    .create_op(NewOp { fields: fields.clone(), ..NewOp::new(def.name, &operands, &state.results) });
                 let results = declared(&self.module, draft);
                 self.module.erase(draft);
-                state.results = results.ok_or_else(|| refuse(self, Invalid("has operands or fields from which no result types follow".into())))?;
+                state.results = results.ok_or_else(|| {
+                    refuse(self, Invalid("has operands or fields from which no result types follow".into()))
+                })?;
             } else {
                 state.results = site.infer().map_err(|fault| refuse(self, fault))?;
             }

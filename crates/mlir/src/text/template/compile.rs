@@ -25,7 +25,8 @@ impl Template {
     pub fn new(def: &OpDef, format: &'static str, results: Option<Vec<OperandDef>>) -> Compiled<Template> {
         let def = OpDef { interfaces: Default::default(), ..def.clone() };
         let names_results = results.is_none();
-        let template = Template { def, results: results.unwrap_or_default(), pieces: Vec::new(), shown: Shown::default() };
+        let template =
+            Template { def, results: results.unwrap_or_default(), pieces: Vec::new(), shown: Shown::default() };
         let mut compiler =
             Compiler { template, rest: format, names_results, wants_space: true, follows_punctuation: false, depth: 0 };
         let (pieces, _) = compiler.sequence()?;
@@ -169,7 +170,8 @@ impl Compiler {
 
     fn optional(&mut self) -> Compiled<Piece> {
         let (present, anchor) = self.parenthesized(Compiler::sequence)?;
-        let (absent, other_anchor) = if self.eat(":") { self.parenthesized(Compiler::sequence)? } else { Default::default() };
+        let (absent, other_anchor) =
+            if self.eat(":") { self.parenthesized(Compiler::sequence)? } else { Default::default() };
         self.expect("?")?;
         match (anchor, other_anchor) {
             (Some(anchor), None) => Ok(Piece::Optional { anchor, present, absent }),
@@ -214,7 +216,10 @@ impl Compiler {
             (false, ..) => Err("expected `$name`, `operands` or `results` in `type(…)`".into()),
             (true, _, Some(operand)) => Ok(Typed::Operand(operand)),
             (true, ..) => {
-                if self.names_results && position(results).is_none() && def.results.is_none_or(|count| results.len() < count) {
+                if self.names_results
+                    && position(results).is_none()
+                    && def.results.is_none_or(|count| results.len() < count)
+                {
                     results.push(OperandDef { name, variadic: false });
                 }
                 let result = position(results).ok_or(format!("the op has no operand or result `{name}`"))?;

@@ -37,7 +37,9 @@ pub fn read_field(p: &mut Parser<'_>, kind: FieldKind) -> Read<Attr> {
             Attr::Int(case.ok_or_else(|| p.error(start, format!("expected one of {}", cases.join(", "))))? as i64, elem)
         }
         FieldKind::Numbered(elem, cases) => Attr::Int(p.one_of(cases)? as i64, elem),
-        FieldKind::Array(elem) if p.at("[") => Attr::DenseArray(elem, p.list::<_, Vec<_>>("[", "]", |p| p.number(elem))?.into()),
+        FieldKind::Array(elem) if p.at("[") => {
+            Attr::DenseArray(elem, p.list::<_, Vec<_>>("[", "]", |p| p.number(elem))?.into())
+        }
         FieldKind::Bracketed(def) if !p.at("#") => Attr::Opaque([def.name, &p.bracketed()?].concat().into()),
         FieldKind::SymbolName => Attr::string(p.symbol()?.as_str()),
         _ => p.attr()?,

@@ -47,12 +47,18 @@ enum Piece {
     /// A unit field that is there if its group is.
     Flag(Name),
     Region(usize),
-    Attrs { keyword: bool },
+    Attrs {
+        keyword: bool,
+    },
     Properties,
     Types(Typed),
     Function(Typed, Typed),
     /// The first pieces if the one at `anchor` among them is there, and otherwise the second.
-    Optional { anchor: usize, present: Vec<Piece>, absent: Vec<Piece> },
+    Optional {
+        anchor: usize,
+        present: Vec<Piece>,
+        absent: Vec<Piece>,
+    },
     /// `oilist`: clauses that each start with a keyword, in any order.
     Clauses(Vec<Vec<Piece>>),
     /// `[1, %size]`: a list of integers, with operands for those that are dynamic.

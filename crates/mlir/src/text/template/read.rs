@@ -92,7 +92,8 @@ impl Template {
                     }
                 }
                 Piece::IndexList(group, field) => {
-                    let entry = |p: &mut Parser<'_>| if p.at("%") { p.push_operand(op).map(|()| DYNAMIC) } else { p.int() };
+                    let entry =
+                        |p: &mut Parser<'_>| if p.at("%") { p.push_operand(op).map(|()| DYNAMIC) } else { p.int() };
                     let entries: Vec<i64> = p.list("[", "]", entry)?;
                     op.set(field.name, Attr::ints(entries));
                     parts.groups.resize(op.operands.len(), *group);
@@ -122,7 +123,9 @@ impl Template {
     fn count_of(&self, typed: Typed, op: &OpState, parts: &Parts) -> Option<usize> {
         match typed {
             Typed::Operand(group) if !self.def.operands[group].variadic => Some(1),
-            Typed::Operand(group) => Some(parts.groups.iter().filter(|&&own| own == group).count()).filter(|&it| it > 0),
+            Typed::Operand(group) => {
+                Some(parts.groups.iter().filter(|&&own| own == group).count()).filter(|&it| it > 0)
+            }
             Typed::Operands => Some(op.operands.len()).filter(|&count| count > 0),
             Typed::Result(result) => (!self.results[result].variadic).then_some(1),
             Typed::Results => self.def.results,

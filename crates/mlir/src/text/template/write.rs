@@ -63,7 +63,8 @@ impl Template {
     }
 
     fn has_own_piece(&self, name: Name) -> bool {
-        self.shown.fields.contains(&name) || self.def.has(Traits::SEGMENTED) && !self.shown.all_operands && name == SEGMENTS
+        self.shown.fields.contains(&name)
+            || self.def.has(Traits::SEGMENTED) && !self.shown.all_operands && name == SEGMENTS
     }
 
     fn write_pieces(&self, pieces: &[Piece], p: &mut Printer<'_>, op: &View<'_>) -> Option<()> {
@@ -126,7 +127,9 @@ impl Template {
             Piece::Types(typed @ (Typed::Result(_) | Typed::Results)) | Piece::Types(typed @ Typed::Operands) => {
                 !self.types(op, *typed).is_empty()
             }
-            Piece::Types(Typed::Operand(group)) => self.def.operands[*group].variadic && !self.run(op, *group).is_empty(),
+            Piece::Types(Typed::Operand(group)) => {
+                self.def.operands[*group].variadic && !self.run(op, *group).is_empty()
+            }
             _ => false,
         }
     }
