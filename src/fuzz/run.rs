@@ -16,7 +16,7 @@ use super::judge::{Evidence, Pair, Sample, Wrong};
 use super::search::{Search, Yield};
 use super::shrink::{Refutation, shrink};
 use super::stretch::Stretcher;
-use super::subject::{Case, Genome, Source, Subject, types_in};
+use super::subject::{Case, Genome, Subject, types_in};
 use super::tally::{Report, Tally};
 use super::vary::Corpus;
 use super::{coverage, entry, exhaustive, facts, hints};
@@ -106,7 +106,8 @@ impl<'a> Fuzzer<'a> {
         Report { rule, arms: subjects.par_iter().map(|subject| self.arm(subject)).collect() }
     }
 
-    /// For each arm: its position, and programs that are built around its pattern or a test, each with its rewrite.
+    /// For each arm: its position, and programs with their rewrites. Those for another dialect have no op of the default
+    /// one, which that dialect's tools would not know.
     pub fn samples(&self, rule: RuleId) -> Vec<(usize, Module, Module)> {
         let (examples, mut samples) = (self.examples(rule), Vec::new());
         for subject in Subject::all_of(self.library, rule, &examples) {
@@ -114,7 +115,11 @@ impl<'a> Fuzzer<'a> {
             search.queue = subject.plain_examples();
             let allowance = self.patience.max(self.cases.saturating_mul(PATIENCE_PER_CASE));
             let hits = std::iter::from_fn(|| search.next(allowance).inspect(|_| search.follow_up()));
-            let cases = hits.map(|(_, case)| case).filter(|case| !matches!(case.source, Source::Random));
+            let strays = |module: &Module| {
+                let is_default = |op| module.name(op).dialect() == module.registry.default_dialect();
+                subject.bias.home.is_some() && module.walk(module.root()).any(is_default)
+            };
+            let cases = hits.map(|(_, case)| case).filter(|case| !strays(&case.before));
             let pairs = cases.filter_map(|case| Some((subject.id.arm, case.before, case.after.ok()?)));
             samples.extend(pairs.take(self.cases as usize));
         }

@@ -164,6 +164,7 @@ impl Speller<'_> {
                 self.val(&Val::Scalar(Elem::F64, Scalar::Float(number.re)))?
             }
             Val::Scalar(_, Scalar::Complex(_)) => return None,
+            Val::Case(case) if !case.as_str().starts_with(char::is_uppercase) => format!("\"{case}\""),
             plain => plain.to_string(),
         })
     }

@@ -39,6 +39,8 @@ pub struct Bias<'a> {
     pub is_quantized: bool,
     /// How many ops the pattern has.
     pub size: usize,
+    /// The dialect of its root, if none of those ops is of the default dialect. Constants are then that dialect's.
+    pub home: Option<&'static str>,
 }
 
 type Reach = for<'a> fn(&'a Library, Part<'a>) -> Vec<Part<'a>>;
@@ -56,10 +58,14 @@ impl<'a> Bias<'a> {
     pub fn of(library: &'a Library, rule: &Rule, arm: &'a Arm) -> Bias<'a> {
         let mut bias = Bias { is_quantized: rule.quantized, ..Bias::default() };
         let mut patterns: Vec<&Pattern> = arm.roots.iter().collect();
+        let mut named: Vec<Name> = Vec::new();
         while let Some(pattern) = patterns.pop() {
             patterns.extend(pattern.children());
             bias.note_pattern(library, pattern);
+            named.extend(pattern.ops().unwrap_or_default());
         }
+        let is_foreign = named.iter().all(|op| op.dialect() != library.registry.default_dialect());
+        bias.home = named.first().filter(|_| is_foreign).map(|op| op.dialect());
         bias.clauses.extend(&arm.guard);
         for clause in bias.clauses.clone() {
             bias.note_clause(library, clause, if rule.fact().is_some() { reach } else { reach_with_facts });
@@ -69,7 +75,7 @@ impl<'a> Bias<'a> {
         }
         reach(library, Part::Expr(&arm.body)).into_iter().for_each(|part| bias.note_words(part));
         let (motifs, numbers, elems) = (bias.motifs.clone(), bias.numbers.clone(), bias.elems.clone());
-        bias.nameless = Some(Box::new(Bias { motifs, numbers, elems, ..Bias::default() }));
+        bias.nameless = Some(Box::new(Bias { motifs, numbers, elems, home: bias.home, ..Bias::default() }));
         bias
     }
 

@@ -7,7 +7,7 @@ use ir::{Attr, Elem, Point, Type, Value};
 
 use super::{Bias, Generator, to_val};
 use crate::fuzz::data::{Numbers, Style, nudge};
-use crate::rewrite::{Val, number_as, splat_attr};
+use crate::rewrite::{Home, Val, number_as, splat_attr};
 
 const PLAIN: [f64; 10] = [0.0, 1.0, 2.0, -1.0, 3.0, 4.0, -2.0, 0.5, -0.0, 6.0];
 
@@ -75,8 +75,9 @@ impl<'a> Generator<'a> {
     }
 
     fn constant_of(&mut self, ty: Type, value: Attr) -> Option<Value> {
+        let home = self.setting.bias.home.map(|dialect| Home(dialect, None));
         self.rewriter
-            .build_at(Point::End(self.block), None, |rewriter| rewriter.transaction()?.constant(ty, value))
+            .build_at(Point::End(self.block), home, |rewriter| rewriter.transaction()?.constant(ty, value))
             .ok()
     }
 

@@ -3,7 +3,7 @@
 use draw::{Filler, Outline, Want};
 use ir::ops::{Operator, Traits};
 use ir::tensor::Scalar;
-use ir::{Attr, DYNAMIC, Elem, Handle, Mapping, Name, NewOp, Op, Point, Shape, Type, Value, edit};
+use ir::{Attr, DYNAMIC, Dense, Elem, Handle, Mapping, Name, NewOp, Op, Point, Shape, Type, Value, edit};
 use itertools::Itertools;
 
 use super::Generator;
@@ -208,8 +208,11 @@ impl<'a> Generator<'a> {
     pub(super) fn use_resources(&mut self) {
         let module = &mut *self.rewriter.module;
         for op in module.ops(self.entry).collect::<Vec<_>>() {
-            let dense =
-                module.constant(op).and_then(Attr::as_dense).filter(|dense| dense.ty().rank() > Some(0)).cloned();
+            // MLIR reads a zero point or a shape only if it is written in place.
+            let is_weight = |dense: &&Dense| {
+                dense.ty() == module.ty(module.result(op, 0)) && dense.ty().element_count().is_some_and(|n| n != 1)
+            };
+            let dense = module.constant(op).and_then(Attr::as_dense).filter(is_weight).cloned();
             let Some((field, dense)) = module.def(op).constant.zip(dense) else { continue };
             let value = match self.draw.weighted(&[1, 4, 1]) {
                 1 => module.add_blob(&dense).map(Attr::Dense),

@@ -49,7 +49,7 @@ impl Kind {
             _ => false,
         });
         let wanted = if self == Kind::Float { "floats" } else { "signless integers" };
-        ensure!(fits, "needs {wanted} in `{name}`, but it is {ty}");
+        ensure!(fits && ty.quantized().is_none(), "needs {wanted} in `{name}`, but it is {ty}");
         Ok(())
     }
 }

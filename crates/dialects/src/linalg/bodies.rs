@@ -94,7 +94,7 @@ impl Body {
     fn apply(&mut self, function: &str, operands: Vec<usize>) -> Result<usize, Invalid> {
         let ty = self.ty(operands[operands.len() - 1]);
         let column = match (function, ty.elem()) {
-            ("square", _) => return self.apply("mul", operands.repeat(2)),
+            ("square", Some(Elem::Float(_))) => return self.apply("mul", operands.repeat(2)),
             ("reciprocal", Some(Elem::Float(kind))) => {
                 let one = self.push("arith.constant", Vec::new(), ty, Dict::of("value".into(), Attr::float(1.0, kind)));
                 return self.apply("div", [vec![one], operands].concat());

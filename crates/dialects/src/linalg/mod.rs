@@ -141,11 +141,14 @@ fn infer(site: &Site<'_>) -> Result<Types, Invalid> {
     Ok(outputs.iter().copied().filter(|ty| ty.is_tensor()).collect())
 }
 
-/// Inference lets a result have more or fewer known sizes, which MLIR does not.
+/// Inference lets a result have more or fewer known sizes, which MLIR does not. Nor does it let the operands of `map`,
+/// `reduce`, `transpose` and `broadcast`.
 fn verify_results(module: &Module, op: Op) -> Result<(), Invalid> {
     let outputs = &module.operands(op)[module.operand_range(op, 1).unwrap_or_default()];
     let tensors: Types = module.types(outputs).into_iter().filter(|ty| ty.is_tensor()).collect();
-    check_equal(&module.result_types(op), &tensors, "its results")
+    check_equal(&module.result_types(op), &tensors, "its results")?;
+    let site = Site::of(module, op);
+    if site.def.has(Traits::SEGMENTED) { Ok(()) } else { Nest::of(&site)?.check_strictly(&site.operands) }
 }
 
 fn verify_index(module: &Module, op: Op) -> Result<(), Invalid> {

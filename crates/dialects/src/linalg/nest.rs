@@ -157,6 +157,18 @@ impl Nest {
         }
         Ok(())
     }
+
+    /// That no operand is a scalar, and that the axes of one loop are all known or all unknown.
+    pub fn check_strictly(&self, operands: &[Type]) -> Result<(), Invalid> {
+        ensure!(operands.iter().all(|&ty| is_array(ty)), "needs tensors or memrefs as operands");
+        let shapes: Vec<Shape> = operands.iter().copied().filter_map(shape).collect();
+        let loops = self.sizes(&shapes)?;
+        for ((map, shape), ty) in self.maps.iter().zip(&shapes).zip(operands) {
+            let is_alike = |(result, &size): (&AffineExpr, &i64)| result.dim().is_none_or(|dim| loops[dim] == size);
+            ensure!(map.results.iter().zip(shape).all(is_alike), "needs {ty} to know just the sizes that the others do");
+        }
+        Ok(())
+    }
 }
 
 /// Whether an index stays within an axis, and covers it if it is a loop's own. One with a division is checked as it runs.

@@ -204,6 +204,8 @@ pub(super) fn named(n: &mut dyn Node<'_>) -> Option<()> {
     let rank = shape.len();
     for field in def.fields.iter().map(|field| field.name.as_str()) {
         let attr = match field {
+            // MLIR 21 crashes on this.
+            "permutation" if rank == 0 => return None,
             "permutation" => Attr::ints(n.ints(field, |g| Some(g.draw().permutation(rank)))?),
             "dimensions" => {
                 Attr::ints(n.ints(field, |g| Some((0..rank as i64).filter(|_| g.draw().chance(40)).collect()))?)

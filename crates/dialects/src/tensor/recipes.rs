@@ -147,7 +147,8 @@ pub(super) fn concat(n: &mut dyn Node<'_>) -> Option<()> {
 
 /// Settles the three lists for a slice of `whole`, with the sizes that are `asked` where they fit. Gives its sizes.
 fn slice_of(n: &mut dyn Node<'_>, whole: &[i64], asked: Option<Shape>) -> Option<Shape> {
-    let rank = whole.len();
+    // MLIR 21 takes no offset into an empty axis.
+    let rank = (!whole.contains(&0)).then_some(whole.len())?;
     let asked =
         |axis: usize| asked.as_ref().and_then(|asked| asked.get(axis).copied()).filter(|&size| size <= whole[axis]);
     let size = |draw: &mut Choices, axis: usize| {

@@ -6,7 +6,7 @@ use draw::{Drawn, Pliancy};
 use ir::ops::constraints::{compatible_size, ranked};
 use ir::ops::{Call, Cost, EvalError, Field, FieldKind, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::Tensor;
-use ir::{Attr, DYNAMIC, Shape, Types, element_count};
+use ir::{Attr, DYNAMIC, Module, Op, Shape, Types, Value, element_count};
 use mlir::text::WithSyntax;
 
 use super::{check_dynamic, recipes, resolved, result_like};
@@ -19,6 +19,7 @@ pub(super) fn ops() -> Vec<OpDef> {
             .named_results(&["collapsed"])
             .fields([groups])
             .template("$src $reassociation attr-dict `:` type($src) `into` type(results)")
+            .verify(|module, op| verify_sizes(module, op, module.operands(op)[0], module.result(op, 0)))
             .eval(|call| reshaped(call, &collapsed(call, call.tensor(0)?.shape())?))
             .drawn(recipes::collapse),
         OpDef::new("tensor.expand_shape", &["src", "..output_shape"], infer_expand)
@@ -28,6 +29,7 @@ pub(super) fn ops() -> Vec<OpDef> {
                 "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
                  attr-dict `:` type($src) `into` type(results)",
             )
+            .verify(|module, op| verify_sizes(module, op, module.result(op, 0), module.operands(op)[0]))
             .eval(|call| reshaped(call, &resolved(call, &call.ints("static_output_shape"), 1)?))
             .drawn(recipes::expand),
         OpDef::new("tensor.reshape", &["source", "shape"], infer_reshape)
@@ -59,6 +61,15 @@ fn collapsed(site: &Site<'_>, shape: &[i64]) -> Result<Shape, Invalid> {
     let groups = groups(site, shape.len())?;
     ensure!(!groups.is_empty() || shape.iter().all(|&size| compatible_size(size, 1)), "can drop only axes of size 1");
     Ok(groups.into_iter().map(|group| element_count(&shape[group]).unwrap_or(DYNAMIC)).collect())
+}
+
+/// Inference lets either type have more or fewer known sizes, which MLIR does not.
+fn verify_sizes(module: &Module, op: Op, expanded: Value, joined: Value) -> Result<(), Invalid> {
+    let (expanded, joined) = (module.ty(expanded), module.ty(joined));
+    let (shape, site) = (ranked(expanded, "its longer shape")?, Site::of(module, op));
+    let is_exact = Some(&collapsed(&site, shape)?[..]) == joined.shape() && (joined.rank() > Some(0) || !shape.contains(&DYNAMIC));
+    ensure!(is_exact, "needs {joined} to know just the sizes that {expanded} does");
+    Ok(())
 }
 
 fn infer_collapse(site: &Site<'_>) -> Result<Types, Invalid> {

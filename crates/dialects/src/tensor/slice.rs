@@ -4,7 +4,7 @@ use draw::Drawn;
 use ir::ops::constraints::{compatible_size, ranked};
 use ir::ops::{Call, Cost, EvalError, Field, Infer, Invalid, OpDef, Site, Traits, ensure};
 use ir::tensor::{Tensor, View};
-use ir::{Attr, DYNAMIC, Type, Types};
+use ir::{Attr, DYNAMIC, Module, Op, Shape, Type, Types};
 use mlir::text::WithSyntax;
 
 use super::{check_dynamic, recipes, resolved, result_like};
@@ -27,6 +27,7 @@ fn sliced(name: &str, operands: &[&'static str], infer: Infer) -> OpDef {
     OpDef::new(name, operands, infer)
         .fields(LISTS.map(Field::ints))
         .traits(Traits::SEGMENTED | Traits::MAY_TRAP)
+        .verify(verify_part)
         .symbolic()
         .exact(Cost::Copy)
 }
@@ -92,6 +93,16 @@ fn kept_axes(sizes: &[i64], part: &[i64]) -> Option<Vec<usize>> {
 
 fn is_reduced(sizes: &[i64], part: &[i64]) -> bool {
     kept_axes(sizes, part).is_some()
+}
+
+/// Inference lets the slice have more or fewer known sizes than `static_sizes`, which MLIR does not.
+fn verify_part(module: &Module, op: Op) -> Result<(), Invalid> {
+    let site = Site::of(module, op);
+    let part = if site.def.has(Traits::SELECTS) { module.ty(module.result(op, 0)) } else { site.operands[0] };
+    let wide = |sizes: &[i64]| sizes.iter().copied().filter(|&size| size != 1).collect::<Shape>();
+    let is_exact = wide(ranked(part, "its slice")?) == wide(&site.ints(LISTS[1]));
+    ensure!(is_exact, "needs {part} to know just the sizes that `static_sizes` does");
+    Ok(())
 }
 
 fn infer_extract(site: &Site<'_>) -> Result<Types, Invalid> {

@@ -56,7 +56,9 @@ impl Wiring<'_> {
 
     /// Leaves one size of one value unknown.
     pub fn hide_size(&mut self) -> Option<()> {
-        let values = self.values().filter(|&value| self.module.ty(value).rank() > Some(0)).collect_vec();
+        let is_constant = |value| self.module.definition(value).is_some_and(|op| self.module.constant(op).is_some());
+        let values = self.values().filter(|&value| self.module.ty(value).rank() > Some(0) && !is_constant(value));
+        let values = values.collect_vec();
         let value = self.draw.pick(&values)?;
         let ty = self.module.ty(value);
         let mut shape: Shape = ty.shape()?.into();
