@@ -7,7 +7,7 @@ use itertools::Itertools;
 use mlir::text::WithSyntax;
 
 use super::bodies::{Body, Formula};
-use super::nest::{self, Maps, TakesMaps};
+use super::nest::{self, Maps, Nest, TakesMaps};
 use super::{CAST, NamedAs, derived, recipes, syntax, verify_results};
 
 const ELEMENTWISE: &str = "abs add ceil div div_unsigned erf exp floor log max min mul negf powf reciprocal round rsqrt select sqrt square sub tanh";
@@ -89,8 +89,14 @@ fn implied(name: &str, operands: &[&'static str], maps: Maps, formula: Formula) 
 
 /// MLIR takes any body in generic form. But rules go by the name, and would lose what another body does.
 fn verify_named(module: &Module, op: Op) -> Result<(), Invalid> {
-    let body = Body::of(&Site::of(module, op))?;
-    ensure!(body.computes(module, module.region(op, 0)), "has a body that is not the one of its name");
+    let site = Site::of(module, op);
+    ensure!(Body::of(&site)?.computes(module, module.region(op, 0)), "has a body that is not the one of its name");
+    if let Some(maps @ Maps::Layouts { .. }) = site.def.interfaces.get().filter(|_| site.def.name != "linalg.contract") {
+        for (given, usual) in Nest::of(&site)?.maps.iter().zip(maps.of(&site).unwrap_or_default()) {
+            let is_part = given.results.iter().all(|result| usual.results.contains(result));
+            ensure!(is_part, "can only transpose or broadcast {usual}, but has {given}");
+        }
+    }
     verify_results(module, op)
 }
 

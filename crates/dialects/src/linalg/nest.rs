@@ -69,7 +69,9 @@ impl Maps {
         };
         let is_spatial = |letter: char| is_window && SPATIAL.contains(letter);
         let sliding = |letter: char| if is_spatial(letter) { letter.to_ascii_uppercase() } else { letter };
-        let loops = layouts.last()?.chars().chain(layouts[1].chars().map(sliding)).unique().collect_vec();
+        // A batch comes first, even where it is summed over.
+        let batch = layouts[0].chars().take_while(|&letter| letter == 'b');
+        let loops = batch.chain(layouts.last()?.chars()).chain(layouts[1].chars().map(sliding)).unique().collect_vec();
         let dim = |letter: char| loops.iter().position(|&own| own == letter);
         let step = |name, letter| match site.def.field(name).and_then(|_| site.fields.get(name)) {
             Some(steps) => steps
