@@ -1,7 +1,7 @@
 """Prove the bundled rules, and count the verdicts of their arms.
 
-    proofs.py REWRIGHT --record    writes rules/verdicts.tsv, which `rewright reference rules` shows
-    proofs.py REWRIGHT [RULES...]  fails if a rule's verdict is weaker than the recorded one
+    proofs.py REWRIGHT [RULES...] --record  updates rules/verdicts.tsv, which `rewright reference rules` shows
+    proofs.py REWRIGHT [RULES...]           fails if a rule's verdict is weaker than the recorded one
 
 It needs z3 on the PATH. Fuzzing is left out, as it adds nothing to a verdict but counterexamples.
 """
@@ -36,20 +36,19 @@ def main() -> int:
     cli.add_argument("rules", nargs="*")
     cli.add_argument("--record", action="store_true")
     cli.add_argument("--timeout", default="10", help="seconds for one question")
-    args = cli.parse_args()
-    if args.record and args.rules:
-        cli.error("--record takes every rule")
+    args = cli.parse_intermixed_args()
 
     options = ["--json", "--no-fuzz", "--no-save", "--solver", "z3", "--timeout", args.timeout]
     run = subprocess.run([args.rewright, "prove", *args.rules, *options], stdout=subprocess.PIPE, text=True, check=False)
     reports = [json.loads(line) for line in run.stdout.splitlines()]
     if run.returncode != 0:
         return run.returncode
-    if args.record:
-        RECORD.write_text("".join(sorted("\t".join([*key(it), it["verdict"]]) + "\n" for it in reports if it["file"])))
-
     rows = (line.split("\t") for line in RECORD.read_text().splitlines())
     recorded = {(file, rule): verdict for file, rule, verdict in rows}
+    if args.record:
+        recorded = (recorded if args.rules else {}) | {key(it): it["verdict"] for it in reports if it["file"]}
+        RECORD.write_text("".join(sorted("\t".join([*rule, verdict]) + "\n" for rule, verdict in recorded.items())))
+
     weaker = [
         report
         for report in reports

@@ -3,6 +3,7 @@
 use ir::Module;
 use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
+use mlir::text::Form;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -10,7 +11,7 @@ use super::fuzz::Chosen;
 use super::output;
 use super::rules::Settings;
 use crate::error::Error;
-use crate::fuzz::report::printed;
+use crate::fuzz::report::printed_as;
 use crate::fuzz::run::Fuzzer;
 use crate::lang::RuleId;
 
@@ -32,6 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
     cases: u64,
 
+    /// Print every op in generic form
+    #[arg(long)]
+    generic: bool,
+
     #[command(flatten)]
     settings: Settings,
 
@@ -44,9 +49,13 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let chosen = Chosen::load(&self.rules, &self.settings)?;
         let fuzzer = Fuzzer { seed: self.seed, cases: self.cases, ..Fuzzer::new(&chosen.library) };
+        let form = if self.generic { Form::Generic } else { Form::Custom };
         let of_rule = |rule: RuleId| {
             let name = &chosen.library.rules[rule].name;
-            let spell = |(arm, before, after): (usize, Module, Module)| match (printed(&before), printed(&after)) {
+            let spell = |(arm, before, after): (usize, Module, Module)| match (
+                printed_as(&before, form),
+                printed_as(&after, form),
+            ) {
                 (before, after) if self.json => {
                     format!("{}\n", json!({"rule": name, "arm": arm, "before": before, "after": after}))
                 }

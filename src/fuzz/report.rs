@@ -19,9 +19,13 @@ use crate::lang::tree::Span;
 const MOST_ELEMENTS_SHOWN: usize = 64;
 
 pub fn printed(module: &Module) -> String {
+    printed_as(module, Form::Custom)
+}
+
+pub fn printed_as(module: &Module, form: Form) -> String {
     let mut bytes = Vec::new();
     // Writing to memory cannot fail.
-    let _ = text::print(module, Form::Custom, &mut bytes);
+    let _ = text::print(module, form, &mut bytes);
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

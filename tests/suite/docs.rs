@@ -15,41 +15,62 @@ fn pages() -> Vec<(String, String)> {
     markdown.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap())).collect()
 }
 
-/// A block of rules that starts with `// NAME.rw` is saved under that name, for the commands after it.
-/// Any other must check and pass its tests and, on the pages that teach the language, survive the fuzzer.
 #[test]
 fn every_example_runs_as_written() {
-    let mut commands = 0;
-    for (name, page) in pages() {
-        let folder = Folder::with(&[]);
-        for example in fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path()) {
-            folder.write(example.to_str().unwrap(), fs::read(&example).unwrap());
+    let commands: usize = pages().iter().map(|(name, page)| follow(name, page, |_, _| {})).sum();
+    assert!(commands >= 7, "only {commands} commands were found");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs MLIR's tools"]
+fn mlir_takes_part_in_the_tutorial_on_dialects() {
+    let page = fs::read_to_string("docs/own-dialect.md").unwrap();
+    let mut scripts = 0;
+    follow("own-dialect", &page, |folder, script| {
+        folder.shell(&format!("set -e\n{script}")).success();
+        if scripts == 0 {
+            let imported = folder.read("acme/ops.rw");
+            assert!(imported.contains("op acme.shift"));
+            imported.lines().for_each(|line| assert!(page.contains(line.trim_end_matches(';')), "{line}"));
         }
-        for (language, text) in blocks(&page) {
-            match (
-                language,
-                text.lines().next().and_then(|line| line.strip_prefix("// ")).filter(|line| line.ends_with(".rw")),
-            ) {
-                ("rw", Some(file)) => folder.write(file, text),
-                ("rw", None) => {
-                    folder.write("example.rw", text);
-                    let tests = text.contains("\ntest ").then_some(&["test", "example.rw"][..]);
-                    let teaches = ["README", "language", "dialects"].iter().any(|page| name.contains(page));
-                    let fuzz = (teaches && text.contains("use stablehlo"))
-                        .then_some(&["fuzz", "example.rw", "--only", "rules", "--cases", "20"][..]);
-                    for command in [&["check", "example.rw"][..]].into_iter().chain(tests).chain(fuzz) {
-                        let outcome = folder.rewright(command);
-                        assert_eq!(outcome.status, Some(0), "{name}:\n{text}\n{}", outcome.stderr);
-                    }
+        scripts += 1;
+    });
+    assert_eq!(scripts, 3);
+}
+
+/// Goes through a page, and gives the number of its commands. `shell` gets its scripts.
+///
+/// A block of rules that starts with `// NAME.rw` is saved under that name, for the commands after it.
+/// Any other must check and pass its tests and, on the pages that teach the language, survive the fuzzer.
+fn follow(name: &str, page: &str, mut shell: impl FnMut(&Folder, &str)) -> usize {
+    let (folder, mut commands) = (Folder::with(&[]), 0);
+    for example in fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path()) {
+        folder.write(example.to_str().unwrap(), fs::read(&example).unwrap());
+    }
+    for (language, text) in blocks(page) {
+        let file = text.lines().next().and_then(|line| line.strip_prefix("// ")).filter(|line| line.ends_with(".rw"));
+        match (language, file) {
+            ("rw", Some(file)) => folder.write(file, text),
+            ("rw", None) => {
+                folder.write("example.rw", text);
+                let tests = text.contains("\ntest ").then_some(&["test", "example.rw"][..]);
+                let teaches = ["README", "language", "dialects"].iter().any(|page| name.contains(page));
+                let fuzz = (teaches && text.contains("use stablehlo"))
+                    .then_some(&["fuzz", "example.rw", "--only", "rules", "--cases", "20"][..]);
+                for command in [&["check", "example.rw"][..]].into_iter().chain(tests).chain(fuzz) {
+                    let outcome = folder.rewright(command);
+                    assert_eq!(outcome.status, Some(0), "{name}:\n{text}\n{}", outcome.stderr);
                 }
-                ("console", _) => {
-                    commands += text.split("$ rewright ").skip(1).map(|session| replay(&folder, &name, session)).count()
-                }
-                _ => {}
             }
+            ("console", _) => {
+                commands += text.split("$ rewright ").skip(1).map(|session| replay(&folder, name, session)).count()
+            }
+            ("sh", _) => shell(&folder, text),
+            _ => {}
         }
     }
-    assert!(commands >= 7, "only {commands} commands were found");
+    commands
 }
 
 /// Runs a command, and looks for each line that follows it in what it prints. `…` stands for anything.

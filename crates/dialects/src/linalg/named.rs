@@ -91,7 +91,8 @@ fn implied(name: &str, operands: &[&'static str], maps: Maps, formula: Formula) 
 fn verify_named(module: &Module, op: Op) -> Result<(), Invalid> {
     let site = Site::of(module, op);
     ensure!(Body::of(&site)?.computes(module, module.region(op, 0)), "has a body that is not the one of its name");
-    if let Some(maps @ Maps::Layouts { .. }) = site.def.interfaces.get().filter(|_| site.def.name != "linalg.contract") {
+    if let Some(maps @ Maps::Layouts { .. }) = site.def.interfaces.get().filter(|_| site.def.name != "linalg.contract")
+    {
         for (given, usual) in Nest::of(&site)?.maps.iter().zip(maps.of(&site).unwrap_or_default()) {
             let is_part = given.results.iter().all(|result| usual.results.contains(result));
             ensure!(is_part, "can only transpose or broadcast {usual}, but has {given}");

@@ -167,7 +167,10 @@ impl Nest {
         let loops = self.sizes(&shapes)?;
         for ((map, shape), ty) in self.maps.iter().zip(&shapes).zip(operands) {
             let is_alike = |(result, &size): (&AffineExpr, &i64)| result.dim().is_none_or(|dim| loops[dim] == size);
-            ensure!(map.results.iter().zip(shape).all(is_alike), "needs {ty} to know just the sizes that the others do");
+            ensure!(
+                map.results.iter().zip(shape).all(is_alike),
+                "needs {ty} to know just the sizes that the others do"
+            );
         }
         Ok(())
     }

@@ -67,7 +67,8 @@ fn collapsed(site: &Site<'_>, shape: &[i64]) -> Result<Shape, Invalid> {
 fn verify_sizes(module: &Module, op: Op, expanded: Value, joined: Value) -> Result<(), Invalid> {
     let (expanded, joined) = (module.ty(expanded), module.ty(joined));
     let (shape, site) = (ranked(expanded, "its longer shape")?, Site::of(module, op));
-    let is_exact = Some(&collapsed(&site, shape)?[..]) == joined.shape() && (joined.rank() > Some(0) || !shape.contains(&DYNAMIC));
+    let is_exact =
+        Some(&collapsed(&site, shape)?[..]) == joined.shape() && (joined.rank() > Some(0) || !shape.contains(&DYNAMIC));
     ensure!(is_exact, "needs {joined} to know just the sizes that {expanded} does");
     Ok(())
 }
