@@ -6,7 +6,7 @@ use pyo3::create_exception;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use rewright::{Driver, ErrorKind, Numerics, Program, Rewritten, Rules, Version};
+use rewright::{Driver, ErrorKind, Numerics, Rewritten, Rules, Version};
 
 create_exception!(rewright, Error, PyException, "Bad input. The message is the whole report.");
 create_exception!(rewright, CheckFailed, Error, "A counterexample, rules that loop, or a `forbid` that does not hold.");

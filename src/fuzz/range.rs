@@ -1,6 +1,8 @@
 //! The bundled rules promise more than `#[rounding]` does: in a type with less range than `f32`, they turn no finite
 //! result into NaN, infinity or zero.
 
+use std::collections::BTreeSet;
+
 use draw::Elems;
 use interp::{Numerics, Rng};
 use ir::ops::Datum;
@@ -8,7 +10,7 @@ use ir::tensor::{Scalar, Tensor};
 use ir::{Elem, FloatKind, Module};
 
 use super::data::{Numbers, Style};
-use super::executable::Executable;
+use super::executable::{Executable, runnable};
 use super::search::Search;
 use super::subject::{Case, Subject};
 use super::vary::Corpus;
@@ -23,14 +25,17 @@ fn results(module: &Module, inputs: &[Tensor], kind: FloatKind) -> Option<Vec<f6
 
 /// A result that leaves the range. It is well inside it in the original, and stays so as the inputs move by a few
 /// roundings, so neither a last rounding nor cancellation is to blame.
-fn leaves_range(case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64)> {
+fn leaves_range(library: &Library, case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64)> {
     let numbers = Numbers { numerics: Numerics::Exact, notable: &[] };
     let mut draw = |ty: &ir::Type| {
         let style = [Style::Vast, Style::Spread, Style::Positive][rng.bits() as usize % 3];
         Some(numbers.tensor(ty.elem()?, ty.static_shape()?, style, rng))
     };
     let inputs: Vec<Tensor> = case.inputs.iter().map(&mut draw).collect::<Option<_>>()?;
-    let (before, after) = (results(&case.before, &inputs, kind)?, results(case.after.as_ref().ok()?, &inputs, kind)?);
+    let meaningless = &mut BTreeSet::new();
+    let original = runnable(library, &case.before, meaningless).ok()?;
+    let rewritten = runnable(library, case.after.as_ref().ok()?, meaningless).ok().filter(|_| meaningless.is_empty())?;
+    let (before, after) = (results(&original, &inputs, kind)?, results(&rewritten, &inputs, kind)?);
     let mut nearby = || {
         let mut shake = |input: &Tensor| {
             let moved = input.scalars().map(|element| match element {
@@ -39,7 +44,7 @@ fn leaves_range(case: &Case, kind: FloatKind, rng: &mut Rng) -> Option<(f64, f64
             });
             Tensor::from_scalars(input.elem(), input.shape(), moved)
         };
-        results(&case.before, &inputs.iter().map(&mut shake).collect::<Vec<_>>(), kind)
+        results(&original, &inputs.iter().map(&mut shake).collect::<Vec<_>>(), kind)
     };
     let mut left = (0..before.len()).filter(|&at| {
         (kind.least_normal()..kind.max() / 2.0).contains(&before[at]) && (after[at] == 0.0 || !after[at].is_finite())
@@ -59,7 +64,7 @@ fn offenders(library: &Library) -> Vec<String> {
             let subject = subject.narrowed(Numerics::Exact, Elems::only(Elem::Float(kind)));
             let mut search = Search::new(&subject, 0, Corpus::default());
             let mut cases = std::iter::from_fn(|| search.next(200));
-            let first = cases.find_map(|(_, case)| (0..8).find_map(|_| leaves_range(&case, kind, &mut rng)));
+            let first = cases.find_map(|(_, case)| (0..8).find_map(|_| leaves_range(library, &case, kind, &mut rng)));
             found.extend(first.map(|(was, is)| format!("{}: {was} becomes {is}", rule.name)));
         }
     }

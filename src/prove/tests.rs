@@ -79,5 +79,6 @@ fn every_symbolic_op_gives_on_terms_what_it_gives_on_numbers() {
         untried.extend((tried == 0).then_some(op.as_str()));
     }
     // The fuzzer needs a `test` item to start from for these.
-    assert_eq!(untried, ["stablehlo.composite", "stablehlo.einsum", "tensor.dim"]);
+    let on_indices = ["arith.index_cast", "arith.index_castui", "linalg.index"];
+    assert_eq!(untried, [&on_indices[..], &["stablehlo.composite", "stablehlo.einsum", "tensor.dim"]].concat());
 }

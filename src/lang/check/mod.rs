@@ -257,22 +257,19 @@ impl<'a> Checker<'a> {
             .min_by_key(|found| found.file);
         candidates.extend(items.map(|((.., name), _)| name.to_string()));
         let qualified = self.op_names().find(|op| op.as_str().split_once('.').is_some_and(|(_, short)| short == name));
+        // `exp` is short for an open dialect's `exponential`, rather than for `math.exp` or a function that starts so.
+        let ops = self.op_spellings(at.file);
+        let is_abbreviated_op = |candidate: &String| candidate.starts_with(name) && ops.contains(candidate);
+        let is_abbreviation = candidates.iter().any(is_abbreviated_op) && name.len() > 2;
         self.errors.push(match (private, qualified) {
             (Some(found), _) if found.file != at.file => {
                 self.library.label(report, found.span(), "this one is not `pub`")
             }
+            _ if is_abbreviation => report.suggest(name, candidates.into_iter().filter(is_abbreviated_op)),
             (_, Some(op)) if namespace == Namespace::Values => {
                 report.help(format!("add `use {};`, or write `{op}`", op.dialect()))
             }
-            _ => {
-                // `exp` is short for `exponential`, rather than for a `pat` or a function that starts so.
-                let ops = self.op_spellings(at.file);
-                let is_abbreviated_op = |candidate: &String| candidate.starts_with(name) && ops.contains(candidate);
-                if candidates.iter().any(is_abbreviated_op) && name.len() > 2 {
-                    candidates.retain(is_abbreviated_op);
-                }
-                report.suggest(name, candidates)
-            }
+            _ => report.suggest(name, candidates),
         });
     }
 

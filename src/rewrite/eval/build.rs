@@ -24,13 +24,15 @@ fn stored_fields(def: &OpDef, fields: &Dict) -> Dict {
 }
 
 /// The lengths of the runs of a segmented op: those among `fields`, which it takes out, or else those of its arguments.
+/// Another op may hold the lengths in a field of its own.
 fn segments(def: &OpDef, fields: &mut Fields, lengths: &[i64]) -> Option<Attr> {
-    let given = fields.iter().position(|(name, _)| *name == SEGMENTS).filter(|_| def.has(Traits::SEGMENTED));
-    let given = given.and_then(|position| fields.remove(position).1.to_attr());
-    given.or_else(|| {
-        (def.has(Traits::SEGMENTED) || def.field(name!("operandSegmentSizes")).is_some())
-            .then(|| Attr::DenseArray(Elem::I32, lengths.into()))
-    })
+    let own = || Attr::DenseArray(Elem::I32, lengths.into());
+    if !def.has(Traits::SEGMENTED) {
+        fields.extend(def.field(name!("operandSegmentSizes")).map(|field| (field.name, Val::Attr(own()))));
+        return None;
+    }
+    let given = fields.iter().position(|(name, _)| *name == SEGMENTS);
+    given.and_then(|position| fields.remove(position).1.to_attr()).or_else(|| Some(own()))
 }
 
 impl<'a> Evaluator<'a> {
