@@ -34,7 +34,8 @@ fn leaves_range(library: &Library, case: &Case, kind: FloatKind, rng: &mut Rng) 
     let inputs: Vec<Tensor> = case.inputs.iter().map(&mut draw).collect::<Option<_>>()?;
     let meaningless = &mut BTreeSet::new();
     let original = runnable(library, &case.before, meaningless).ok()?;
-    let rewritten = runnable(library, case.after.as_ref().ok()?, meaningless).ok().filter(|_| meaningless.is_empty())?;
+    let rewritten =
+        runnable(library, case.after.as_ref().ok()?, meaningless).ok().filter(|_| meaningless.is_empty())?;
     let (before, after) = (results(&original, &inputs, kind)?, results(&rewritten, &inputs, kind)?);
     let mut nearby = || {
         let mut shake = |input: &Tensor| {

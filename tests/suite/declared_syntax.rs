@@ -99,8 +99,7 @@ fn a_field_of_a_plain_kind_is_built_as_the_matched_op_has_it() {
 
 #[test]
 fn a_format_that_cannot_be_used_is_an_error_in_its_file() {
-    for format in ["$y attr-dict `:` type($x)", "$x (`,` attr-dict `:` type($x)", "$x custom<Own>($x)"]
-    {
+    for format in ["$y attr-dict `:` type($x)", "$x (`,` attr-dict `:` type($x)", "$x custom<Own>($x)"] {
         let folder = Folder::with(&[("my.rw", &format!("#[format(\"{format}\")] op toy.id(x: Tensor) -> x.type;"))]);
         assert!(folder.rewright(&["check", "my.rw"]).failure(2).contains("this format cannot be used"), "{format}");
     }
