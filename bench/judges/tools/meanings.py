@@ -131,8 +131,9 @@ def check_op(rewright: str, op: str, modules: list[str], count: int, seed: int) 
     rng = np.random.default_rng([seed, zlib.crc32(op.encode())])
     cases = [case for i, module in enumerate(modules) if (case := close_over_inputs(module, f"case{i}", rng))]
     got = ours(rewright, cases)
-    cases = [case for case in cases if case.entry in got][:count]
-    want = theirs(cases, PASSES.get(op, [])) if cases else {}
+    cases = [case for case in cases if case.entry in got]
+    batches = (theirs(cases[at:at + count], PASSES.get(op, [])) for at in range(0, len(cases), count))
+    want: dict[str, list[np.ndarray]] = next(filter(None, batches), {})
     return len(want), [f"{op} DIFFERS on\n{case.text}rewright: {g.tolist()}\nMLIR:     {w.ravel().tolist()}"
                        for case in cases if case.entry in want
                        for g, w, t in zip(got[case.entry], want[case.entry], case.results)
