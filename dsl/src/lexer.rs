@@ -140,7 +140,11 @@ fn mlir<'a>() -> impl Parser<'a, &'a [u8], Kind> {
         Ok(())
     });
     let path = word().then(just(b'.').then(word()).repeated());
-    let one_of_words = |words: &'static [&str]| word().filter(|word| words.iter().any(|w| w.as_bytes() == *word));
+    // A rule may have one of these words as its name, and then generics such as `<F: Binary>`.
+    let generics = just(b'<').then(byte(|first| first.is_ascii_uppercase()));
+    let one_of_words = |words: &'static [&str]| {
+        word().filter(|word| words.iter().any(|w| w.as_bytes() == *word)).then_ignore(generics.clone().not())
+    };
     let builtin_type = one_of_words(&["tensor", "complex", "tuple", "vector", "memref"]).ignored();
     let builtin_attribute = one_of_words(&["dense", "dense_resource", "sparse", "array", "affine_map"]).then(angles);
     let spaces = just(b' ').repeated();
@@ -151,11 +155,11 @@ fn mlir<'a>() -> impl Parser<'a, &'a [u8], Kind> {
     first.ignore_then(ty.to(MlirType).or(attribute.then(typed.or_not()).to(MlirAttribute)).boxed())
 }
 
-/// The length of the balanced `<…>` that `text` starts with, unless it opens generics such as `<F: Binary>`.
+/// The length of the balanced `<…>` that `text` starts with.
 fn angled_length(text: &[u8]) -> Option<usize> {
     /// Keeps a file of unclosed `<` from taking quadratic time.
     const MAX_DEPTH: usize = 64;
-    if text.first() != Some(&b'<') || text.get(1)?.is_ascii_uppercase() {
+    if text.first() != Some(&b'<') {
         return None;
     }
     let (mut depth, mut quoted, mut escaped) = (0, false, false);

@@ -9,8 +9,8 @@ use crate::error::Error;
 use crate::lang::Library;
 use crate::program::{Program, Unread};
 
-static DECLARED: [(&str, OnceLock<Arc<Library>>); 3] =
-    [("tosa", OnceLock::new()), ("memref", OnceLock::new()), ("vector", OnceLock::new())];
+static DECLARED: [(&str, OnceLock<Arc<Library>>); 4] =
+    [("tosa", OnceLock::new()), ("memref", OnceLock::new()), ("vector", OnceLock::new()), ("mhlo", OnceLock::new())];
 
 fn file(dialect: &str) -> String {
     format!("{dialect}/ops")

@@ -22,6 +22,9 @@ signatures! {
         Keep = "keep(ops: any)" => BUILDS | NOT_EQUALITY,
         /// A copy that takes these values as further arguments, and so does not capture them.
         Taking = "Region.taking(values: [Value]) -> Region" => BUILDS | NOT_EQUALITY,
+        /// The results of an op whose name is computed. `attrs` has its fields too. Each region is `(arguments, terminator,
+        /// closure)`, or `none` for an empty one.
+        Build = "build(name: string, operands: [Value], attrs: Attr, regions: [any], types: [Type]) -> [Value]" => BUILDS,
         /// In a meaning, the op that it is of. In a replacement, the first root.
         ThisOp = "this_op() -> Op" => BUILDS | NOT_EQUALITY,
         /// The attribute that says no more than that it is there.
@@ -35,8 +38,8 @@ signatures! {
     pub enum Threading {
         /// Visits ops of one block in order. `step(op, so_far)` gives `(replacement, next)`. Gives the last `next`.
         Thread = "[Op].thread(start: any, step: Fn(Op, any)) -> any" => BUILDS | NOT_EQUALITY,
-        /// The same for one value and ops anywhere. Private functions, loops and branches on the way come to carry it,
-        /// and public functions begin with `start()`.
+        /// The same for one value and ops anywhere. Called functions, loops and branches on the way come to carry it,
+        /// and other functions begin with `start()`.
         ThreadAcross = "[Op].thread_across(type: Type, start: Fn(), step: Fn(Op, any))" => BUILDS | NOT_EQUALITY,
     }
 }

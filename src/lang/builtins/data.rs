@@ -106,6 +106,10 @@ signatures! {
         EndsWith = "string.ends_with(suffix: string) -> bool",
         /// Whether the part occurs in it.
         Contains = "string.contains(part: string) -> bool",
+        /// `ExpTwice` gives `exp_twice`.
+        SnakeCase = "string.snake_case() -> string",
+        /// `exp_twice` gives `ExpTwice`.
+        CamelCase = "string.camel_case() -> string",
         /// The parts between separators.
         Split = "string.split(separator: string) -> [string]",
         /// The items spelled out, with the separator between them.
@@ -186,6 +190,16 @@ signatures! {
         Quantized = "quantized(storage: Type, range: [int], expressed: Type, scales: [float], zero_points: [int], axis: any) -> Type",
         /// A copy of a dictionary or of a dialect's attribute, such as a sharding, with these members changed.
         WithMembers = "Attr.with_members(members: Attr) -> Attr",
+        /// The name of a dialect's type, or of the elements of a tensor of those: `tf_type.resource`. For any other it is empty.
+        TypeName = "Typed.type_name -> string",
+        /// What stands between the commas in the brackets of such a type, as text.
+        TypeParameters = "Typed.type_parameters -> [string]",
+        /// The type of a function.
+        FunctionType = "function_type(arguments: [Type], results: [Type]) -> Type",
+        /// The dictionary of these `(name, value)` pairs.
+        Dictionary = "dictionary(entries: [any]) -> Attr",
+        /// The names in a dictionary, or those of the members of a dialect's attribute.
+        MemberNames = "Attr.member_names() -> [string]",
         /// `!name<parameters>`
         DialectType = "dialect_type(name: string, parameters: [any]) -> Type",
     }

@@ -16,6 +16,8 @@ signatures! {
         UseCount = "Value.use_count -> int" => NOT_EQUALITY | NEARBY,
         /// The ops that use it, each once. Those of one block come in order.
         Users = "Value.users -> [Op]" => NOT_EQUALITY | NEARBY,
+        /// For an argument of a block: what the jumps to that block pass for it.
+        Incoming = "Value.incoming -> [Value]" => NOT_EQUALITY,
         /// Whether it is defined outside the region.
         IsOutside = "Value.is_outside(region: Region) -> bool" => NOT_EQUALITY,
         /// Whether it is an argument of a block.

@@ -2,7 +2,8 @@
 
 use ir::ops::{Purpose, Traits};
 use ir::tensor::Tensor;
-use ir::{Attr, Op, Point, Type, edit};
+use ir::verify::verify_op;
+use ir::{Attr, Dict, NewOp, Op, Point, Type, edit};
 
 use super::Run;
 use crate::lang::builtins::Building;
@@ -37,10 +38,40 @@ pub(super) fn run(builtin: Building) -> Run {
             e.module().only_block(region).ok_or(Stop::Undefined("a region does not have exactly one block"))?;
             Ok(edit::closed_copy(e.transaction()?.module, region, &[], &values).into())
         },
+        Building::Build => build,
         Building::ThisOp => |e, _| Ok(e.state.scope.into()),
         Building::Unit => |_, _| Ok(Val::Attr(Attr::Unit)),
         Building::Fail => |e, a| Err(Stop::fault(FaultKind::Refusal, e.text(&a[0])?)),
     }
+}
+
+/// The op is made as the generic form would give it, and then verified.
+fn build(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    let (name, operands, types) =
+        (evaluator.name(&arguments[0])?, evaluator.values(&arguments[1])?, evaluator.types(&arguments[4])?);
+    let Val::Attr(Attr::Dict(attrs)) = &arguments[2] else { return Err(Stop::expected("a dictionary", &arguments[2])) };
+    if !mlir::text::is_generic_op_name(&evaluator.library.registry, name) {
+        return Err(Stop::mistake(format!("builds `{name}`, which is no op")));
+    }
+    let mut regions = Vec::new();
+    for region in evaluator.list(&arguments[3])?.iter() {
+        regions.push(match region {
+            Val::None => evaluator.transaction()?.module.create_region(),
+            Val::List(parts) if let [takes, terminator, body] = &parts[..] => {
+                evaluator.build_region(body, &evaluator.types(takes)?, Some(evaluator.name(terminator)?))?
+            }
+            other => return Err(Stop::expected("`(arguments, terminator, closure)` or `none`", other)),
+        });
+    }
+    let def = evaluator.library.def(name);
+    let (fields, attrs) = if def.is_native() { def.unpack(attrs) } else { (Dict::EMPTY, attrs.clone()) };
+    let new = NewOp { fields, attrs, regions: regions.len(), ..NewOp::new(name, &operands, &types) };
+    let op = evaluator.transaction()?.create(new);
+    for (from, to) in regions.into_iter().zip(evaluator.module().regions(op)) {
+        evaluator.transaction()?.module.move_blocks(from, to);
+    }
+    verify_op(evaluator.module(), op).map_err(|fault| Stop::mistake(format!("builds a `{name}` that {}", fault.0)))?;
+    Ok(Val::list(evaluator.module().results(op)))
 }
 
 fn elements(evaluator: &Evaluator<'_>, elements: &Val, ty: Type) -> Eval<Attr> {

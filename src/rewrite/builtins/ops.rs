@@ -25,6 +25,7 @@ pub(super) fn run(builtin: Ops) -> Run {
         Ops::IsUnused => |e, a| Ok((use_count(e, &a[0])? == 0).into()),
         Ops::UseCount => |e, a| Ok(use_count(e, &a[0])?.into()),
         Ops::Users => users,
+        Ops::Incoming => incoming,
         Ops::IsOutside => |e, a| {
             let region = e.region(&a[1])?;
             Ok(e.values(&a[0])?.into_iter().all(|value| !e.module().is_defined_in(value, region)).into())
@@ -115,4 +116,23 @@ fn users(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     users.iter().for_each(|&user| evaluator.state.reads.add(Read::Op(user)));
     evaluator.spend(users.len())?;
     Ok(Val::list(users.iter().copied()))
+}
+
+fn incoming(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    let (module, mut passed) = (evaluator.module(), Vec::new());
+    let ir::Origin::Argument(block, index) = module.origin(evaluator.value(&arguments[0])?) else {
+        return Err(Stop::Undefined("a value is no argument"));
+    };
+    let siblings = module.block_region(block).map_or(&[][..], |region| module.blocks(region));
+    for jump in siblings
+        .iter()
+        .filter_map(|&from| module.last_op(from))
+        .filter(|&last| module.successors(last).contains(&block))
+    {
+        let ranges = module.def(jump).jump.and_then(|how| (how.operands)(module, jump));
+        let ranges = ranges.ok_or(Stop::Undefined("it is not known what a jump passes"))?;
+        let to_block = ranges.into_iter().zip(module.successors(jump)).filter(|(_, successor)| **successor == block);
+        passed.extend(to_block.filter_map(|(range, _)| module.operands(jump)[range].get(index as usize).copied()));
+    }
+    Ok(Val::list(passed))
 }

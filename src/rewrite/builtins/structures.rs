@@ -1,4 +1,4 @@
-//! The parts of quantized types, and the members of attributes.
+//! The parts of quantized and other dialects' types, and the members of attributes.
 
 use ir::ops::Members;
 use ir::{Attr, Quantized, Type, TypeKind};
@@ -17,12 +17,38 @@ pub(super) fn run(builtin: Structures) -> Run {
         Structures::QuantizedAxis => |e, a| Ok(parts(e, a)?.axis.into()),
         Structures::Quantized => quantized,
         Structures::WithMembers => with_members,
+        Structures::TypeName => |e, a| Ok(Val::string(name_and_parameters(e.ty(&a[0])?).0)),
+        Structures::TypeParameters => |e, a| {
+            let parameters = name_and_parameters(e.ty(&a[0])?).1;
+            Ok(Val::list(parameters.split_terminator(',').map(|parameter| Val::string(parameter.trim()))))
+        },
+        Structures::FunctionType => |e, a| Ok(Type::function(&e.types(&a[0])?, &e.types(&a[1])?).into()),
+        Structures::Dictionary => dictionary,
+        Structures::MemberNames => |e, a| {
+            let members =
+                e.library.registry.members(&e.attr(&a[0])?).ok_or(Stop::Undefined("an attribute has no members"))?;
+            Ok(Val::list(members.iter().map(|(name, _)| Val::string(name.as_str()))))
+        },
         Structures::DialectType => |e, a| {
             let written = format!("!{}<{}>", e.text(&a[0])?, itertools::join(e.list(&a[1])?.iter(), ", "));
             let ty = mlir::text::parse_type(&e.library.registry, &written);
             ty.map(Val::Type).map_err(|_| Stop::mistake(format!("builds `{written}`, which is no type")))
         },
     }
+}
+
+fn name_and_parameters(ty: Type) -> (&'static str, &'static str) {
+    let TypeKind::Opaque(written) = ty.element().kind() else { return ("", "") };
+    let written = written.strip_prefix('!').unwrap_or_default();
+    written.strip_suffix('>').and_then(|opened| opened.split_once('<')).unwrap_or((written, ""))
+}
+
+fn dictionary(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    let entry = |pair: &Val| match &evaluator.list(pair)?[..] {
+        [name, value] => Ok((evaluator.name(name)?, evaluator.attr(value)?)),
+        _ => Err(Stop::expected("`(name, value)`", pair)),
+    };
+    Ok(Val::Attr(Attr::Dict(evaluator.list(&arguments[0])?.iter().map(entry).collect::<Eval<_>>()?)))
 }
 
 fn parts(evaluator: &Evaluator<'_>, arguments: &[Val]) -> Eval<&'static Quantized> {

@@ -45,7 +45,7 @@ fn thread(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
 /// Each step is built on a stand-in, since the value that reaches it may be an argument or result that is yet to be.
 fn thread_across(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     let (ops, ty) = (ops(evaluator, &arguments[0])?, evaluator.ty(&arguments[1])?);
-    let mut route = route_to(evaluator, &ops)?;
+    let mut route = route_to(evaluator, &ops, ty)?;
     let starts = route.functions.iter().filter(|(_, callers)| callers.is_none());
     let first_op = |(&function, _)| evaluator.module().first_op(edit::entry_block(evaluator.module(), function)?);
     for first in starts.filter_map(first_op).collect::<Vec<_>>() {
@@ -93,7 +93,7 @@ fn refuse(module: &Module, op: Op, why: &str) -> Stop {
 }
 
 /// The ops around `ops`, their functions, and in turn all that calls those.
-fn route_to(evaluator: &Evaluator<'_>, ops: &[Op]) -> Eval<Route> {
+fn route_to(evaluator: &Evaluator<'_>, ops: &[Op], ty: Type) -> Eval<Route> {
     let module = evaluator.module();
     let (mut route, mut pending) = (Route::default(), ops.to_vec());
     while let Some(op) = pending.pop() {
@@ -102,7 +102,7 @@ fn route_to(evaluator: &Evaluator<'_>, ops: &[Op]) -> Eval<Route> {
             return Err(refuse(module, parent, "it does not have exactly one block to a region"));
         }
         if edit::signature(module, parent).is_none() {
-            if route.ops.insert(parent, passage(evaluator, parent, op)?).is_none() {
+            if route.ops.insert(parent, passage(evaluator, parent, op, ty)?).is_none() {
                 pending.push(parent);
             }
         } else if !route.functions.contains_key(&parent) {
@@ -113,7 +113,7 @@ fn route_to(evaluator: &Evaluator<'_>, ops: &[Op]) -> Eval<Route> {
             }
             route.ops.extend(callers.iter().map(|caller| (caller.op, Passage::Call)));
             pending.extend(callers.iter().map(|caller| caller.op));
-            route.functions.insert(parent, module.is_private(parent).then_some(callers));
+            route.functions.insert(parent, Some(callers).filter(|callers| !callers.is_empty()));
         }
     }
     if let Some(&op) = route.ops.keys().find(|&&op| !evaluator.claims().directives(op).is_empty()) {
@@ -126,7 +126,7 @@ fn route_to(evaluator: &Evaluator<'_>, ops: &[Op]) -> Eval<Route> {
 }
 
 /// How `outer` takes the value to `inner`, which is directly in it.
-fn passage(evaluator: &Evaluator<'_>, outer: Op, inner: Op) -> Eval<Passage> {
+fn passage(evaluator: &Evaluator<'_>, outer: Op, inner: Op, ty: Type) -> Eval<Passage> {
     let module = evaluator.module();
     let traits = module.traits(outer);
     let last_block = module.regions(outer).last().and_then(|region| module.entry(region));
@@ -134,7 +134,8 @@ fn passage(evaluator: &Evaluator<'_>, outer: Op, inner: Op) -> Eval<Passage> {
         Ok(Passage::Branch)
     } else if !traits.contains(Traits::LOOP) {
         Err(refuse(module, outer, "it is neither a loop nor a branch"))
-    } else if module.block(inner) != last_block {
+    } else if module.block(inner) != last_block && ty != Type::token() {
+        // A token holds nothing, and what follows a condition waits for it anyway.
         Err(refuse(module, outer, "its condition could not pass the value on"))
     } else if last_block.is_some_and(|body| module.arguments(body).len() != module.operands(outer).len()) {
         Err(refuse(module, outer, "its operands and arguments do not pair up"))

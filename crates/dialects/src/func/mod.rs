@@ -1,6 +1,6 @@
 //! MLIR's `func`: functions and calls.
 
-mod syntax;
+pub(crate) mod syntax;
 
 use draw::Drawn;
 use ir::ops::{

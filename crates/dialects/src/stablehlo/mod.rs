@@ -10,7 +10,7 @@ pub(crate) mod linear;
 mod movement;
 mod random;
 pub(crate) mod recipes;
-mod syntax;
+pub(crate) mod syntax;
 mod version;
 
 use ir::ops::{Dialect, DialectTraits, MemberNames};

@@ -1,14 +1,18 @@
-//! TensorFlow's dialects. Only the syntax of their ops is here: `rules/tf/ops.rw` declares them.
+//! TensorFlow's dialects. Only their syntax and their attributes are here: `rules/tf/ops.rw` declares the ops.
 
 mod dataflow;
 mod executor;
+mod forms;
+mod members;
+mod protos;
 
-use ir::ops::{Dialect, OpDef};
+use ir::ops::{Dialect, Members, OpDef};
 use mlir::text::{ResultNames, ResultStems, WithSyntax};
 
 use crate::shared::syntax::{read_return, write_return};
+use crate::stablehlo::syntax::{read_while, write_while};
 
-pub fn dialects() -> [Dialect; 3] {
+pub fn dialects() -> [Dialect; 6] {
     let named = |name, result_names| OpDef { result_names, ..OpDef::unknown(name) };
     let routing = |name, results| named(name, results).syntax(dataflow::read_routing, dataflow::write_routing);
     let island_stems = ResultStems(|module, op| match module.results(op).len() {
@@ -31,8 +35,14 @@ pub fn dialects() -> [Dialect; 3] {
         OpDef::unknown("tf_executor.NextIteration.Sink").syntax(dataflow::read_sink, dataflow::write_sink),
     ];
     [
-        Dialect::new("tf", [named("tf.Const", &["cst"])]),
-        Dialect::new("tf_device", [OpDef::unknown("tf_device.return").syntax(read_return, write_return)]),
+        Dialect::new("tf", [named("tf.Const", &["cst"])]).with(Members { read: members::read, write: members::write }),
+        Dialect::new(
+            "tf_device",
+            [OpDef::unknown("tf_device.return").syntax(read_return, write_return), forms::replicate()],
+        ),
         Dialect::new("tf_executor", executor),
+        Dialect::new("tfl", forms::lite()),
+        Dialect::new("tfr", forms::recipes()),
+        Dialect::new("mhlo", [OpDef::unknown("mhlo.while").syntax(read_while, write_while)]),
     ]
 }

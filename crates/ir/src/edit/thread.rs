@@ -63,13 +63,19 @@ impl Route {
                     append_operand(module, op, current);
                     let carried: Vec<Value> =
                         blocks.iter().map(|&block| module.add_argument(block, ty, Location::UNKNOWN)).collect();
-                    if let (Some(&body), Some(&carried)) = (blocks.last(), carried.last()) {
-                        self.yield_from(module, body, carried, pending);
+                    for (&block, carried) in blocks.iter().zip(carried) {
+                        let last = self.connect_nested(module, block, carried, pending);
+                        if Some(&block) == blocks.last() {
+                            yield_too(module, block, last);
+                        }
                     }
                     append_result(module, op, ty)
                 }
                 Passage::Branch => {
-                    blocks.into_iter().for_each(|block| self.yield_from(module, block, current, pending));
+                    for block in blocks {
+                        let last = self.connect_nested(module, block, current, pending);
+                        yield_too(module, block, last);
+                    }
                     append_result(module, op, ty)
                 }
             };
@@ -77,10 +83,13 @@ impl Route {
         current
     }
 
-    fn yield_from(&self, module: &mut Module, block: Block, first: Value, pending: Value) {
-        let last = stacker::maybe_grow(128 << 10, 2 << 20, || self.connect_block(module, block, first, pending));
-        module.last_op(block).into_iter().for_each(|exit| append_operand(module, exit, last));
+    fn connect_nested(&self, module: &mut Module, block: Block, first: Value, pending: Value) -> Value {
+        stacker::maybe_grow(128 << 10, 2 << 20, || self.connect_block(module, block, first, pending))
     }
+}
+
+fn yield_too(module: &mut Module, block: Block, value: Value) {
+    module.last_op(block).into_iter().for_each(|exit| append_operand(module, exit, value));
 }
 
 /// Adds a last argument and result, for which callers and returns give `pending` for now.

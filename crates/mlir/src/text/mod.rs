@@ -19,7 +19,7 @@ use ir::{Attr, Module, Op, Type};
 pub use self::read::{Argument, OpState, Parser, Read};
 pub(crate) use self::syntax::import_fields;
 pub use self::syntax::{
-    ArgumentStem, CachedIn, CustomForm, DialectSyntax, FieldEncoding, HidesArguments, ResultStems, ShortInside,
+    ArgumentStem, CachedIn, CustomForm, DialectSyntax, FieldEncoding, HidesArguments, ReadOp, ResultStems, ShortInside,
     WithSyntax, is_generic_op_name,
 };
 pub use self::template::{DeclaredResults, read_field, write_field};
