@@ -171,7 +171,7 @@ fn items_of_unknown_size_take_that_of_the_first_one_stored() {
   return %y : tensor<?x?x1xi32>
 }}"#
     );
-    position(&lowered_result(&module), "[[[0], [0]], [[5], [6]], [[5], [6]]]");
+    position(&lowered_result(&module), "tensor<3x2x1xi32> [0, 0, 5, 6, 5, 6]");
 }
 
 #[test]
