@@ -151,6 +151,12 @@ impl RulesBuilder {
         self
     }
 
+    /// Chooses the costs and forms of a backend, as `--target` does.
+    pub fn target(mut self, target: &str) -> Self {
+        self.0.target = Some(target.into());
+        self
+    }
+
     /// Lets rules call a function written in Rust. Giving `None` means that there is no match.
     ///
     /// ```

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
-    """As the command's `--numerics`, `--driver`, `--with`, `--skip` and `--set`."""
+    """As the command's `--numerics`, `--driver`, `--target`, `--with`, `--skip` and `--set`."""
 
     numerics: Literal["exact", "rounding", "fast-math"]
     driver: Literal["greedy", "egraph"]
+    target: str
     with_rules: Rules
     skip: Sequence[str]
     params: Mapping[str, object]
@@ -104,6 +105,7 @@ def rewrite(
             "params": [(name, str(v).lower() if isinstance(v, bool) else str(v)) for name, v in params.items()],
             "numerics": options.get("numerics", "exact"),
             "driver": options.get("driver", "greedy"),
+            "target": options.get("target"),
         }
         output = {"portable": portable, "target_version": target_version, "inline_resources": inline_resources}
         rewritten, counts = _native.apply(module, native, output)

@@ -36,6 +36,7 @@ struct Options {
     params: Vec<(String, String)>,
     numerics: String,
     driver: String,
+    target: Option<String>,
 }
 
 impl Options {
@@ -54,6 +55,7 @@ impl Options {
             other => return Err(PyValueError::new_err(format!("driver is greedy or egraph, not {other:?}"))),
         };
         let mut builder = Rules::builder().numerics(numerics).driver(driver);
+        builder = self.target.iter().fold(builder, |builder, name| builder.target(name));
         for (name, text) in &self.rules {
             builder = match text {
                 Some(text) => builder.text(name, text),

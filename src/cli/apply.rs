@@ -71,7 +71,7 @@ impl Args {
         let started = Instant::now();
         let (rules, mut programs) = self.load()?;
         let before = count(&programs);
-        let mut watcher = self.watch.start(&programs);
+        let mut watcher = self.watch.start(&rules, &programs);
         let decider = self.prove.then(|| self.solvers.decider(solvers::FOR_A_REWRITE)).transpose()?;
         let mut validator = decider.as_ref().map(|decider| Validator::new(Prover::new(&rules.library, decider)));
         let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| {
@@ -88,10 +88,7 @@ impl Args {
         let Progress { rewrites, rules: stats, egraph, .. } = progress;
         validator.iter_mut().try_for_each(|validator| validation::check(&rules.library, validator))?;
         self.format.write(&mut programs, self.output.as_deref(), &self.input.via)?;
-        watcher.finish(&programs, &rules.library, &stats)?;
-        if self.watch.stats && egraph.segments() > 0 {
-            terminal::say(format_args!("{egraph}"));
-        }
+        watcher.finish(&programs, &stats, &egraph)?;
         if !self.quiet {
             let after = count(&programs);
             let changes = format!("{} -> {} ops, {} -> {} transposes", before.0, after.0, before.1, after.1);

@@ -53,6 +53,10 @@ pub struct Choice {
     #[arg(long, value_parser = super::choices::driver(), default_value_t)]
     driver: Driver,
 
+    /// The costs and forms of the backend: `xla-cpu`, which is the e-graph driver's default, `none` or a .rw file
+    #[arg(long)]
+    target: Option<String>,
+
     /// Override a limit of the e-graph: `nodes`, `rounds` or `segment`
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
     egraph_limit: Vec<(String, i64)>,
@@ -68,6 +72,7 @@ impl Choice {
             numerics: self.numerics,
             linked: self.link.clone(),
             driver: self.driver,
+            target: self.target.clone(),
             limits: self.egraph_limit.clone(),
             ..Selection::default()
         }

@@ -3,18 +3,20 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
+
 use super::{output, terminal};
-use crate::driver::RuleStats;
+use crate::driver::{RuleStats, Rules, egraph};
 use crate::error::Error;
-use crate::explain::{self, Page, Places};
-use crate::lang::{ArmId, Library};
+use crate::explain::{self, Page, Places, Savings};
+use crate::lang::{ArmId, Library, RuleId};
 use crate::program::Program;
 use crate::rewrite::{Plan, Rewriter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching")]
 pub struct Watch {
-    /// Show the rewrites and the time of each rule
+    /// Show the rewrites and the time of each rule, and where an e-graph expects to save time
     #[arg(long)]
     pub stats: bool,
 
@@ -30,6 +32,9 @@ pub struct Watch {
 /// Follows one run.
 pub struct Watcher<'a> {
     options: &'a Watch,
+    rules: &'a Rules,
+    /// The first place at which each of the rules' unweighed ones applied.
+    unweighed: IndexMap<RuleId, String>,
     /// There are none unless a rewrite is to be shown.
     places: Option<Places>,
     page: Page,
@@ -38,14 +43,14 @@ pub struct Watcher<'a> {
 
 impl Watch {
     /// The programs must come from one file.
-    pub fn start(&self, programs: &[Program]) -> Watcher<'_> {
+    pub fn start<'a>(&'a self, rules: &'a Rules, programs: &[Program]) -> Watcher<'a> {
         let places = programs
             .first()
-            .filter(|_| self.trace || self.report.is_some())
+            .filter(|_| self.stats || self.trace || self.report.is_some())
             .map(|program| Places::new(&program.source));
         let mut page = Page::default();
         programs.iter().filter(|_| self.report.is_some()).for_each(|program| page.count_before(&program.module));
-        Watcher { options: self, places, page, seen: 0 }
+        Watcher { options: self, rules, unweighed: IndexMap::new(), places, page, seen: 0 }
     }
 }
 
@@ -53,6 +58,9 @@ impl Watcher<'_> {
     pub fn see(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan) {
         let (Some(places), module) = (&self.places, &*rewriter.module) else { return };
         self.seen += 1;
+        if self.rules.unweighed.contains(&arm.rule) {
+            self.unweighed.entry(arm.rule).or_insert_with(|| places.of(module, plan.matched[0]));
+        }
         if self.options.trace {
             let (rule, place) = (&rewriter.library.rules[arm.rule].name, places.of(module, plan.matched[0]));
             terminal::say(format_args!("#{} {rule} at {place}\n{}", self.seen, explain::diff(module, plan)));
@@ -62,13 +70,20 @@ impl Watcher<'_> {
         }
     }
 
-    pub fn finish(mut self, programs: &[Program], library: &Library, stats: &[RuleStats]) -> Result<(), Error> {
+    pub fn finish(mut self, programs: &[Program], stats: &[RuleStats], egraph: &egraph::Stats) -> Result<(), Error> {
+        let library = &self.rules.library;
+        let places = self.places.as_ref().filter(|_| egraph.segments() > 0);
+        let savings = places.map(|places| Savings::new(library, places, egraph, &self.unweighed));
         if self.options.stats {
             show_stats(library, stats);
+            if let Some(Savings { summary, rows }) = &savings {
+                terminal::say(format_args!("{egraph}\n{summary}"));
+                rows.iter().for_each(|[share, place, rules]| terminal::say(format_args!("{share:>7}  {place}: {rules}")));
+            }
         }
         let (Some(path), Some(first)) = (&self.options.report, programs.first()) else { return Ok(()) };
         programs.iter().for_each(|program| self.page.count_after(&program.module));
-        output::write(Some(path), |out| self.page.write(out, &first.source.name, library, stats))
+        output::write(Some(path), |out| self.page.write(out, &first.source.name, library, stats, savings.as_ref()))
     }
 }
 

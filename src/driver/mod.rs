@@ -24,7 +24,7 @@ use mlir::text::CustomForm;
 
 use self::egraph::Limits;
 use crate::error::Error;
-use crate::lang::{Library, Stage};
+use crate::lang::{Library, RuleId, Stage};
 use crate::program::Program;
 use crate::rewrite::{Index, Rewriter};
 
@@ -35,6 +35,8 @@ pub struct Rules {
     pub(crate) stages: Vec<(Stage, Index)>,
     /// What the user should hear of, such as rules that were left out.
     pub(crate) remarks: Vec<Diagnostic>,
+    /// Those that run for speed under the e-graph driver, but outside the e-graph.
+    pub(crate) unweighed: Vec<RuleId>,
 }
 
 impl Rules {
@@ -48,7 +50,7 @@ impl Rules {
             });
             (stage, index)
         };
-        Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new() }
+        Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new(), unweighed: Vec::new() }
     }
 
     /// Runs every stage, and neither verifies nor reports.

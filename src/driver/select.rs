@@ -29,6 +29,8 @@ pub struct Selection {
     /// The loosest rules that may run.
     pub numerics: Numerics,
     pub driver: Driver,
+    /// A file of costs and of forms that suit one backend, or `none`. The e-graph driver has a default.
+    pub target: Option<String>,
     /// They override the limits of every e-graph stage.
     pub limits: Vec<(String, i64)>,
     /// Paths, with the text that stands for each.
@@ -78,7 +80,8 @@ fn load_into(
 
 impl Selection {
     pub fn compile(&self) -> Result<Rules, Error> {
-        let names: Vec<String> = self.rules.iter().chain(&self.with).cloned().collect();
+        let target = self.target_file();
+        let names: Vec<String> = self.rules.iter().chain(&self.with).chain(&target).cloned().collect();
         let mut loader = Loader::new(&read_rules);
         (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !self.needs_tests);
         for dialect in &self.dialects {
@@ -100,17 +103,22 @@ impl Selection {
         if let Some(fact) = chosen.find(|rule| rule.fact().is_some()) {
             return Err(Diagnostic::error(format!("`{}` is a fact, which rewrites nothing", fact.name)).into());
         }
-        let added: Vec<Stage> =
-            selected.drain(names.len() - self.with.len()..).flat_map(|(_, stages)| stages).collect();
-        let added: Vec<RuleId> = added.iter().flat_map(Stage::rules).copied().collect();
+        let mut rules_from = |first: usize| {
+            let stages = selected.drain(first..).flat_map(|(_, stages)| stages).collect_vec();
+            stages.iter().flat_map(Stage::rules).copied().collect_vec()
+        };
+        let (forms, added) = (rules_from(self.rules.len() + self.with.len()), rules_from(self.rules.len()));
         let mut stages: Vec<Stage> = selected.into_iter().flat_map(|(_, stages)| stages).collect();
         for stage in &mut stages {
-            if let Stage::Greedy(rules) = stage {
-                *rules = added.iter().chain(&*rules).copied().unique().collect();
+            match stage {
+                Stage::Greedy(rules) => *rules = added.iter().chain(&*rules).copied().unique().collect(),
+                Stage::Equalities(rules) => rules.extend(&forms),
+                _ => {}
             }
         }
+        let mut unweighed = Vec::new();
         if self.driver == Driver::Egraph {
-            stages = with_egraphs(&library, stages);
+            stages = with_egraphs(&library, stages, &mut unweighed);
         }
         for stage in &mut stages {
             if let Stage::Egraph(_, limits) = stage {
@@ -125,7 +133,15 @@ impl Selection {
         let too_loose = stages.iter().flat_map(Stage::rules).copied().filter(|&rule| is_too_loose(rule)).unique();
         let remarks = too_loose.filter_map(|rule| left_out(&library, rule)).collect();
         retain(&mut stages, |rule| !is_too_loose(rule));
-        Ok(Rules { remarks, ..Rules::from_stages(link(library), stages) })
+        Ok(Rules { remarks, unweighed, ..Rules::from_stages(link(library), stages) })
+    }
+
+    fn target_file(&self) -> Option<String> {
+        match self.target.as_deref().or((self.driver == Driver::Egraph).then_some("xla-cpu"))? {
+            "none" => None,
+            path if path.ends_with(".rw") => Some(path.into()),
+            name => Some(format!("targets/{name}")),
+        }
     }
 }
 
@@ -144,16 +160,22 @@ fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
 }
 
 /// Follows each fixed point with an e-graph of its rules. If one follows it already, the rules join that.
-fn with_egraphs(library: &Library, stages: Vec<Stage>) -> Vec<Stage> {
+/// Further rules that no e-graph can run join the fixed point, and are `unweighed`.
+fn with_egraphs(library: &Library, stages: Vec<Stage>, unweighed: &mut Vec<RuleId>) -> Vec<Stage> {
     let has_equality =
         |&id: &RuleId| library.rules[id].arms().iter().any(|arm| egraph::is_equality(&library.rules[id], arm));
     let (mut all, mut stages) = (Vec::new(), stages.into_iter().peekable());
     while let Some(stage) = stages.next() {
-        all.push(stage.clone());
-        let Stage::Greedy(mut rules) = stage else { continue };
-        if let Some(Stage::Equalities(more)) = stages.next_if(|next| matches!(next, Stage::Equalities(_))) {
-            rules = rules.into_iter().chain(more).unique().collect();
-        }
+        let Stage::Greedy(own) = stage else {
+            all.push(stage);
+            continue;
+        };
+        let more = stages.next_if(|next| matches!(next, Stage::Equalities(_)));
+        let more = if let Some(Stage::Equalities(more)) = more { more } else { Vec::new() };
+        let others = more.iter().copied().filter(|rule| !has_equality(rule)).collect_vec();
+        all.push(Stage::Greedy(own.iter().chain(&others).copied().unique().collect()));
+        unweighed.extend(others);
+        let rules = own.into_iter().chain(more.into_iter().filter(has_equality)).unique().collect_vec();
         if let Some(Stage::Egraph(own, _)) = stages.peek_mut() {
             *own = rules.iter().chain(&*own).copied().unique().collect();
         } else if rules.iter().any(has_equality) {

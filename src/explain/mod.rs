@@ -4,6 +4,7 @@ mod graph;
 mod misses;
 mod page;
 mod places;
+mod savings;
 
 use ir::{Module, Op};
 use itertools::Itertools;
@@ -15,6 +16,7 @@ use crate::rewrite::{Fault, Frames, Index, Plan, Rewriter, Val};
 pub use misses::explain;
 pub use page::Page;
 pub use places::Places;
+pub use savings::Savings;
 
 /// One place where an arm would apply.
 pub struct Match {

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use ir::{Module, Name, Value};
 use itertools::Itertools;
 
+use super::Savings;
 use super::{Places, change, graph};
 use crate::driver::RuleStats;
 use crate::lang::{ArmId, Library, RuleId};
@@ -62,7 +63,7 @@ impl Page {
         samples.push(format!("<figure><figcaption>{place}</figcaption><div><h4>Before</h4>{before}</div><div><h4>After</h4>{after}</div></figure>"));
     }
 
-    pub fn write(&self, out: &mut dyn Write, title: &str, library: &Library, stats: &[RuleStats]) -> io::Result<()> {
+    pub fn write(&self, out: &mut dyn Write, title: &str, library: &Library, stats: &[RuleStats], savings: Option<&Savings>) -> io::Result<()> {
         let (title, style) = (escape(title), include_str!("page.css"));
         let total = |column: usize| self.ops.values().map(|counts| counts[column]).sum::<usize>();
         let rules = (0..stats.len())
@@ -89,7 +90,15 @@ impl Page {
                 stats[id].rewrites
             )?;
         }
-        writeln!(out, "</table></section></main><h2>Sample rewrites</h2>")?;
+        writeln!(out, "</table></section></main>")?;
+        if let Some(Savings { summary, rows }) = savings {
+            writeln!(out, "<h2>Where time is saved</h2><p>{}</p><table><tr><th>Place<th>Rules<th>Share", escape(summary))?;
+            for [share, place, rules] in rows {
+                writeln!(out, "<tr><td>{}<td><code>{}</code><td>{share}", escape(place), escape(rules))?;
+            }
+            writeln!(out, "</table>")?;
+        }
+        writeln!(out, "<h2>Sample rewrites</h2>")?;
         for &id in &rules {
             let (name, doc) = (escape(&library.rules[id].name), escape(&library.rules[id].doc));
             let samples = self.samples.get(&id).map(|samples| samples.join("\n")).unwrap_or_default();

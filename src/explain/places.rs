@@ -17,14 +17,22 @@ impl Places {
 
     /// The line of the module's text that `op`, or the op that it was rewritten from, is on.
     pub fn line(&self, module: &Module, op: Op) -> Option<usize> {
-        module.offset(op).map(|offset| self.line_ends.partition_point(|&end| end < offset as usize) + 1)
+        module.offset(op).map(|offset| self.line_at(offset))
+    }
+
+    fn line_at(&self, offset: u32) -> usize {
+        self.line_ends.partition_point(|&end| end < offset as usize) + 1
     }
 
     /// That line, and then the source line that the op's location names, if it has one.
     pub fn of(&self, module: &Module, op: Op) -> String {
-        let place =
-            self.line(module, op).map_or(self.source.name.clone(), |line| format!("{}:{line}", self.source.name));
-        origin(module.location(op)).map_or(place.clone(), |origin| format!("{place}, from {origin}"))
+        self.at(module.offset(op), module.location(op))
+    }
+
+    pub fn at(&self, offset: Option<u32>, location: &Location) -> String {
+        let name = &self.source.name;
+        let place = offset.map_or(name.clone(), |offset| format!("{name}:{}", self.line_at(offset)));
+        origin(location).map_or(place.clone(), |origin| format!("{place}, from {origin}"))
     }
 }
 

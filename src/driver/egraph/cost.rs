@@ -1,6 +1,6 @@
 //! What each node costs: its arithmetic, and a launch and memory traffic unless it fuses into its user.
 //!
-//! The rates are rough figures for XLA on a CPU. `cost` items override them op by op.
+//! A target sets the rates, and its `cost` items override the price op by op.
 
 use ir::ops::{Cost, Site, estimated_elements};
 use ir::{Module, Op, Type, Value};
@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::extraction::{Choice, Extraction, Problem};
 use super::graph::{Classes, Graph, Head};
 use super::grow::blame;
+use super::rates::Rates;
 use crate::driver::Halt;
 use crate::lang::Library;
 use crate::lang::library::Arm;
@@ -17,16 +18,11 @@ use crate::rewrite::{Fault, Rewriter, Stop, Val};
 /// They are whole, so that sums do not depend on their order.
 pub type Picoseconds = i128;
 
-// In nanoseconds.
-const LAUNCH: f64 = 100.0;
-const PRODUCT_LAUNCH: f64 = 400.0;
-const BYTE: f64 = 0.02;
-const PRODUCT_FLOP: f64 = 0.02;
-const SIMPLE_ELEMENT: f64 = 0.05;
-const QUOTIENT_ELEMENT: f64 = 0.2;
-const FUNCTION_ELEMENT: f64 = 0.8;
-const STRIDED_ELEMENT: f64 = 0.3;
-const SERIAL_ELEMENT: f64 = 1.0;
+/// A buffer with more bytes than this does not stay in the cache.
+const CACHE: f64 = (1 << 20) as f64;
+
+/// A row with fewer elements than this does not fill a vector.
+const VECTOR: i64 = 8;
 
 /// An op on constants is computed ahead of time, unless it has this many bytes more than they do.
 const FREE_GROWTH: f64 = 4096.0;
@@ -70,6 +66,7 @@ pub fn of_input(library: &Library, graph: &Graph, shadows: &mut Module) -> Resul
 
 pub fn price(library: &Library, graph: &Graph, classes: &Classes, shadows: &mut Module) -> Result<Problem, Halt> {
     let rewriter = &mut Rewriter::new(library, shadows);
+    let rates = Rates::of(rewriter);
     let is_bundled = |arm: &&Arm| library.files[arm.span.file].bundled.is_some();
     let overrides: Vec<&Arm> = library.costs.iter().flat_map(|item| item.arms()).sorted_by_key(is_bundled).collect();
     let mut is_constant = vec![false; classes.nodes.len()];
@@ -89,7 +86,7 @@ pub fn price(library: &Library, graph: &Graph, classes: &Classes, shadows: &mut 
         let price = match (graph.node(node).head, trace.shadow) {
             (Head::Pure(_), Some(_)) if is_known => Price::new(0.0, 0.0, Fusion::Kernel),
             (Head::Pure(_), Some(op)) => {
-                let usual = usual_price(rewriter.module, op);
+                let usual = usual_price(rewriter.module, op, &rates);
                 let stated = stated_cost(rewriter, &overrides, op).map_err(|fault| blame(graph, None, fault))?;
                 stated.map_or(usual, |cost| Price::new(cost, 0.0, usual.fusion))
             }
@@ -138,32 +135,36 @@ fn grows(module: &Module, op: Op) -> bool {
 }
 
 /// An op whose entry states no cost, as a declared one does not, is a kernel of its own.
-fn usual_price(module: &Module, op: Op) -> Price {
+fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
     let (site, results) = (Site::of(module, op), module.result_types(op));
-    let (count, written) = (estimated_elements(results[0]), results.iter().copied().map(bytes).sum::<f64>());
-    // A stored result is written, and read again.
-    let store = LAUNCH + 2.0 * BYTE * written;
-    let fused = |each: f64, fusion| Price::new(each * count, store, fusion);
-    let reduction = |steps: f64, each: f64| Price::new(store + each * steps, 0.0, Fusion::Loop);
+    let total = |types: &[Type]| types.iter().copied().map(bytes).sum::<f64>();
+    let (count, written) = (estimated_elements(results[0]), total(&results));
+    let store = rates.launch_ns + rates.byte_ns * written + rates.far_byte_ns * (written - CACHE).max(0.0);
+    let in_rows_of = |ty: Type, each: f64| {
+        let is_short = ty.static_shape().and_then(|shape| shape.iter().rfind(|&&size| size != 1)).is_some_and(|&size| size < VECTOR);
+        (each + if is_short { rates.short_row_ns } else { 0.0 }) * estimated_elements(ty)
+    };
+    let fused = |each: f64, fusion| Price::new(in_rows_of(results[0], each), store, fusion);
     let mut cost = site.def.work.map_or(Cost::Serial, |work| work.cost);
     loop {
         return match cost {
             Cost::View => Price::new(0.0, 0.0, Fusion::View),
-            Cost::Indexing => fused(0.0, Fusion::Repeated),
-            Cost::StridedIndexing => fused(STRIDED_ELEMENT, Fusion::Repeated),
-            Cost::Copy => fused(STRIDED_ELEMENT, Fusion::Loop),
-            Cost::Arithmetic => fused(SIMPLE_ELEMENT, Fusion::Loop),
-            Cost::Quotient => fused(QUOTIENT_ELEMENT, Fusion::Loop),
-            Cost::Function => fused(FUNCTION_ELEMENT, Fusion::Loop),
-            // Its flops bound a product's traffic, so they alone rank the ways to multiply a chain.
+            Cost::Indexing => Price::new(0.0, store, Fusion::Repeated),
+            Cost::StridedIndexing => fused(rates.strided_ns, Fusion::Repeated),
+            Cost::Copy => fused(rates.copy_ns, Fusion::Loop),
+            Cost::Arithmetic => fused(rates.arithmetic_ns, Fusion::Loop),
+            Cost::Quotient => fused(rates.quotient_ns, Fusion::Loop),
+            Cost::Function => fused(rates.function_ns, Fusion::Loop),
             Cost::Product(terms) => {
-                Price::new(PRODUCT_LAUNCH + 2.0 * PRODUCT_FLOP * count * terms(&site), 0.0, Fusion::Kernel)
+                let traffic = rates.product_byte_ns * (total(&site.operands) + written);
+                let work = rates.product_launch_ns + rates.product_term_ns * count * terms(&site) + traffic;
+                Price::new(work + rates.far_byte_ns * (written - CACHE).max(0.0), 0.0, Fusion::Kernel)
             }
-            Cost::Reduction => reduction(estimated_elements(site.operands[0]), STRIDED_ELEMENT),
-            Cost::Window(steps) => reduction(count * steps(&site), SERIAL_ELEMENT),
+            Cost::Reduction => Price::new(store + in_rows_of(site.operands[0], rates.reduction_step_ns), 0.0, Fusion::Loop),
+            Cost::Window(steps) => Price::new(store + rates.window_step_ns * count * steps(&site), 0.0, Fusion::Loop),
             Cost::Serial => {
-                let read: f64 = site.operands.iter().copied().map(bytes).sum();
-                Price::new(store + BYTE * read + SERIAL_ELEMENT * count, 0.0, Fusion::Kernel)
+                let read = rates.byte_ns / 2.0 * total(&site.operands);
+                Price::new(store + read + rates.serial_ns * count, 0.0, Fusion::Kernel)
             }
             Cost::Varying(choose) => {
                 cost = choose(&site);

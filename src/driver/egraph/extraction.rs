@@ -64,6 +64,11 @@ impl<'p> Extraction<'p> {
         self.total
     }
 
+    /// Its own share of that.
+    pub fn cost(&self, class: usize) -> Picoseconds {
+        self.effect(class, self.states[class]).0
+    }
+
     pub fn position(&self, class: usize) -> usize {
         self.states[class].choice
     }

@@ -8,16 +8,19 @@ mod cost;
 mod emit;
 mod extract;
 mod extraction;
+mod gains;
 mod graph;
 mod grow;
 mod options;
+mod rates;
 
+pub use cost::Picoseconds;
+pub use gains::Gain;
 pub use options::{Driver, Limits, Stats};
 
 use ir::ops::Traits;
 use ir::{Block, Module, Op};
 
-use self::cost::Picoseconds;
 use self::graph::Graph;
 use super::{Halt, Progress, greedy};
 use crate::lang::library::{Arm, Rule};
@@ -71,6 +74,7 @@ fn improve(
         graph.import_facts(rewriter).map_err(|fault| Halt::Fault(None, fault))?;
     }
     let before = cost::of_input(library, &graph, &mut shadows)?;
+    progress.egraph.cost += before;
     grow::grow(library, &mut graph, &mut shadows, index, limits, progress)?;
     if !graph.has_equalities() {
         return Ok(());
@@ -81,6 +85,8 @@ fn improve(
     if extraction.total() >= before {
         return Ok(());
     }
+    progress.egraph.saved += before - extraction.total();
+    progress.egraph.gains.extend(gains::gains(rewriter.module, &graph, &classes, &extraction));
     emit::emit(rewriter, segment, (&graph, &classes, &shadows), &extraction, progress)
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Gain, Picoseconds};
+
 /// How the rules of a set are applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,13 +42,17 @@ impl Limits {
             let found = given.iter().rev().find(|(other, _)| other == name);
             found.map_or(default, |&(_, value)| usize::try_from(value.max(1)).unwrap_or(usize::MAX))
         };
-        Limits { nodes: limit("nodes", 10_000), rounds: limit("rounds", 12), segment: limit("segment", 2_000) }
+        Limits { nodes: limit("nodes", 10_000), rounds: limit("rounds", 16), segment: limit("segment", 2_000) }
     }
 }
 
 /// Sums over all segments.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Stats {
+    /// What the segments cost as they were read, and by how much that fell. The body of a loop counts once.
+    pub cost: Picoseconds,
+    pub saved: Picoseconds,
+    pub gains: Vec<Gain>,
     pub nodes_read: usize,
     pub nodes_added: usize,
     /// How many segments ended for each reason.
@@ -63,7 +69,7 @@ impl Stats {
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Stats { nodes_read, nodes_added, saturated, out_of_nodes, out_of_rounds } = self;
+        let Stats { nodes_read, nodes_added, saturated, out_of_nodes, out_of_rounds, .. } = self;
         write!(f, "e-graph: {nodes_read} -> {} nodes; segments: {saturated} saturated, ", nodes_read + nodes_added)?;
         write!(f, "{out_of_nodes} hit the limit `nodes`, {out_of_rounds} hit the limit `rounds`")
     }

@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
         match options {
             [] => {}
             [ast::Field::Named(name, more)] if name.text == "egraph" => {
-                stages.push(Stage::Equalities(self.equalities(at, more)));
+                stages.push(Stage::Equalities(self.set(at.file, more)));
             }
             _ => self.error(at, "`greedy` takes only `egraph`, a set of rules", "it is given something else"),
         }
