@@ -89,7 +89,6 @@ def main() -> None:
         text = jax.jit(form, keep_unused=True).lower(*(jax.ShapeDtypeStruct(s, np.float32) for s in shapes)).as_text()
         return subprocess.run([args.rewright, "apply", "-q", "-"], input=text, capture_output=True, text=True, check=True).stdout
 
-    overhead = nanoseconds([module(lambda x: x, [()])], [()])[0]
     modules: list[str] = []
     measured, groups = [], []
     for family in FAMILIES:
@@ -102,6 +101,8 @@ def main() -> None:
         (idle := Path(folder) / "idle.rw").write_text(IDLE)
         rows = np.array([factors(args.rewright, idle, args.target, names, text) for text in modules])
     times = np.array(measured)
+    # What a call costs whatever it does.
+    overhead = float(np.quantile(times, 0.05))
 
     new, held_out = fit(rows, times, overhead, old), np.zeros(2, int)
     for half in (0, 1):

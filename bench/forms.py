@@ -43,13 +43,29 @@ def sums() -> Iterator[Family]:
         yield Family("column sums", [(m, n)], [lambda x: (x * 3).sum(0), lambda x: x.sum(0) * 3])
         yield Family("inner", [(m, n), (m, n)], [
             lambda a, b: ((a + 1) * b).sum(1), lambda a, b: jnp.einsum("ij,ij->i", a + 1, b)])
-    for m, n in [(40, 40), (100, 3), (600, 2), (200, 90), (400, 20), (500, 4)]:
+    for m, n in [(40, 40), (100, 3), (600, 2), (200, 90), (400, 20), (500, 4), (320, 100), (700, 24)]:
         yield Family("pairs", [(m, n), (m, n)], [
             lambda x, y: ((x[:, None] - y) ** 2).sum(2), lambda x, y: (x[:, None] - y) ** 2 @ jnp.ones(x.shape[1]),
             lambda x, y: jnp.einsum("ijk,ijk->ij", *[x[:, None] - y] * 2),
             lambda x, y: (x * x).sum(1)[:, None] + (y * y).sum(1) - 2 * x @ y.T])
     for m, n in [(24, 24), (100, 400), (700, 60), (1500, 8)]:
         yield Family("running", [(m, n)], [lambda x: jnp.cumsum(x, 0), lambda x: jnp.tri(len(x)) @ x])
+
+
+def repeated(step: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda x, *others: reduce(lambda y, _: step(y, *others), range(60), x)
+
+
+def launches() -> Iterator[Family]:
+    """Long chains of small kernels, whose time is mostly that of starting them."""
+    for m, n in [(4, 8), (16, 16), (32, 24), (48, 64)]:
+        yield Family("small means", [(m, n)], [
+            repeated(lambda x: x - x.sum(1, keepdims=True) / 99), repeated(lambda x: x - (x @ jnp.ones(x.shape[1]))[:, None] / 99)])
+        yield Family("small layers", [(m, n), (n, n), (n, n)], [
+            repeated(lambda x, a, b: jnp.tanh(x @ a + x @ b)), repeated(lambda x, a, b: jnp.tanh(x @ (a + b)))])
+        yield Family("small turns", [(m, n), (n, n)], [
+            repeated(lambda x, w: jnp.tanh(jnp.concatenate([x[:, 1:], x[:, :1]], 1) @ w)),
+            repeated(lambda x, w: jnp.tanh(x @ jnp.concatenate([w[-1:], w[:-1]])))])
 
 
 def elementwise() -> Iterator[Family]:
@@ -107,4 +123,4 @@ def selections() -> Iterator[Family]:
             lambda x, v, bins: jax.ops.segment_sum(v, ids(x, len(bins)), len(bins)) + bins[:, None]])
 
 
-FAMILIES = [*products(), *sums(), *elementwise(), *windows(), *selections()]
+FAMILIES = [*products(), *sums(), *launches(), *elementwise(), *windows(), *selections()]

@@ -21,8 +21,11 @@ pub type Picoseconds = i128;
 /// A buffer with more bytes than this does not stay in the cache.
 const CACHE: f64 = (1 << 20) as f64;
 
+/// From this size on, glibc's allocator keeps no buffer for the next run.
+const FRESH: f64 = (32 << 20) as f64;
+
 /// A row with fewer elements than this does not fill a vector.
-const VECTOR: i64 = 8;
+const VECTOR: f64 = 8.0;
 
 /// An op on constants is computed ahead of time, unless it has this many bytes more than they do.
 const FREE_GROWTH: f64 = 4096.0;
@@ -123,6 +126,11 @@ fn bytes(ty: Type) -> f64 {
     estimated_elements(ty) * ty.elem().map_or(4, |elem| elem.bytes()) as f64
 }
 
+/// The last size that is above 1.
+fn row_length(ty: Type) -> f64 {
+    ty.static_shape().and_then(|shape| shape.iter().rfind(|&&size| size > 1)).map_or(VECTOR, |&size| size as f64)
+}
+
 /// Whether `value` is a constant whose elements are at hand.
 fn is_written(rewriter: &Rewriter<'_>, value: Value) -> bool {
     rewriter.module.definition(value).and_then(|op| rewriter.module.constant(op)).is_some()
@@ -139,12 +147,11 @@ fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
     let (site, results) = (Site::of(module, op), module.result_types(op));
     let total = |types: &[Type]| types.iter().copied().map(bytes).sum::<f64>();
     let (count, written) = (estimated_elements(results[0]), total(&results));
-    let store = rates.launch_ns + rates.byte_ns * written + rates.far_byte_ns * (written - CACHE).max(0.0);
-    let in_rows_of = |ty: Type, each: f64| {
-        let is_short = ty.static_shape().and_then(|shape| shape.iter().rfind(|&&size| size != 1)).is_some_and(|&size| size < VECTOR);
-        (each + if is_short { rates.short_row_ns } else { 0.0 }) * estimated_elements(ty)
-    };
-    let fused = |each: f64, fusion| Price::new(in_rows_of(results[0], each), store, fusion);
+    let fresh = if written >= FRESH { rates.fresh_byte_ns * written } else { 0.0 };
+    let misses = rates.far_byte_ns * (written - CACHE).max(0.0) + fresh;
+    let store = rates.launch_ns + rates.byte_ns * written + misses;
+    let short_rows = if row_length(results[0]) < VECTOR { rates.short_row_ns } else { 0.0 };
+    let fused = |each: f64, fusion| Price::new((each + short_rows) * count, store, fusion);
     let mut cost = site.def.work.map_or(Cost::Serial, |work| work.cost);
     loop {
         return match cost {
@@ -158,9 +165,12 @@ fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
             Cost::Product(terms) => {
                 let traffic = rates.product_byte_ns * (total(&site.operands) + written);
                 let work = rates.product_launch_ns + rates.product_term_ns * count * terms(&site) + traffic;
-                Price::new(work + rates.far_byte_ns * (written - CACHE).max(0.0), 0.0, Fusion::Kernel)
+                Price::new(work + misses, 0.0, Fusion::Kernel)
             }
-            Cost::Reduction => Price::new(store + in_rows_of(site.operands[0], rates.reduction_step_ns), 0.0, Fusion::Loop),
+            Cost::Reduction => {
+                let each = rates.reduction_step_ns + rates.reduction_row_ns / row_length(site.operands[0]);
+                Price::new(store + each * estimated_elements(site.operands[0]), 0.0, Fusion::Loop)
+            }
             Cost::Window(steps) => Price::new(store + rates.window_step_ns * count * steps(&site), 0.0, Fusion::Loop),
             Cost::Serial => {
                 let read = rates.byte_ns / 2.0 * total(&site.operands);

@@ -253,6 +253,12 @@ impl Graph {
         self.egraph.rebuild();
     }
 
+    /// Whether a node needs its own class, as `x * 1` does. It can't be chosen, and rules would build on it without end.
+    fn is_detour(&self, node: usize) -> bool {
+        let class = self.egraph.find(node.into());
+        self.node(node).children.iter().any(|&child| self.egraph.find(child) == class)
+    }
+
     /// The classes as they are now. They and their nodes are ordered by age, never by hash.
     pub fn classes(&self) -> Classes {
         let mut classes = Classes::default();
@@ -265,7 +271,7 @@ impl Graph {
                 classes.facts.push(self.egraph[Id::from(node)].data.facts.clone());
             }
             classes.of_node.push(class);
-            if seen.insert(self.node(node).clone().map_children(|child| self.egraph.find(child))) {
+            if !self.is_detour(node) && seen.insert(self.node(node).clone().map_children(|child| self.egraph.find(child))) {
                 classes.nodes[class].push(node);
                 classes.values[class].extend(trace.value);
             }

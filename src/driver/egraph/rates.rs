@@ -21,6 +21,8 @@ rates! {
     byte_ns = 0.04,
     /// More, for each byte of a buffer that is past the cache.
     far_byte_ns = 0.04,
+    /// More again, for each byte of a buffer so large that it is mapped anew on each run.
+    fresh_byte_ns = 0.0,
     product_launch_ns = 400.0,
     /// For each multiplication and addition in a dot or a convolution.
     product_term_ns = 0.04,
@@ -36,6 +38,8 @@ rates! {
     /// More, for each element of a loop whose rows are too short for vectors.
     short_row_ns = 0.0,
     reduction_step_ns = 0.3,
+    /// For each row that a reduction reads.
+    reduction_row_ns = 0.0,
     window_step_ns = 1.0,
     /// For each element of any other op.
     serial_ns = 1.0,
