@@ -48,7 +48,7 @@ def nanoseconds(modules: list[str], shapes: list[tuple[int, ...]]) -> list[float
         jax.block_until_ready(executable.execute(inputs))
         return time.process_time_ns() - start
 
-    return [statistics.median(column) for column in zip(*([once(e) for e in executables] for _ in range(11)))]
+    return [statistics.median(column) for column in zip(*([once(e) for e in executables] for _ in range(21)))]
 
 
 def factors(rewright: str, idle: Path, target: Path, names: list[str], module: str) -> list[float]:

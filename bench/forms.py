@@ -71,8 +71,16 @@ def launches() -> Iterator[Family]:
 def elementwise() -> Iterator[Family]:
     for n in [500, 20_000, 300_000, 2_000_000]:
         yield Family("power", [(n,)], [lambda x: x ** 5.0, lambda x: (x * x) * (x * x) * x])
-        yield Family("quotient", [(n,), ()], [lambda x, s: x / (x + s), lambda x, s: 1 - s / (x + s)])
-        yield Family("function", [(n,)], [lambda x: jnp.exp(x) * jnp.exp(x * x), lambda x: jnp.exp(x + x * x)])
+        yield Family("quotient", [(n,), (n,)], [
+            lambda x, s: total([(x + k) / (s + k) + (x - k) / (s + k) for k in range(1, 7)]),
+            lambda x, s: total([((x + k) + (x - k)) / (s + k) for k in range(1, 7)])])
+        yield Family("polynomial", [(n,)], [
+            lambda x: total([x ** k * (k + 0.5) for k in range(1, 9)]),
+            lambda x: reduce(lambda y, k: (y + k + 0.5) * x, range(8, 0, -1), 0 * x)])
+        yield Family("function", [(n,)], [
+            lambda x: total([jnp.exp(x + k) for k in range(1, 7)]), lambda x: jnp.exp(x) * total([jnp.exp(k) for k in range(1, 7)])])
+    for m, n in [(60, 50), (300, 500), (1000, 900), (40, 9_000)]:
+        yield Family("turned", [(m, n), (n, m), (n, m)], [lambda a, b, c: a.T * (b + c), lambda a, b, c: ((b + c).T * a).T])
 
 
 def depthwise(x: Array, w: Array) -> Array:
@@ -83,6 +91,15 @@ def depthwise(x: Array, w: Array) -> Array:
 def shifted(x: Array, w: Array) -> Array:
     k, n = len(w), x.shape[1] - len(w) + 1
     return total([x[:, i:i + n, j:j + n] * w[i, j, 0] for i, j in product(range(k), repeat=2)])
+
+
+def dense(x: Array, w: Array) -> Array:
+    return lax.conv_general_dilated(x, w, (1, 1), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC"))
+
+
+def by_patches(x: Array, w: Array) -> Array:
+    n, padded = x.shape[1], jnp.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    return jnp.concatenate([padded[:, i:i + n, j:j + n] for i, j in product(range(3), repeat=2)], 3) @ w.reshape(-1, w.shape[3])
 
 
 def pool(x: Array) -> Array:
@@ -103,6 +120,8 @@ def pool_gradient_by_masks(x: Array) -> Array:
 def windows() -> Iterator[Family]:
     for n, k, c in [(12, 3, 16), (300, 3, 1), (120, 5, 1), (40, 3, 96), (20, 7, 32), (64, 2, 8)]:
         yield Family("depthwise", [(1, n, n, c), (k, k, 1, c)], [depthwise, shifted])
+    for batch, n, c, o in [(4, 40, 1, 12), (1, 100, 3, 16), (2, 14, 6, 12), (1, 200, 2, 4), (8, 64, 3, 64), (3, 9, 4, 40)]:
+        yield Family("dense", [(batch, n, n, c), (3, 3, c, o)], [dense, by_patches])
     for n, c in [(16, 8), (48, 24), (100, 64), (300, 4)]:
         yield Family("pool", [(n, n, c)], [pool, pool_by_slices])
         yield Family("pool gradient", [(n, n, c)], [jax.grad(lambda x: (pool(x) ** 2).sum()), pool_gradient_by_masks])

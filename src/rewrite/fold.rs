@@ -49,7 +49,8 @@ impl Folder<'_> {
         let subgraph = Subgraph::of(self, op)?;
         // Whether it pays depends on what else uses the constants.
         subgraph.ops.iter().flat_map(|&inner| module.operands(inner)).for_each(|&input| reads.add(Read::Uses(input)));
-        subgraph.pays(module, &subgraph.freed(module)).then(|| subgraph.evaluate(self, |_, _, _| true))?
+        let results = subgraph.pays(module, &subgraph.freed(module)).then(|| subgraph.evaluate(self, |_, _, _| true))?;
+        results.filter(|results| !subgraph.is_identity_mask(module, &results[0]))
     }
 
     /// Whether `value` is a constant that can give way to a changed copy: the folder reads it, and it is small or has
@@ -99,6 +100,15 @@ impl Folder<'_> {
 
 fn is_plain(ty: Type) -> bool {
     ty.static_shape().is_some() && ty.elem().is_some() && ty.encoding().is_none()
+}
+
+/// Whether it is nonzero just where the positions along two axes are equal.
+fn is_diagonal(dense: &Dense) -> bool {
+    let (shape, tensor) = (dense.ty().static_shape().unwrap_or_default(), Tensor::from_dense(dense));
+    let position = |at: usize, axis: usize| at as i64 / shape[axis + 1..].iter().product::<i64>() % shape[axis];
+    let is_on = |at: usize| tensor.get(at).magnitude() != 0.0;
+    let mut planes = (0..shape.len()).filter(|&axis| shape[axis] > 1).array_combinations();
+    planes.any(|[i, j]| (0..tensor.len()).all(|at| is_on(at) == (position(at, i) == position(at, j)))) && tensor.len() > 0
 }
 
 fn captures(module: &Module, op: Op) -> impl Iterator<Item = Value> {
@@ -200,6 +210,16 @@ impl Subgraph {
         let ops = edit::in_dependency_order(module, &[module.result(root, 0)], is_own);
         let is_closed = |&op: &Op| captures(module, op).all(|value| is_parameter(module, value));
         ops.iter().all(is_closed).then_some(Subgraph { root, ops })
+    }
+
+    /// Whether it makes an identity matrix from positions, or is the grid of positions that one starts from. A backend
+    /// fuses that arithmetic into any loop, where it would have to look a table up.
+    fn is_identity_mask(&self, module: &Module, result: &Dense) -> bool {
+        let stored = |&op: &Op| constant(module, module.result(op, 0));
+        let is_square = matches!(result.ty().static_shape(), Some(&[rows, columns]) if rows == columns && rows > 1);
+        let is_iota = |op: &Op| module.operands(*op).is_empty() && stored(op).is_none();
+        let is_grid = is_square && self.ops.iter().any(|op| is_iota(op) && module.ty(module.result(*op, 0)) == result.ty());
+        self.ops.iter().filter_map(stored).all(Dense::is_splat) && (is_grid || is_diagonal(result))
     }
 
     /// The ops that nothing would use once the root is gone.
