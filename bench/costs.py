@@ -37,7 +37,7 @@ TIE = 1.2
 
 
 def nanoseconds(modules: list[str], shapes: list[tuple[int, ...]]) -> list[float]:
-    """Medians of alternating runs."""
+    """The lower quartiles of alternating runs."""
     cpu, rng = backend.get_backend("cpu"), np.random.default_rng(0)
     inputs = [jax.device_put(rng.uniform(0.5, 1.5, shape).astype(np.float32)) for shape in shapes]
     executables = [cpu.compile_and_load(text, cpu.local_devices()[:1], xla_client.CompileOptions()) for text in modules]
@@ -48,7 +48,7 @@ def nanoseconds(modules: list[str], shapes: list[tuple[int, ...]]) -> list[float
         jax.block_until_ready(executable.execute(inputs))
         return time.process_time_ns() - start
 
-    return [statistics.median(column) for column in zip(*([once(e) for e in executables] for _ in range(21)))]
+    return [statistics.quantiles(column)[0] for column in zip(*([once(e) for e in executables] for _ in range(21)))]
 
 
 def factors(rewright: str, idle: Path, target: Path, names: list[str], module: str) -> list[float]:

@@ -120,7 +120,7 @@ def pool_gradient_by_masks(x: Array) -> Array:
 def windows() -> Iterator[Family]:
     for n, k, c in [(12, 3, 16), (300, 3, 1), (120, 5, 1), (40, 3, 96), (20, 7, 32), (64, 2, 8)]:
         yield Family("depthwise", [(1, n, n, c), (k, k, 1, c)], [depthwise, shifted])
-    for batch, n, c, o in [(4, 40, 1, 12), (1, 100, 3, 16), (2, 14, 6, 12), (1, 200, 2, 4), (8, 64, 3, 64), (3, 9, 4, 40)]:
+    for batch, n, c, o in [(4, 40, 1, 12), (1, 100, 3, 16), (2, 14, 6, 12), (1, 200, 2, 4), (3, 9, 4, 40), (8, 3, 96, 96), (2, 7, 256, 256), (3, 5, 40, 40), (1, 3, 48, 48), (1, 12, 24, 24), (1, 6, 12, 20)]:
         yield Family("dense", [(batch, n, n, c), (3, 3, c, o)], [dense, by_patches])
     for n, c in [(16, 8), (48, 24), (100, 64), (300, 4)]:
         yield Family("pool", [(n, n, c)], [pool, pool_by_slices])
