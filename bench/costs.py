@@ -22,12 +22,12 @@ from typing import Any
 CORES = os.sched_getaffinity(0)
 os.sched_setaffinity(0, {min(CORES)})  # Before XLA sizes its thread pool.
 
-import jax  # noqa: E402
-import numpy as np  # noqa: E402
-from forms import FAMILIES  # noqa: E402
-from jax.extend import backend  # noqa: E402
-from jaxlib import xla_client  # noqa: E402
-from scipy.optimize import least_squares  # noqa: E402
+import jax
+import numpy as np
+from forms import FAMILIES
+from jax.extend import backend
+from jaxlib import xla_client
+from scipy.optimize import least_squares
 
 PARAM = re.compile(r"(?m)\bparam (\w+_ns) = ([\d.]+);")
 # An e-graph that prices a program and changes nothing.
@@ -87,7 +87,7 @@ def main() -> None:
 
     def module(form: Any, shapes: list[tuple[int, ...]]) -> str:
         text = jax.jit(form, keep_unused=True).lower(*(jax.ShapeDtypeStruct(s, np.float32) for s in shapes)).as_text()
-        return subprocess.run([args.rewright, "apply", "-q", "-"], input=text, capture_output=True, text=True, check=True).stdout
+        return subprocess.check_output([str(args.rewright), "apply", "-q", "-"], input=str(text), text=True)
 
     modules: list[str] = []
     measured, groups = [], []

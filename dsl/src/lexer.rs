@@ -143,7 +143,7 @@ fn mlir<'a>() -> impl Parser<'a, &'a [u8], Kind> {
     // A rule may have one of these words as its name, and then generics such as `<F: Binary>`.
     let generics = just(b'<').then(byte(|first| first.is_ascii_uppercase()));
     let one_of_words = |words: &'static [&str]| {
-        word().filter(|word| words.iter().any(|w| w.as_bytes() == *word)).then_ignore(generics.clone().not())
+        word().filter(|word| words.iter().any(|w| w.as_bytes() == *word)).then_ignore(generics.not())
     };
     let builtin_type = one_of_words(&["tensor", "complex", "tuple", "vector", "memref"]).ignored();
     let builtin_attribute = one_of_words(&["dense", "dense_resource", "sparse", "array", "affine_map"]).then(angles);

@@ -78,7 +78,8 @@ impl Watcher<'_> {
             show_stats(library, stats);
             if let Some(Savings { summary, rows }) = &savings {
                 terminal::say(format_args!("{egraph}\n{summary}"));
-                rows.iter().for_each(|[share, place, rules]| terminal::say(format_args!("{share:>7}  {place}: {rules}")));
+                rows.iter()
+                    .for_each(|[share, place, rules]| terminal::say(format_args!("{share:>7}  {place}: {rules}")));
             }
         }
         let (Some(path), Some(first)) = (&self.options.report, programs.first()) else { return Ok(()) };

@@ -63,7 +63,14 @@ impl Page {
         samples.push(format!("<figure><figcaption>{place}</figcaption><div><h4>Before</h4>{before}</div><div><h4>After</h4>{after}</div></figure>"));
     }
 
-    pub fn write(&self, out: &mut dyn Write, title: &str, library: &Library, stats: &[RuleStats], savings: Option<&Savings>) -> io::Result<()> {
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        title: &str,
+        library: &Library,
+        stats: &[RuleStats],
+        savings: Option<&Savings>,
+    ) -> io::Result<()> {
         let (title, style) = (escape(title), include_str!("page.css"));
         let total = |column: usize| self.ops.values().map(|counts| counts[column]).sum::<usize>();
         let rules = (0..stats.len())
@@ -92,7 +99,11 @@ impl Page {
         }
         writeln!(out, "</table></section></main>")?;
         if let Some(Savings { summary, rows }) = savings {
-            writeln!(out, "<h2>Where time is saved</h2><p>{}</p><table><tr><th>Place<th>Rules<th>Share", escape(summary))?;
+            writeln!(
+                out,
+                "<h2>Where time is saved</h2><p>{}</p><table><tr><th>Place<th>Rules<th>Share",
+                escape(summary)
+            )?;
             for [share, place, rules] in rows {
                 writeln!(out, "<tr><td>{}<td><code>{}</code><td>{share}", escape(place), escape(rules))?;
             }

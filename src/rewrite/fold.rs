@@ -49,7 +49,8 @@ impl Folder<'_> {
         let subgraph = Subgraph::of(self, op)?;
         // Whether it pays depends on what else uses the constants.
         subgraph.ops.iter().flat_map(|&inner| module.operands(inner)).for_each(|&input| reads.add(Read::Uses(input)));
-        let results = subgraph.pays(module, &subgraph.freed(module)).then(|| subgraph.evaluate(self, |_, _, _| true))?;
+        let results =
+            subgraph.pays(module, &subgraph.freed(module)).then(|| subgraph.evaluate(self, |_, _, _| true))?;
         results.filter(|results| !subgraph.is_identity_mask(module, &results[0]))
     }
 
@@ -108,7 +109,8 @@ fn is_diagonal(dense: &Dense) -> bool {
     let position = |at: usize, axis: usize| at as i64 / shape[axis + 1..].iter().product::<i64>() % shape[axis];
     let is_on = |at: usize| tensor.get(at).magnitude() != 0.0;
     let mut planes = (0..shape.len()).filter(|&axis| shape[axis] > 1).array_combinations();
-    planes.any(|[i, j]| (0..tensor.len()).all(|at| is_on(at) == (position(at, i) == position(at, j)))) && tensor.len() > 0
+    planes.any(|[i, j]| (0..tensor.len()).all(|at| is_on(at) == (position(at, i) == position(at, j))))
+        && tensor.len() > 0
 }
 
 fn captures(module: &Module, op: Op) -> impl Iterator<Item = Value> {
@@ -218,7 +220,8 @@ impl Subgraph {
         let stored = |&op: &Op| constant(module, module.result(op, 0));
         let is_square = matches!(result.ty().static_shape(), Some(&[rows, columns]) if rows == columns && rows > 1);
         let is_iota = |op: &Op| module.operands(*op).is_empty() && stored(op).is_none();
-        let is_grid = is_square && self.ops.iter().any(|op| is_iota(op) && module.ty(module.result(*op, 0)) == result.ty());
+        let is_grid =
+            is_square && self.ops.iter().any(|op| is_iota(op) && module.ty(module.result(*op, 0)) == result.ty());
         self.ops.iter().filter_map(stored).all(Dense::is_splat) && (is_grid || is_diagonal(result))
     }
 

@@ -19,6 +19,7 @@ mod fmt;
 mod folding;
 mod fuzz;
 mod fuzz_targets;
+mod idioms;
 mod inner_effects;
 mod layers;
 mod lsp;

@@ -32,10 +32,12 @@ pub fn gains(module: &Module, graph: &Graph, classes: &Classes, new: &Extraction
             neighbours[child].push(class);
         }
     }
-    let causes: BTreeMap<usize, RuleId> = graph.unions.iter().rev().map(|&(id, arm)| (classes.of(id), arm.rule)).collect();
+    let causes: BTreeMap<usize, RuleId> =
+        graph.unions.iter().rev().map(|&(id, arm)| (classes.of(id), arm.rule)).collect();
     let gain = |part: Vec<usize>| {
         let source = |class: usize| graph.traces[old.choice(class).node].source;
-        let costliest = part.iter().filter_map(|&class| Some((old.cost(class), source(class)?))).max_by_key(|it| it.0)?.1;
+        let costliest =
+            part.iter().filter_map(|&class| Some((old.cost(class), source(class)?))).max_by_key(|it| it.0)?.1;
         let builder = |class: usize| graph.traces[new.choice(class).node].built_by.map(|arm| arm.rule);
         let live = part.iter().copied().filter(|&class| new.is_live(class));
         let cause = |class: usize| causes.get(&class).copied().filter(|_| new.position(class) != 0);

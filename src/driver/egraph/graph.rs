@@ -271,7 +271,9 @@ impl Graph {
                 classes.facts.push(self.egraph[Id::from(node)].data.facts.clone());
             }
             classes.of_node.push(class);
-            if !self.is_detour(node) && seen.insert(self.node(node).clone().map_children(|child| self.egraph.find(child))) {
+            if !self.is_detour(node)
+                && seen.insert(self.node(node).clone().map_children(|child| self.egraph.find(child)))
+            {
                 classes.nodes[class].push(node);
                 classes.values[class].extend(trace.value);
             }
