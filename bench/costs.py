@@ -71,7 +71,8 @@ def fit(rows: Any, times: Any, overhead: float, start: Any) -> Any:
 
 def ranked(groups: list[range], times: Any, costs: Any) -> tuple[int, int]:
     """Of the pairs of forms that are no tie, how many the costs put in the right order."""
-    pairs = [pair for group in groups for pair in combinations(group, 2) if max(times[[*pair]]) > TIE * min(times[[*pair]])]
+    pairs = [pair for group in groups for pair in combinations(group, 2)
+             if max(times[[*pair]]) > TIE * min(times[[*pair]])]
     return sum((costs[i] < costs[j]) == (times[i] < times[j]) for i, j in pairs), len(pairs)
 
 
@@ -109,14 +110,17 @@ def main() -> None:
         seen = [form for group in groups[half::2] for form in group]
         held_out += ranked(groups[1 - half::2], times, rows @ fit(rows[seen], times[seen], overhead, old))
     for family, group in zip(FAMILIES, groups if args.verbose else []):
-        print(family.name, family.shapes, *(f"{(times[i] - overhead) / 1e3:.0f}/{rows[i] @ new / 1e3:.0f}" for i in group))
+        print(family.name, family.shapes,
+              *(f"{(times[i] - overhead) / 1e3:.0f}/{rows[i] @ new / 1e3:.0f}" for i in group))
     for name, before, after in zip(names, old, new):
         print(f"{name:20} {before:10.4g} -> {after:.3g}")
     for label, (right, count) in [("as in the file", ranked(groups, times, rows @ old)),
-                                  ("fitted", ranked(groups, times, rows @ new)), ("fitted on the other half", held_out)]:
+                                  ("fitted", ranked(groups, times, rows @ new)),
+                                  ("fitted on the other half", held_out)]:
         print(f"{label}: {right} of {count} pairs ranked rightly")
     if args.write:
-        rates = {name: np.format_float_positional(rate, 3, fractional=False, trim="0") for name, rate in zip(names, new)}
+        rates = {name: np.format_float_positional(rate, 3, fractional=False, trim="0")
+                 for name, rate in zip(names, new)}
         args.target.write_text(PARAM.sub(lambda found: f"param {found[1]} = {rates[found[1]]};", source))
 
 

@@ -28,7 +28,8 @@ def products() -> Iterator[Family]:
     for m, k, n in [(32, 32, 8), (64, 512, 1), (384, 16, 384), (640, 640, 4), (200, 200, 200), (16, 900, 900)]:
         yield Family("chain", [(m, k), (k, m), (m, n)], [lambda a, b, c: a @ b @ c, lambda a, b, c: a @ (b @ c)])
         yield Family("scale", [(m, k), (k, n), (m, 1)], [lambda a, b, s: (a * s) @ b, lambda a, b, s: (a @ b) * s])
-        yield Family("transposed", [(m, k), (k, n), (n, m)], [lambda a, b, c: (a @ b).T + c, lambda a, b, c: b.T @ a.T + c])
+        yield Family("transposed", [(m, k), (k, n), (n, m)], [
+            lambda a, b, c: (a @ b).T + c, lambda a, b, c: b.T @ a.T + c])
         yield Family("joined", [(m, k), (m, k), (2 * k, n)], [
             lambda a, b, w: jnp.concatenate([a, b], 1) @ w, lambda a, b, w: a @ w[:len(w) // 2] + b @ w[len(w) // 2:]])
     for batch, n in [(50_000, 2), (20_000, 4), (3_000, 8), (600, 6), (200_000, 3), (9_000, 5)]:
@@ -60,7 +61,8 @@ def launches() -> Iterator[Family]:
     """Long chains of small kernels, whose time is mostly that of starting them."""
     for m, n in [(4, 8), (16, 16), (32, 24), (48, 64)]:
         yield Family("small means", [(m, n)], [
-            repeated(lambda x: x - x.sum(1, keepdims=True) / 99), repeated(lambda x: x - (x @ jnp.ones(x.shape[1]))[:, None] / 99)])
+            repeated(lambda x: x - x.sum(1, keepdims=True) / 99),
+            repeated(lambda x: x - (x @ jnp.ones(x.shape[1]))[:, None] / 99)])
         yield Family("small layers", [(m, n), (n, n), (n, n)], [
             repeated(lambda x, a, b: jnp.tanh(x @ a + x @ b)), repeated(lambda x, a, b: jnp.tanh(x @ (a + b)))])
         yield Family("small turns", [(m, n), (n, n)], [
@@ -78,9 +80,11 @@ def elementwise() -> Iterator[Family]:
             lambda x: total([x ** k * (k + 0.5) for k in range(1, 9)]),
             lambda x: reduce(lambda y, k: (y + k + 0.5) * x, range(8, 0, -1), 0 * x)])
         yield Family("function", [(n,)], [
-            lambda x: total([jnp.exp(x + k) for k in range(1, 7)]), lambda x: jnp.exp(x) * total([jnp.exp(k) for k in range(1, 7)])])
+            lambda x: total([jnp.exp(x + k) for k in range(1, 7)]),
+            lambda x: jnp.exp(x) * total([jnp.exp(k) for k in range(1, 7)])])
     for m, n in [(60, 50), (300, 500), (1000, 900), (40, 9_000)]:
-        yield Family("turned", [(m, n), (n, m), (n, m)], [lambda a, b, c: a.T * (b + c), lambda a, b, c: ((b + c).T * a).T])
+        yield Family("turned", [(m, n), (n, m), (n, m)], [
+            lambda a, b, c: a.T * (b + c), lambda a, b, c: ((b + c).T * a).T])
 
 
 def depthwise(x: Array, w: Array) -> Array:
@@ -99,7 +103,8 @@ def dense(x: Array, w: Array) -> Array:
 
 def by_patches(x: Array, w: Array) -> Array:
     n, padded = x.shape[1], jnp.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)))
-    return jnp.concatenate([padded[:, i:i + n, j:j + n] for i, j in product(range(3), repeat=2)], 3) @ w.reshape(-1, w.shape[3])
+    patches = jnp.concatenate([padded[:, i:i + n, j:j + n] for i, j in product(range(3), repeat=2)], 3)
+    return patches @ w.reshape(-1, w.shape[3])
 
 
 def pool(x: Array) -> Array:
@@ -120,7 +125,8 @@ def pool_gradient_by_masks(x: Array) -> Array:
 def windows() -> Iterator[Family]:
     for n, k, c in [(12, 3, 16), (300, 3, 1), (120, 5, 1), (40, 3, 96), (20, 7, 32), (64, 2, 8)]:
         yield Family("depthwise", [(1, n, n, c), (k, k, 1, c)], [depthwise, shifted])
-    for batch, n, c, o in [(4, 40, 1, 12), (1, 100, 3, 16), (2, 14, 6, 12), (1, 200, 2, 4), (3, 9, 4, 40), (8, 3, 96, 96), (2, 7, 256, 256), (3, 5, 40, 40), (1, 3, 48, 48), (1, 12, 24, 24), (1, 6, 12, 20)]:
+    for batch, n, c, o in [(4, 40, 1, 12), (1, 100, 3, 16), (2, 14, 6, 12), (1, 200, 2, 4), (3, 9, 4, 40),
+                           (8, 3, 96, 96), (2, 7, 256, 256), (3, 5, 40, 40), (1, 3, 48, 48), (1, 12, 24, 24), (1, 6, 12, 20)]:
         yield Family("dense", [(batch, n, n, c), (3, 3, c, o)], [dense, by_patches])
     for n, c in [(16, 8), (48, 24), (100, 64), (300, 4)]:
         yield Family("pool", [(n, n, c)], [pool, pool_by_slices])
@@ -136,7 +142,8 @@ def selections() -> Iterator[Family]:
         yield Family("spectrum", [(m, n)], [
             lambda x: jnp.fft.fft(x)[:, :x.shape[1] // 2].real, lambda x: jnp.fft.rfft(x)[:, :-1].real])
         yield Family("lookup", [(m,), (n, 32)], [
-            lambda x, t: jax.nn.one_hot(ids(x, len(t)), len(t)) @ t, lambda x, t: t.at[ids(x, len(t))].get(mode="clip")])
+            lambda x, t: jax.nn.one_hot(ids(x, len(t)), len(t)) @ t,
+            lambda x, t: t.at[ids(x, len(t))].get(mode="clip")])
         yield Family("segments", [(m,), (m, 8), (n,)], [
             lambda x, v, bins: jax.nn.one_hot(ids(x, len(bins)), len(bins)).T @ v + bins[:, None],
             lambda x, v, bins: jax.ops.segment_sum(v, ids(x, len(bins)), len(bins)) + bins[:, None]])

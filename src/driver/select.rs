@@ -112,13 +112,13 @@ impl Selection {
         for stage in &mut stages {
             match stage {
                 Stage::Greedy(rules) => *rules = added.iter().chain(&*rules).copied().unique().collect(),
-                Stage::Equalities(rules) => rules.extend(&forms),
+                Stage::Equalities(rules) if !rules.is_empty() => rules.extend(&forms),
                 _ => {}
             }
         }
         let mut unweighed = Vec::new();
         if self.driver == Driver::Egraph {
-            stages = with_egraphs(&library, stages, &mut unweighed);
+            stages = with_egraphs(&library, with_lists_deferred(stages), &mut unweighed);
         }
         for stage in &mut stages {
             if let Stage::Egraph(_, limits) = stage {
@@ -157,6 +157,24 @@ fn register(registry: &mut Registry, dialect: &Dialect) -> Result<(), Error> {
 fn read_library(path: &Path) -> Result<Arc<[u8]>, Error> {
     let bytes = crate::encoding::read_file(path)?;
     crate::Program::from_bytes(&path.display().to_string(), bytes.clone()).map(|_| bytes.into())
+}
+
+/// Moves each `{egraph: …}` list, with a copy of its stage, past the last empty one.
+fn with_lists_deferred(mut stages: Vec<Stage>) -> Vec<Stage> {
+    let Some(last) = stages.iter().rposition(|stage| matches!(stage, Stage::Equalities(more) if more.is_empty()))
+    else {
+        return stages;
+    };
+    let mut deferred = Vec::new();
+    for at in 1..last {
+        if let [own, Stage::Equalities(more)] = &mut stages[at - 1..=at]
+            && !more.is_empty()
+        {
+            deferred.extend([own.clone(), Stage::Equalities(std::mem::take(more))]);
+        }
+    }
+    stages.splice(last + 1..last + 1, deferred);
+    stages
 }
 
 /// Follows each fixed point with an e-graph of its rules. If one follows it already, the rules join that.

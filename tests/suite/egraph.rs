@@ -69,7 +69,9 @@ impl Matrices {
 }
 
 fn optimizer(numerics: Numerics) -> Rules {
-    Rules::builder().load("optimize").driver(Driver::Egraph).numerics(numerics).compile().unwrap()
+    // So that only the products count.
+    let builder = Rules::builder().load("optimize").set("product_byte_ns", "0.0");
+    builder.driver(Driver::Egraph).numerics(numerics).compile().unwrap()
 }
 
 fn optimized(rules: &Rules, text: &str) -> String {

@@ -87,3 +87,27 @@ fn stats_and_the_report_say_where_time_is_saved() {
     assert!(folder.read("page.html").contains("<td>in.mlir:2, from &lt;model&gt;.py:7<td><code>reassociate_dots"));
     assert!(rewritten("map_rows", "exact", &["--stats"]).stderr.contains(": stack_layers"));
 }
+
+#[test]
+fn a_map_that_transposes_its_layers_comes_to_rest() {
+    let module = r#"func.func @main(%x: tensor<4x2x3xf32>, %out: tensor<4x3x2xf32>) -> tensor<4x3x2xf32> {
+  %c0 = stablehlo.constant dense<0> : I
+  %c1 = stablehlo.constant dense<1> : I
+  %c4 = stablehlo.constant dense<4> : I
+  %r:2 = stablehlo.while(%i = %c0, %ys = %out) : I, tensor<4x3x2xf32> cond {
+    %go = stablehlo.compare LT, %i, %c4 : (I, I) -> tensor<i1>
+    stablehlo.return %go : tensor<i1>
+  } do {
+    %row = stablehlo.dynamic_slice %x, %i, %c0, %c0, sizes = [1, 2, 3] : (tensor<4x2x3xf32>, I, I, I) -> tensor<1x2x3xf32>
+    %t = stablehlo.transpose %row, dims = [0, 2, 1] : (tensor<1x2x3xf32>) -> tensor<1x3x2xf32>
+    %y = stablehlo.tanh %t : tensor<1x3x2xf32>
+    %new = stablehlo.dynamic_update_slice %ys, %y, %i, %c0, %c0 : (tensor<4x3x2xf32>, tensor<1x3x2xf32>, I, I, I) -> tensor<4x3x2xf32>
+    %next = stablehlo.add %i, %c1 : I
+    stablehlo.return %next, %new : I, tensor<4x3x2xf32>
+  }
+  return %r#1 : tensor<4x3x2xf32>
+}"#;
+    let output =
+        rewright(&["apply", "-", "--driver", "egraph", "--verify"], module.replace('I', "tensor<i32>")).success();
+    assert!(!output.contains("stablehlo.while"), "{output}");
+}

@@ -160,7 +160,7 @@ fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
             Cost::StridedIndexing => fused(rates.strided_ns, Fusion::Repeated),
             Cost::Copy => fused(rates.copy_ns, Fusion::Loop),
             Cost::Arithmetic => fused(rates.arithmetic_ns, Fusion::Loop),
-            Cost::Quotient => fused(rates.quotient_ns, Fusion::Loop),
+            Cost::Quotient => fused(rates.arithmetic_ns + rates.quotient_ns, Fusion::Loop),
             Cost::Function => fused(rates.function_ns, Fusion::Loop),
             Cost::Product(terms) => {
                 let traffic = rates.product_byte_ns * (total(&site.operands) + written);

@@ -29,7 +29,8 @@ rates! {
     /// For each byte of its operands and its result.
     product_byte_ns = 0.01,
     arithmetic_ns = 0.05,
-    quotient_ns = 0.2,
+    /// More than that.
+    quotient_ns = 0.15,
     function_ns = 0.8,
     /// For each element that a concatenation, a pad or a gather moves.
     copy_ns = 0.3,
