@@ -126,9 +126,8 @@ fn bytes(ty: Type) -> f64 {
     estimated_elements(ty) * ty.elem().map_or(4, |elem| elem.bytes()) as f64
 }
 
-/// The last size that is above 1.
 fn row_length(ty: Type) -> f64 {
-    ty.static_shape().and_then(|shape| shape.iter().rfind(|&&size| size > 1)).map_or(VECTOR, |&size| size as f64)
+    ty.static_shape().and_then(<[i64]>::last).map_or(VECTOR, |&size| size.max(1) as f64)
 }
 
 /// Whether `value` is a constant whose elements are at hand.
