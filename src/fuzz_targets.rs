@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use crate::fuzz::sets::{self, Campaign};
 use crate::lang::Loader;
-use crate::{Form, Program, Version, driver, test_items};
+use crate::{Form, Program, Rules, Version, driver, test_items};
 
 /// Parses, formats and checks a rule file, and builds the inputs of its tests.
 pub fn rules(bytes: &[u8]) {
@@ -51,6 +51,13 @@ pub fn bytecode(bytes: &[u8]) {
     if let Ok(artifact) = program.to_portable(Version::NEWEST) {
         Program::from_bytes("artifact", artifact).unwrap_or_else(|error| panic!("{error}"));
     }
+}
+
+/// Imports TableGen's JSON. What comes out must be a rule file without errors.
+pub fn ods(bytes: &[u8]) {
+    let Ok(source) = crate::encoding::decode("fuzzed.json", bytes.to_vec()) else { return };
+    let Ok(imported) = crate::ods::import(&source, None).map_err(|error| error.render(false)) else { return };
+    Rules::parse(&imported.text).unwrap_or_else(|error| panic!("{error}"));
 }
 
 /// Runs `optimize` on the random program that the bytes stand for, and compares on the interpreter.

@@ -24,32 +24,33 @@ pub mod cli;
 mod driver;
 mod encoding;
 mod error;
-#[cfg(feature = "cli")]
 mod explain;
 mod fuzz;
 #[doc(hidden)]
 pub mod fuzz_targets;
+mod interrupt;
 mod lang;
 #[cfg(feature = "lsp")]
 mod lsp;
-#[cfg(feature = "cli")]
 mod ods;
 mod program;
 mod prove;
 mod rewrite;
 mod test_items;
-#[cfg(feature = "cli")]
 mod threads;
 
-pub use api::{Fuzzed, Rewritten, RulesBuilder};
+pub use api::{Effort, Explanation, Found, Fuzzed, Proved, Rewritten, RulesBuilder, format};
 pub use dialects::stablehlo::Version;
 pub use driver::{Driver, Rules};
 pub use error::{Error, ErrorKind};
+pub use fuzz::spell::Spelling;
 pub use fuzz::tally::Verdict;
 pub use interp::Numerics;
+pub use interrupt::Interrupt;
 pub use lang::Argument;
 pub use mlir::text::Form;
 pub use program::Program;
+pub use prove::report::Verdict as Strength;
 
 /// What it takes to write a dialect in Rust, for [`RulesBuilder::dialect`].
 pub mod dialect {

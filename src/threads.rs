@@ -8,7 +8,7 @@ use std::{panic, thread};
 use rayon::prelude::*;
 
 /// Room for the deepest nesting that the limits allow. Only the pages in use cost memory.
-const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `aside` on another thread while `here` runs on this one.
 /// Under a tight cap on threads or address space, they take turns.

@@ -2,63 +2,77 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload, runtime_checkable
 
-from ._apply import Options, rewrite
-from ._rules import Rules
+from . import _lowering
+from ._jax import supported_jax
+from ._rules import Rules, compiled
+from ._sources import Options, Sources
 
 P = ParamSpec("P")
-R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 
 
-class Jitted(Generic[P, R]):
-    """A function that runs as its rewritten program."""
+@runtime_checkable
+class Jitted(Protocol[P, R_co]):
+    """What `jax.jit` gives, with one more attribute."""
 
     rewrites: Counter[str]
-    """How often each rule applied, over every shape that it has been compiled for."""
+    """How often each rule applied, over every program that it has been lowered in."""
 
-    def __init__(self, function: Callable[P, R], rules: Rules, options: Options, jit_options: dict[str, Any]) -> None:
-        import jax
-
-        @functools.wraps(function)
-        def traced(*args: Any, **kwargs: Any) -> Any:
-            leaves, tree = jax.tree.flatten((args, kwargs))
-            # What jax.jit did not trace is static, and stays out of the program's arguments.
-            dynamic = {index: leaf for index, leaf in enumerate(leaves) if isinstance(leaf, jax.core.Tracer)}
-
-            def flat(*arrays: Any) -> R:
-                given = dict(zip(dynamic, arrays, strict=True))
-                args, kwargs = jax.tree.unflatten(tree, [given.get(index, leaf) for index, leaf in enumerate(leaves)])
-                return function(*args, **kwargs)
-
-            shapes = [
-                jax.ShapeDtypeStruct(x.shape, x.dtype, weak_type=jax.typeof(x).weak_type) for x in dynamic.values()
-            ]
-            exported = jax.export.export(jax.jit(flat))(*shapes)
-            module, rewrites = rewrite(exported.mlir_module_serialized, rules, options, portable=True)
-            self.rewrites += rewrites
-            return dataclasses.replace(exported, mlir_module_serialized=module).call(*dynamic.values())
-
-        functools.update_wrapper(self, function)
-        self.rewrites = Counter()
-        self._jitted = jax.jit(traced, **jit_options)
-
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return cast(R, self._jitted(*args, **kwargs))
-
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else functools.partial(cast(Any, self), instance)
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
 
     def lower(self, *args: P.args, **kwargs: P.kwargs) -> Any:
         """The rewritten program, as a JAX `Lowered`."""
-        return self._jitted.lower(*args, **kwargs)
 
 
-def jit(function: Callable[P, R], rules: Rules = "optimize", **options: Any) -> Jitted[P, R]:
+@overload
+def jit(function: Callable[P, R_co], rules: Rules | Sources = ..., **options: Any) -> Jitted[P, R_co]: ...
+@overload
+def jit(*, rules: Rules | Sources = ..., **options: Any) -> Callable[[Callable[P, R_co]], Jitted[P, R_co]]: ...
+def jit(function: Callable[..., Any] | None = None, rules: Rules | Sources = "optimize", **options: Any) -> Any:
     """As `jax.jit`, and runs the rewritten program. It takes the `Options` of `apply`, and passes others on to JAX."""
-    ours = {name: options.pop(name) for name in Options.__annotations__ if name in options}
-    return Jitted(function, rules, cast(Options, ours), options)
+    if function is None:
+        return functools.partial(jit, rules=rules, **options)
+    if not callable(function):
+        raise TypeError(f"expected a function, not {type(function).__name__}")
+    jax = supported_jax()
+    _lowering.install()
+    ours = cast(Options, {name: options.pop(name) for name in Options.__annotations__ if name in options})
+    given = compiled(rules, ours)
+    rewrites: Counter[str] = Counter()
+
+    @functools.cache
+    def without_target() -> Rules:
+        return compiled(given, {"target": "none"})
+
+    def rewrite(module: bytes, platforms: Sequence[str]) -> bytes:
+        # The e-graph's default target is the CPU, whose forms may be slow elsewhere.
+        is_chosen = "target" in given.options or given.options.get("driver") != "egraph"
+        rewritten, counts = (given if is_chosen or tuple(platforms) == ("cpu",) else without_target()).rewrite(
+            module, "generic"
+        )
+        rewrites.update(counts)
+        return rewritten
+
+    name = getattr(function, "__name__", "function")
+    mark = _lowering.MarkedName(name, rewrite)
+
+    @functools.wraps(function)
+    def outer(*args: Any, **kwargs: Any) -> Any:
+        # The outer `jit` has sorted out what is static, and JAX passes whatever a closure holds of the rest.
+        def marked() -> Any:
+            return function(*args, **kwargs)
+
+        marked.__name__ = mark
+        return jax.jit(marked)()
+
+    # `wraps` copies the attributes of a function that is jitted already, and JAX would take those for its own.
+    vars(outer).clear()
+    vars(outer)["__wrapped__"] = function
+    jitted = jax.jit(outer, **options)
+    jitted.__wrapped__, jitted.rewrites = function, rewrites
+    return jitted

@@ -14,27 +14,6 @@ use crate::driver::{Selection, split_item};
 use crate::error::Error;
 use crate::fuzz::sets::{Campaign, Extent};
 use crate::fuzz::tally::Verdict;
-use crate::lang::{FileId, Library, Stage};
-
-pub const DEFAULT_PROGRAMS: u64 = 500;
-
-/// What of `name` is meant to run together, each with a name of its own: a set or pipeline or, in a user's file that has
-/// none, all its rules. One rule that is picked out may be meant to run only once.
-pub fn run_together(library: &Library, name: &str, file: FileId, stages: &[Stage]) -> Vec<(String, Vec<Stage>)> {
-    let own = library.groups.iter().filter(|group| group.span.file == file).collect_vec();
-    let is_declared = library.groups.iter().any(|group| group.stages == stages);
-    let is_users_file = library.files[file].bundled.is_none() && split_item(name).1.is_none();
-    match stages.iter().flat_map(Stage::rules).unique().count() {
-        _ if is_users_file && !is_declared && !own.is_empty() => {
-            // A set may be there for a pipeline to run once.
-            let has_pipeline = own.iter().any(|group| !group.is_set);
-            let outermost = own.into_iter().filter(|group| group.is_set != has_pipeline);
-            outermost.map(|group| (format!("{name}:{}", group.name), group.stages.clone())).collect()
-        }
-        count if is_users_file && count > 0 || is_declared && count > 1 => vec![(name.into(), stages.to_vec())],
-        _ => Vec::new(),
-    }
-}
 
 /// A campaign on the stages that `apply --driver egraph` runs for `name`.
 pub fn under_egraph(name: &str, settings: &[(String, String)]) -> Result<Campaign, Error> {

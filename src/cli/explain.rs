@@ -1,16 +1,12 @@
 //! `rewright explain`
 
-use interp::Numerics;
-use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 
 use super::input::Input;
 use super::rules::Choice;
 use super::{check, output, terminal};
-use crate::driver::Selection;
 use crate::error::Error;
-use crate::explain::explain;
-use crate::lang::RuleId;
+use crate::explain::{explain, subjects};
 
 /// Say why a rule does not fire
 ///
@@ -35,31 +31,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let selection = self.choice.selection();
-        let rules = selection.compile()?;
-        // The same files give the same ids, and this has the rules that the run leaves out too.
-        let all = Selection { numerics: Numerics::FastMath, skip: Vec::new(), ..selection.clone() }.compile()?;
-        let library = &rules.library;
-        let written = all
-            .stages
-            .iter()
-            .flat_map(|(stage, _)| stage.rules())
-            .copied()
-            .unique()
-            .filter(|&rule| !library.rules[rule].arms().is_empty());
-        let is_own =
-            |&rule: &RuleId| library.rules[rule].span.is_some_and(|span| library.files[span.file].bundled.is_none());
-        let subjects: Vec<RuleId> = match &self.rule {
-            Some(name) => written.clone().filter(|&rule| library.rules[rule].name == name.replace('-', "_")).collect(),
-            None if written.clone().any(|rule| is_own(&rule)) => written.clone().filter(is_own).collect(),
-            None => written.clone().collect(),
-        };
-        if let (Some(name), []) = (&self.rule, &subjects[..]) {
-            let report = Diagnostic::error(format!("these rules have none called `{name}`"));
-            return Err(report.suggest(name, written.map(|rule| &library.rules[rule].name)).into());
-        }
+        let rules = self.choice.selection().compile()?;
+        let subjects = subjects(&rules, self.rule.as_deref())?;
         for program in self.input.programs(&rules.library.registry)? {
-            let reports = explain(&rules, &subjects, selection.numerics, &program)?;
+            let accounts = explain(&rules, &subjects, &program)?;
+            let reports = accounts.into_iter().flat_map(|account| account.reports).collect_vec();
             if self.json {
                 output::write(None, |out| {
                     reports.iter().try_for_each(|report| writeln!(out, "{}", check::to_json(report)))

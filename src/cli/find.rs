@@ -2,18 +2,13 @@
 
 use std::io::{self, Write};
 
-use ir::Module;
-use itertools::Itertools;
 use serde_json::json;
 
 use super::input::Input;
 use super::rules::Choice;
 use super::{output, terminal};
-use crate::driver::{Halt, halted};
+use crate::Found;
 use crate::error::Error;
-use crate::explain::{Match, Places, find};
-use crate::lang::Library;
-use crate::rewrite::{Index, Rewriter};
 
 /// List matches with their locations and bindings, changing nothing
 #[derive(clap::Args)]
@@ -33,42 +28,28 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let rules = self.choice.selection().compile()?;
         terminal::report(&rules.remarks);
-        let all = rules.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
-        let (library, mut count) = (&*rules.library, 0);
-        let index = Index::new(library, &all);
-        for mut program in self.input.programs(&rules.library.registry)? {
-            let matches = find(&mut Rewriter::new(library, &mut program.module), &index);
-            let matches = matches.map_err(|(arm, fault)| halted(library, &program, Halt::Fault(Some(arm), fault)))?;
-            let places = Places::new(&program.source);
-            output::write(None, |out| {
-                matches.iter().try_for_each(|found| self.write(out, library, &program.module, &places, found))
-            })?;
+        let mut count = 0;
+        for program in self.input.programs(&rules.library.registry)? {
+            let matches = rules.find(&program)?;
+            output::write(None, |out| matches.iter().try_for_each(|found| self.write(out, found)))?;
             count += matches.len();
         }
         terminal::say(format_args!("{count} match{}", if count == 1 { "" } else { "es" }));
         Ok(())
     }
 
-    fn write(
-        &self,
-        out: &mut dyn Write,
-        library: &Library,
-        module: &Module,
-        places: &Places,
-        found: &Match,
-    ) -> io::Result<()> {
-        let (rule, arm, root) = (&library.rules[found.arm.rule].name, found.arm.arm + 1, found.ops[0]);
+    fn write(&self, out: &mut dyn Write, found: &Found) -> io::Result<()> {
+        let Found { rule, arm, line, place, bindings } = found;
         if self.json {
             let bindings: serde_json::Map<_, _> =
-                found.bindings.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
-            let (line, place) = (places.line(module, root), places.of(module, root));
+                bindings.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
             return writeln!(
                 out,
                 "{}",
                 json!({ "rule": rule, "arm": arm, "line": line, "place": place, "bindings": bindings })
             );
         }
-        writeln!(out, "{}: {rule}, arm {arm}", places.of(module, root))?;
-        found.bindings.iter().try_for_each(|(name, value)| writeln!(out, "    {name} = {value}"))
+        writeln!(out, "{place}: {rule}, arm {arm}")?;
+        bindings.iter().try_for_each(|(name, value)| writeln!(out, "    {name} = {value}"))
     }
 }

@@ -1,6 +1,5 @@
 //! `rewright fuzz`
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,14 +13,14 @@ use super::campaign::{self, Json};
 use super::counterexamples::{Saver, Saving};
 use super::rules::Settings;
 use super::{output, terminal};
-use crate::driver;
 use crate::driver::egraph::Driver;
 use crate::error::Error;
+use crate::fuzz::chosen::{Chosen, run_together};
 use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
-use crate::fuzz::sets::{Campaign, Extent};
+use crate::fuzz::sets::{Campaign, DEFAULT_PROGRAMS, Extent};
 use crate::fuzz::tally::{Report, Tally, Verdict};
 use crate::lang::tree::Span;
-use crate::lang::{FileId, Library, RuleId, Stage, bundled_names};
+use crate::lang::{FileId, Library, RuleId, Stage};
 
 /// Search for a program whose meaning a rule changes
 ///
@@ -89,45 +88,6 @@ pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     parts.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("expected I/N with I from 1 to N, such as 2/4")
 }
 
-/// The rules that a command line names, or else all bundled ones.
-pub struct Chosen {
-    pub library: Arc<Library>,
-    pub names: Vec<String>,
-    selected: Vec<(FileId, Vec<Stage>)>,
-}
-
-impl Chosen {
-    pub fn load(names: &[String], settings: &Settings) -> Result<Chosen, Error> {
-        let names = if names.is_empty() { bundled_names().into_iter().map_into().collect() } else { names.to_vec() };
-        let (library, selected) = driver::load(&names, &settings.values)?;
-        Ok(Chosen { library, names, selected })
-    }
-
-    /// A name stands for the rules that it runs and, unless it picks an item, all that the file and its topic folder hold.
-    pub fn rules(&self) -> Vec<RuleId> {
-        let library = &*self.library;
-        let of_name = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| {
-            let folder = Path::new(&library.files[*file].source.name).with_extension("");
-            let is_ours =
-                |other: &FileId| other == file || Path::new(&library.files[*other].source.name).starts_with(&folder);
-            let files = (0..library.files.len()).filter(is_ours).filter(|_| driver::split_item(name).1.is_none());
-            files
-                .flat_map(|file| library.rules_and_facts_of(file))
-                .chain(stages.iter().flat_map(Stage::rules).copied())
-                .collect_vec()
-        };
-        self.names.iter().zip(&self.selected).flat_map(of_name).unique().collect()
-    }
-
-    /// Why a shard has no rule.
-    pub fn why_none(&self, index: usize, count: usize) -> String {
-        match self.rules().len() {
-            0 => format!("there is no rule in {}", self.names.join(", ")),
-            all => format!("shard {index}/{count} gets no rule, as there are only {all}"),
-        }
-    }
-}
-
 pub fn progress_bar(rules: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} rules, {elapsed}  {wide_msg}");
     let bar = ProgressBar::new(rules as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
@@ -137,14 +97,14 @@ pub fn progress_bar(rules: usize) -> ProgressBar {
 
 impl Args {
     pub fn run(mut self) -> Result<(), Error> {
-        let chosen = Chosen::load(&self.rules, &self.settings)?;
+        let chosen = Chosen::load(&self.rules, &self.settings.values)?;
         let (Chosen { library, names, selected }, (index, count)) = (&chosen, self.shard.unwrap_or((1, 1)));
         let rules: Vec<RuleId> = chosen.rules().into_iter().skip(index - 1).step_by(count).collect();
         let together = |(name, (file, stages)): (&String, &(FileId, Vec<Stage>))| match self.only {
             Some(Only::Rules) => Vec::new(),
             Some(Only::Sets) => vec![(name.clone(), stages.clone())],
             None if self.rules.is_empty() && name.contains('/') => Vec::new(),
-            None => campaign::run_together(library, name, *file, stages),
+            None => run_together(library, name, *file, stages),
         };
         let sets = names.iter().zip(selected).flat_map(together).collect_vec();
         let sets = sets.iter().map(|(name, stages)| (name.as_str(), stages.as_slice())).collect_vec();
@@ -185,7 +145,7 @@ impl Args {
         sets: &[(&'n str, &[Stage])],
         saver: &mut Saver<'_>,
     ) -> Result<Vec<Verdict>, Error> {
-        let programs = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { campaign::DEFAULT_PROGRAMS });
+        let programs = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_PROGRAMS });
         let shard = self.shard.map_or((0, 1), |(index, count)| (index - 1, count));
         let extent = Extent { seed: self.seed, programs: programs as usize, deadline: None, shard };
         let json = match (self.json, self.only) {

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::rules::Settings;
-use super::solvers::{self, Solvers};
+use super::solvers::Solvers;
 use super::{fuzz, output, terminal};
 use crate::error::Error;
+use crate::fuzz::chosen::Chosen;
 use crate::fuzz::mutate::{self, Fate, Mutant, Trial};
 use crate::fuzz::subject::Subject;
 use crate::lang::{ArmId, Library};
@@ -74,8 +75,8 @@ type Readings = FxHashMap<String, bool>;
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let readings = self.readings.as_deref().map(read_readings).transpose()?.unwrap_or_default();
-        let chosen = fuzz::Chosen::load(&self.rules, &self.settings)?;
-        let fuzz::Chosen { library, names, .. } = &chosen;
+        let chosen = Chosen::load(&self.rules, &self.settings.values)?;
+        let Chosen { library, names, .. } = &chosen;
         let mutants = chosen.rules().into_iter().flat_map(|rule| mutate::of_rule(library, rule));
         let (mutants, others): (Vec<_>, Vec<_>) = mutants.partition(|mutant| self.takes(mutant));
         if mutants.is_empty() {
@@ -112,7 +113,8 @@ impl Args {
     }
 
     fn only_proved(&self, library: &Library, mutants: Vec<Mutant>) -> Result<Vec<Mutant>, Error> {
-        let (decider, bar) = (self.solvers.decider(solvers::FOR_A_RULE)?, ProgressBar::new(mutants.len() as u64));
+        let (decider, bar) =
+            (self.solvers.decider(crate::prove::DEFAULT_TIMEOUT)?, ProgressBar::new(mutants.len() as u64));
         let is_proved = |mutant: &Mutant| {
             bar.inc(1);
             let (arms, prover) = (mutant.arms(library), Prover::new(library, &decider));

@@ -11,6 +11,7 @@ use super::rules::Settings;
 use super::solvers::{self, Solvers};
 use super::{fuzz, output, terminal};
 use crate::error::Error;
+use crate::fuzz::chosen::Chosen;
 use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
 use crate::fuzz::tally;
 use crate::lang::Library;
@@ -75,8 +76,8 @@ enum Required {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (started, decider) = (Instant::now(), self.solvers.decider(solvers::FOR_A_RULE)?);
-        let chosen = fuzz::Chosen::load(&self.rules, &self.settings)?;
+        let (started, decider) = (Instant::now(), self.solvers.decider(crate::prove::DEFAULT_TIMEOUT)?);
+        let chosen = Chosen::load(&self.rules, &self.settings.values)?;
         let (library, (index, count)) = (&*chosen.library, self.shard.unwrap_or((1, 1)));
         let rules = chosen.rules().into_iter().skip(index - 1).step_by(count).collect_vec();
         if rules.is_empty() {
@@ -135,10 +136,8 @@ impl Args {
                 }
             }
         }
-        let is_moot = !report.is_fuzzed || report.verdict() == Verdict::Proved;
-        terminal::report(&report.fuzzed.unexcused(library).filter(|_| !is_moot));
-        let findings = report.fuzzed.findings(library).filter(|finding| !is_moot || finding.tally.refutation.is_some());
-        let findings = findings.map(|finding| saver.present(&finding)).collect_vec();
+        terminal::report(&report.unexcused(library));
+        let findings = report.findings(library).map(|finding| saver.present(&finding)).collect_vec();
         if !self.json {
             return Ok(());
         }

@@ -7,10 +7,10 @@ use mlir::text::Form;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::fuzz::Chosen;
 use super::output;
 use super::rules::Settings;
 use crate::error::Error;
+use crate::fuzz::chosen::Chosen;
 use crate::fuzz::report::printed_as;
 use crate::fuzz::run::Fuzzer;
 use crate::lang::RuleId;
@@ -47,7 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let chosen = Chosen::load(&self.rules, &self.settings)?;
+        let chosen = Chosen::load(&self.rules, &self.settings.values)?;
         let fuzzer = Fuzzer { seed: self.seed, cases: self.cases, ..Fuzzer::new(&chosen.library) };
         let form = if self.generic { Form::Generic } else { Form::Custom };
         let of_rule = |rule: RuleId| {

@@ -8,7 +8,6 @@ use symbolic::{Decider, Solver};
 
 use crate::error::Error;
 
-pub const FOR_A_RULE: Duration = Duration::from_secs(10);
 pub const FOR_A_REWRITE: Duration = Duration::from_secs(2);
 
 const HOW_TO_INSTALL: &str =

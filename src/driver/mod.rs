@@ -4,6 +4,7 @@ mod audit;
 mod dialects;
 pub mod egraph;
 pub mod greedy;
+mod layers;
 mod progress;
 mod report;
 mod select;
@@ -11,18 +12,21 @@ mod select;
 pub use audit::Audit;
 pub use dialects::{declarations_for, read};
 pub use egraph::Driver;
+pub use layers::show_composites;
 pub use progress::{Halt, Observer, Progress, RuleStats};
 pub use report::halted;
 pub use select::{Selection, load, split_item};
 
 use std::sync::Arc;
 
+use interp::Numerics;
 use ir::diagnostic::Diagnostic;
 use ir::ops::Registry;
 use ir::{Module, Name, Op, verify};
 use mlir::text::CustomForm;
 
 use self::egraph::Limits;
+use self::layers::Layers;
 use crate::error::Error;
 use crate::lang::{Library, RuleId, Stage};
 use crate::program::Program;
@@ -33,47 +37,85 @@ pub struct Rules {
     pub(crate) library: Arc<Library>,
     /// Each with the decision tree of its rules.
     pub(crate) stages: Vec<(Stage, Index)>,
+    /// The rules that match layers of neural networks, if there are any.
+    pub(crate) layers: Option<Layers>,
+    /// The rules that were named, with those that are skipped or too loose.
+    pub(crate) written: Vec<RuleId>,
+    pub(crate) numerics: Numerics,
     /// What the user should hear of, such as rules that were left out.
     pub(crate) remarks: Vec<Diagnostic>,
     /// Those that run for speed under the e-graph driver, but outside the e-graph.
     pub(crate) unweighed: Vec<RuleId>,
 }
 
+fn indexed(library: &Library, stages: Vec<Stage>) -> Vec<(Stage, Index)> {
+    let compile = |stage: Stage| {
+        let index = Index::with_arms(library, stage.rules(), |rule, arm| match stage {
+            // The two directions would undo each other for ever.
+            Stage::Greedy(_) => !arm.two_way,
+            Stage::Egraph(..) => egraph::is_equality(rule, arm),
+            Stage::Once(_) | Stage::Equalities(_) | Stage::Forbid(..) => true,
+        });
+        (stage, index)
+    };
+    stages.into_iter().map(compile).collect()
+}
+
+fn run_stages(
+    library: &Library,
+    stages: &[(Stage, Index)],
+    module: &mut Module,
+    progress: &mut Progress<'_>,
+) -> Result<(), Halt> {
+    let rewriter = &mut Rewriter::new(library, module);
+    for (stage, index) in stages {
+        match stage {
+            Stage::Greedy(rules) | Stage::Egraph(rules, _) if rules.is_empty() => {}
+            Stage::Equalities(_) => {}
+            Stage::Greedy(rules) => greedy::run(rewriter, rules, index, progress)?,
+            Stage::Egraph(rules, limits) => egraph::run(rewriter, rules, index, Limits::new(limits), progress)?,
+            Stage::Once(rules) => greedy::once(rewriter, rules, index, progress)?,
+            Stage::Forbid(names, span) => {
+                let module = &*rewriter.module;
+                let left: Vec<_> = module.walk(module.root()).filter(|&op| names.contains(&module.name(op))).collect();
+                if !left.is_empty() {
+                    return Err(Halt::Forbidden(left, *span));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Rules {
     pub(crate) fn from_stages(library: Arc<Library>, stages: Vec<Stage>) -> Rules {
-        let compile = |stage: Stage| {
-            let index = Index::with_arms(&library, stage.rules(), |rule, arm| match stage {
-                // The two directions would undo each other for ever.
-                Stage::Greedy(_) => !arm.two_way,
-                Stage::Egraph(..) => egraph::is_equality(rule, arm),
-                Stage::Once(_) | Stage::Equalities(_) | Stage::Forbid(..) => true,
-            });
-            (stage, index)
-        };
-        Rules { stages: stages.into_iter().map(compile).collect(), library, remarks: Vec::new(), unweighed: Vec::new() }
+        Rules {
+            written: stages.iter().flat_map(Stage::rules).copied().collect(),
+            stages: indexed(&library, stages),
+            library,
+            layers: None,
+            numerics: Numerics::FastMath,
+            remarks: Vec::new(),
+            unweighed: Vec::new(),
+        }
     }
 
     /// Runs every stage, and neither verifies nor reports.
     pub(crate) fn run(&self, module: &mut Module, progress: &mut Progress<'_>) -> Result<(), Halt> {
-        let rewriter = &mut Rewriter::new(&self.library, module);
-        for (stage, index) in &self.stages {
-            match stage {
-                Stage::Greedy(rules) | Stage::Egraph(rules, _) if rules.is_empty() => {}
-                Stage::Equalities(_) => {}
-                Stage::Greedy(rules) => greedy::run(rewriter, rules, index, progress)?,
-                Stage::Egraph(rules, limits) => egraph::run(rewriter, rules, index, Limits::new(limits), progress)?,
-                Stage::Once(rules) => greedy::once(rewriter, rules, index, progress)?,
-                Stage::Forbid(names, span) => {
-                    let module = &*rewriter.module;
-                    let left: Vec<_> =
-                        module.walk(module.root()).filter(|&op| names.contains(&module.name(op))).collect();
-                    if !left.is_empty() {
-                        return Err(Halt::Forbidden(left, *span));
-                    }
-                }
-            }
-        }
-        Ok(())
+        let Some(layers) = &self.layers else { return run_stages(&self.library, &self.stages, module, progress) };
+        let (before, after) = self.stages.split_at(layers.position);
+        run_stages(&self.library, before, module, progress)?;
+        layers.run(&self.library, module, progress)?;
+        run_stages(&self.library, after, module, progress)
+    }
+
+    /// `program` as the rules on layers see it, if there are any.
+    pub(crate) fn with_layers(&self, program: &Program) -> Result<Option<Program>, Error> {
+        let Some(layers) = &self.layers else { return Ok(None) };
+        let mut shown = program.clone();
+        shown.module.registry = Arc::clone(&self.library.registry);
+        layers.show(&self.library, &mut shown.module).map_err(|halt| halted(&self.library, program, halt))?;
+        Ok(Some(shown))
     }
 
     /// Rewrites `program`, and verifies the result.

@@ -59,6 +59,7 @@ impl Progress<'_> {
     }
 
     pub fn commit(&mut self, rewriter: &mut Rewriter<'_>, arm: ArmId, plan: Plan) -> Result<(), Halt> {
+        crate::interrupt::check();
         if self.rewrites == self.most_rewrites {
             rewriter.abandon(plan);
             return Err(Halt::Enough);

@@ -11,7 +11,9 @@ use itertools::Itertools;
 
 use super::Rules;
 use super::egraph::{self, Driver};
+use super::layers::{self, Layers};
 use crate::error::Error;
+use crate::lang::library::Rule;
 use crate::lang::{FileId, Library, Loader, Native, RuleId, Stage, read_rules};
 use crate::rewrite::link;
 
@@ -24,6 +26,8 @@ pub struct Selection {
     pub with: Vec<String>,
     /// Rules or sets to leave out, by their own names.
     pub skip: Vec<String>,
+    /// Rules or sets that run whatever `numerics` says.
+    pub allow: Vec<String>,
     /// Values for `param`s.
     pub settings: Vec<(String, String)>,
     /// The loosest rules that may run.
@@ -58,39 +62,51 @@ const SAMPLE_LIBRARY: &str = "func.func @linked_identity(%x: tensor<f32>) -> ten
 
 /// Loads and checks some rules together, to be tested or looked at.
 pub fn load(names: &[String], settings: &[(String, String)]) -> Result<Loaded, Error> {
-    let (library, selected) = load_into(Loader::new(&read_rules), names, settings)?;
-    let sample = Library { linked: vec![SAMPLE_LIBRARY.as_bytes().into()], ..library };
-    Ok((link(sample), selected))
-}
-
-fn load_into(
-    mut loader: Loader<'_>,
-    names: &[String],
-    settings: &[(String, String)],
-) -> Result<Loaded<Library>, Error> {
-    let files = Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
-    let (library, errors) = loader.check(settings);
-    if !errors.is_empty() {
-        return Err(errors.into());
-    }
-    let select = |(file, name): (FileId, &String)| Ok((file, library.select(file, split_item(name).1)?));
-    let selected = Error::gather(files.into_iter().zip(names).map(select))?;
-    Ok((library, selected))
+    Selection { rules: names.to_vec(), settings: settings.to_vec(), ..Selection::default() }.load()
 }
 
 impl Selection {
-    pub fn compile(&self) -> Result<Rules, Error> {
-        let target = self.target_file();
-        let names: Vec<String> = self.rules.iter().chain(&self.with).chain(&target).cloned().collect();
+    /// As [`load`], for `rules` and then `with`.
+    pub fn load(&self) -> Result<Loaded, Error> {
+        let names = self.rules.iter().chain(&self.with).cloned().collect_vec();
+        let (library, selected) = self.check(self.loader(&names, true)?, &names)?;
+        let sample = Library { linked: vec![SAMPLE_LIBRARY.as_bytes().into()], ..library };
+        Ok((link(sample), selected))
+    }
+
+    fn loader(&self, names: &[String], needs_tests: bool) -> Result<Loader<'static>, Error> {
         let mut loader = Loader::new(&read_rules);
-        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !self.needs_tests);
+        (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !needs_tests);
         for dialect in &self.dialects {
             register(Arc::make_mut(&mut loader.registry), dialect)?;
         }
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }
-        let (mut library, mut selected) = load_into(loader, &names, &self.settings)?;
+        Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
+        Ok(loader)
+    }
+
+    fn check(&self, mut loader: Loader<'_>, names: &[String]) -> Result<Loaded<Library>, Error> {
+        let files = Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
+        let (library, errors) = loader.check(&self.settings);
+        if !errors.is_empty() {
+            return Err(errors.into());
+        }
+        let select = |(file, name): (FileId, &String)| Ok((file, library.select(file, split_item(name).1)?));
+        let selected = Error::gather(files.into_iter().zip(names).map(select))?;
+        Ok((library, selected))
+    }
+
+    pub fn compile(&self) -> Result<Rules, Error> {
+        let mut names = self.rules.iter().chain(&self.with).cloned().chain(self.target_file()).collect_vec();
+        let loader = self.loader(&names, self.needs_tests)?;
+        let named = names.len();
+        if loader.user_imports(layers::DECLARATIONS) {
+            names.extend(layers::PIPELINES.map(String::from));
+        }
+        let (mut library, mut selected) = self.check(loader, &names)?;
+        let around = selected.split_off(named).into_iter().map(|(_, stages)| stages).collect_array();
         library.linked = Error::gather(self.linked.iter().map(|path| read_library(path)))?;
         for (name, (_, stages)) in names.iter().zip(&mut selected) {
             // A rule that changes results runs only when an item that holds it is asked for.
@@ -109,13 +125,7 @@ impl Selection {
         };
         let (forms, added) = (rules_from(self.rules.len() + self.with.len()), rules_from(self.rules.len()));
         let mut stages: Vec<Stage> = selected.into_iter().flat_map(|(_, stages)| stages).collect();
-        for stage in &mut stages {
-            match stage {
-                Stage::Greedy(rules) => *rules = added.iter().chain(&*rules).copied().unique().collect(),
-                Stage::Equalities(rules) if !rules.is_empty() => rules.extend(&forms),
-                _ => {}
-            }
-        }
+        add_to(&mut stages, &added, &forms);
         let mut unweighed = Vec::new();
         if self.driver == Driver::Egraph {
             stages = with_egraphs(&library, with_lists_deferred(stages), &mut unweighed);
@@ -126,14 +136,31 @@ impl Selection {
             }
         }
         let skipped = Error::gather(self.skip.iter().map(|name| named_rules(&library, name)))?.concat();
-        retain(&mut stages, |rule| !skipped.contains(&rule));
+        let written = stages.iter().flat_map(Stage::rules).copied().unique().collect_vec();
+        let allowed = Error::gather(self.allow.iter().map(|name| named_rules(&library, name)))?.concat();
         let is_too_loose = |rule: RuleId| {
-            library.rules[rule].numerics > self.numerics && library.rules[rule].changes_results.is_none()
+            let Rule { numerics, changes_results, .. } = &library.rules[rule];
+            *numerics > self.numerics && changes_results.is_none() && !allowed.contains(&rule)
         };
-        let too_loose = stages.iter().flat_map(Stage::rules).copied().filter(|&rule| is_too_loose(rule)).unique();
+        let too_loose = written.iter().copied().filter(|&rule| !skipped.contains(&rule) && is_too_loose(rule));
         let remarks = too_loose.filter_map(|rule| left_out(&library, rule)).collect();
-        retain(&mut stages, |rule| !is_too_loose(rule));
-        Ok(Rules { remarks, unweighed, ..Rules::from_stages(link(library), stages) })
+        let runs = |rule| !skipped.contains(&rule) && !is_too_loose(rule);
+        retain(&mut stages, runs);
+        let around = around.map(|[mut wrap, unwrap]| {
+            add_to(&mut wrap, &added, &[]);
+            retain(&mut wrap, runs);
+            (wrap, unwrap)
+        });
+        let library = link(library);
+        let layers = around.and_then(|(wrap, unwrap)| Layers::new(&library, &stages, wrap, unwrap));
+        Ok(Rules {
+            layers,
+            remarks,
+            unweighed,
+            written,
+            numerics: self.numerics,
+            ..Rules::from_stages(library, stages)
+        })
     }
 
     fn target_file(&self) -> Option<String> {
@@ -141,6 +168,17 @@ impl Selection {
             "none" => None,
             path if path.ends_with(".rw") => Some(path.into()),
             name => Some(format!("targets/{name}")),
+        }
+    }
+}
+
+/// Puts `first` at the head of each fixed point, and `forms` among the rules of its e-graph.
+fn add_to(stages: &mut [Stage], first: &[RuleId], forms: &[RuleId]) {
+    for stage in stages {
+        match stage {
+            Stage::Greedy(rules) => *rules = first.iter().chain(&*rules).copied().unique().collect(),
+            Stage::Equalities(rules) if !rules.is_empty() => rules.extend(forms),
+            _ => {}
         }
     }
 }
@@ -222,7 +260,7 @@ fn named_rules(library: &Library, written: &str) -> Result<Vec<RuleId>, Error> {
         .filter_map(|(id, file)| Some((file.bundled.as_ref()?.replace('-', "_"), library.rules_of(id))));
     let known: Vec<(String, Vec<RuleId>)> = rules.chain(groups).chain(files).collect();
     if known.iter().all(|(other, _)| *other != name) {
-        let report = Diagnostic::error(format!("there is no rule or set `{written}` to skip"));
+        let report = Diagnostic::error(format!("there is no rule or set `{written}`"));
         return Err(report.suggest(&name, known.iter().map(|(name, _)| name)).into());
     }
     Ok(known.into_iter().filter(|(other, _)| *other == name).flat_map(|(_, rules)| rules).collect())

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Severity};
 use ir::{Module, Op};
 use itertools::Itertools;
@@ -18,13 +17,32 @@ use crate::rewrite::{Coerce, Frames, Index, Miss, Plan, Probe, Reason, Rewriter,
 /// How many of the nearest misses are shown for one rule.
 const MOST_MISSES: usize = 3;
 
+/// The rule called `name`. Without one: the user's own rules or, if there are none, all.
+pub fn subjects(rules: &Rules, name: Option<&str>) -> Result<Vec<RuleId>, Error> {
+    let library = &*rules.library;
+    let written = rules.written.iter().copied().filter(|&rule| !library.rules[rule].arms().is_empty()).collect_vec();
+    let is_own = |rule: RuleId| library.rules[rule].span.is_some_and(|span| library.files[span.file].bundled.is_none());
+    let is_wanted =
+        |&rule: &RuleId| name.map_or(is_own(rule), |name| library.rules[rule].name == name.replace('-', "_"));
+    match (written.iter().copied().filter(is_wanted).collect_vec(), name) {
+        (wanted, _) if !wanted.is_empty() => Ok(wanted),
+        (_, None) => Ok(written),
+        (_, Some(name)) => {
+            let report = Diagnostic::error(format!("these rules have none called `{name}`"));
+            Err(report.suggest(name, written.iter().map(|&rule| &library.rules[rule].name)).into())
+        }
+    }
+}
+
+/// What became of one rule.
+pub struct Account {
+    pub rule: RuleId,
+    pub rewrites: usize,
+    pub reports: Vec<Diagnostic>,
+}
+
 /// For each of `subjects`, how often it fires when `rules` run on `program`, or else why it doesn't.
-pub fn explain(
-    rules: &Rules,
-    subjects: &[RuleId],
-    numerics: Numerics,
-    program: &Program,
-) -> Result<Vec<Diagnostic>, Error> {
+pub fn explain(rules: &Rules, subjects: &[RuleId], program: &Program) -> Result<Vec<Account>, Error> {
     let library = &*rules.library;
     // Which arm first took each op of the input.
     let mut takers: Vec<Option<ArmId>> = vec![None; program.module.op_bound()];
@@ -38,13 +56,14 @@ pub fn explain(
     rules.apply_with(&mut rewritten, &mut progress)?;
     let counts = progress.rules;
 
-    let mut reports = Vec::new();
-    for &rule in subjects {
-        let (definition, mut module) = (&library.rules[rule], program.module.clone());
+    let (numerics, layered) = (rules.numerics, rules.with_layers(program)?);
+    let account = |rule: RuleId| -> Result<Vec<Diagnostic>, Error> {
+        let is_on_layers = rules.layers.iter().any(|layers| layers.rules.contains(&rule));
+        let program = layered.as_ref().filter(|_| is_on_layers).unwrap_or(program);
+        let (definition, mut module, mut reports) = (&library.rules[rule], program.module.clone(), Vec::new());
         let note = |message: String| Diagnostic::new(Severity::Note, format!("`{}` {message}", definition.name));
         if let count @ 1.. = counts[rule].rewrites {
-            reports.push(note(format!("fires {count} time{}", if count == 1 { "" } else { "s" })));
-            continue;
+            return Ok(vec![note(format!("fires {count} time{}", if count == 1 { "" } else { "s" }))]);
         }
         let rewriter = &mut Rewriter::new(library, &mut module);
         let matches = find(rewriter, &Index::new(library, &[rule]));
@@ -61,9 +80,9 @@ pub fn explain(
                 );
             }
             reports.extend(misses.into_iter().map(|(arm, op, miss)| report_miss(rewriter, program, arm, op, &miss)));
-            continue;
+            return Ok(reports);
         };
-        let taker = first.ops.iter().find_map(|op| takers[op.index()]);
+        let taker = first.ops.iter().find_map(|op| *takers.get(op.index())?);
         let report = match taker {
             _ if definition.numerics > numerics => note(format!("matches, but is skipped at `--numerics {numerics}`"))
                 .help(format!("pass `--numerics {}`", definition.numerics)),
@@ -81,13 +100,13 @@ pub fn explain(
             }
             None => note("matches the input, but other rules change or erase what it needs before its turn".into()),
         };
-        reports.push(program.point_at(
-            library.label(report, library.arm(first.arm).span, "this arm"),
-            first.ops[0],
-            "matches here",
-        ));
-    }
-    Ok(reports)
+        let report = library.label(report, library.arm(first.arm).span, "this arm");
+        Ok(vec![program.point_at(report, first.ops[0], "matches here")])
+    };
+    subjects
+        .iter()
+        .map(|&rule| Ok(Account { rule, rewrites: counts[rule].rewrites, reports: account(rule)? }))
+        .collect()
 }
 
 /// The attempts that got furthest, one for each cause.

@@ -13,7 +13,7 @@ use mlir::text;
 use crate::lang::ArmId;
 use crate::rewrite::{Fault, Frames, Index, Plan, Rewriter, Val};
 
-pub use misses::explain;
+pub use misses::{explain, subjects};
 pub use page::Page;
 pub use places::Places;
 pub use savings::Savings;

@@ -3,6 +3,7 @@
 //! [`generate`] decodes [choices](draw::Choices) into a program for an arm, [`search`] varies them until the arm fires,
 //! [`judge`] compares the program with its rewrite, and [`shrink`] makes a failure small.
 
+pub mod chosen;
 pub mod coverage;
 pub mod data;
 pub mod entry;
@@ -25,7 +26,7 @@ pub mod run;
 pub mod search;
 pub mod sets;
 pub mod shrink;
-mod spell;
+pub mod spell;
 mod stretch;
 pub mod subject;
 pub mod syntax;

@@ -66,6 +66,7 @@ impl<'s, 'a> Search<'s, 'a> {
     /// The next hit, unless `most_generated` programs have been generated before it.
     pub fn next(&mut self, most_generated: u64) -> Option<(Genome, Case)> {
         while self.all.generated < most_generated {
+            crate::interrupt::check();
             if let Some((Lead::Varied(barren), _)) = self.latest.take() {
                 self.corpus.learn(&barren, None);
             }

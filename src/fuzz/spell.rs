@@ -1,8 +1,8 @@
-//! Writes a program in the rule language, as a `test` item.
+//! Writes a program in the rule language, as a `test` item, an expression or a pattern.
 
-use ir::ops::{Purpose, Site};
+use ir::ops::{Purpose, Site, Traits};
 use ir::tensor::Scalar;
-use ir::{Attr, Block, Elem, Module, Name, Op, Region, Value};
+use ir::{Attr, Block, Elem, Module, Name, Op, Region, Type, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -16,16 +16,32 @@ const MOST_DEPTH: usize = 16;
 /// A test that `rule` leaves `module` alone, unless the language cannot spell the program.
 pub fn test_item(library: &Library, rule: &str, module: &Module) -> Option<String> {
     let mut module = module.clone();
-    let entry = module.only_block(module.region(main_of(&module)?, 0))?;
-    let mut speller = Speller { rewriter: Rewriter::new(library, &mut module), names: FxHashMap::default(), depth: 0 };
-    let arguments = speller.rewriter.module.arguments(entry).to_vec();
-    let parameters = arguments
-        .into_iter()
-        .map(|input| format!("{}: {}", speller.declare(input, "x"), speller.rewriter.module.ty(input)))
-        .join(", ");
+    let (mut speller, entry) = Speller::enter(library, &mut module)?;
+    let module = &*speller.rewriter.module;
+    let typed = |input: &Value| format!("{}: {}", speller.names[input], module.ty(*input));
+    let parameters = module.arguments(entry).iter().map(typed).join(", ");
     let item =
         format!("test {rule}_counterexample({parameters}) by {rule} {{ {} => unchanged }}", speller.block(entry)?);
     Some(dsl::format(&item).unwrap_or(item))
+}
+
+/// A function whose arguments are called `x0`, `x1` and so on. No size is inside a type's name, so each can be replaced.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Spelling {
+    /// What builds its results.
+    pub expression: String,
+    /// What matches the ops that give them, and the clauses of its guard. There is none if an op has an effect.
+    pub pattern: Option<(String, Vec<String>)>,
+}
+
+pub fn function(library: &Library, module: &mut Module) -> Option<Spelling> {
+    let (mut speller, entry) = Speller::enter(library, module)?;
+    speller.lists_sizes = true;
+    let arguments = speller.names.clone();
+    let expression = speller.block(entry)?;
+    speller.names = arguments;
+    Some(Spelling { expression, pattern: speller.roots(entry) })
 }
 
 struct Speller<'a> {
@@ -33,22 +49,112 @@ struct Speller<'a> {
     /// What each value is written as: a name or, if it is used once, its whole expression.
     names: FxHashMap<Value, String>,
     depth: usize,
+    /// Whether it is a [`Spelling`] that is written, with types as `tensor([2], f32)`.
+    lists_sizes: bool,
+    /// While a pattern is written: the clauses of its guard.
+    guard: Option<Vec<String>>,
 }
 
-impl Speller<'_> {
+impl<'a> Speller<'a> {
+    /// Names the arguments of `@main`, and gives its block.
+    fn enter(library: &'a Library, module: &'a mut Module) -> Option<(Speller<'a>, Block)> {
+        let entry = module.only_block(module.region(main_of(module)?, 0))?;
+        let names = module.arguments(entry).iter().enumerate().map(|(at, &input)| (input, format!("x{at}"))).collect();
+        Some((
+            Speller { rewriter: Rewriter::new(library, module), names, depth: 0, lists_sizes: false, guard: None },
+            entry,
+        ))
+    }
+
+    fn roots(&mut self, entry: Block) -> Option<(String, Vec<String>)> {
+        let (ops, yields) =
+            (self.rewriter.module.ops(entry).collect_vec(), self.rewriter.module.yields(entry).to_vec());
+        let is_root = |speller: &Self, value| speller.rewriter.module.definition(value).is_some();
+        if !ops[..ops.len() - 1].iter().all(|&op| self.rewriter.is_pure(op))
+            || !yields.iter().all(|&it| is_root(self, it))
+        {
+            return None;
+        }
+        self.guard = Some(Vec::new());
+        let roots = self.values(&yields, false)?;
+        Some((if yields.len() == 1 { roots } else { format!("({roots})") }, self.guard.take()?))
+    }
+
+    /// The first mention of a value in a pattern. `is_shaped` says whether its user decides its type.
+    fn pattern(&mut self, value: Value, is_shaped: bool) -> Option<String> {
+        let module = &*self.rewriter.module;
+        let (ir::Origin::Result(op, index), ty) = (module.origin(value), module.ty(value)) else { return None };
+        let (is_shared, siblings) = (module.use_count(value) > 1, module.results(op).collect_vec());
+        let data = self.rewriter.dataflow();
+        let splat = data.splat(value).map(|(elem, scalar)| Val::Scalar(elem, scalar));
+        let is_constant = self.rewriter.module.constant(op).is_some();
+        let constant = match splat {
+            Some(splat) => format!("splat({})", self.val(&splat)?),
+            None if is_constant => format!("values({})", self.elements(op)?),
+            None => {
+                let whole = self.op(op)?;
+                if siblings.len() > 1 {
+                    let name = self.declare(value, "v");
+                    self.names.extend(siblings.iter().enumerate().map(|(at, &it)| (it, format!("{name}[{at}]"))));
+                    return Some(format!("({name} @ {whole})[{index}]"));
+                }
+                return Some(if is_shared { format!("{} @ {whole}", self.declare(value, "v")) } else { whole });
+            }
+        };
+        if is_shaped {
+            return Some(constant);
+        }
+        let (ty, guard) = (self.ty(ty), self.guard.as_mut()?);
+        guard.push(format!("let {ty} = c{}.type", guard.len()));
+        Some(format!("c{} @ {constant}", guard.len() - 1))
+    }
+
+    /// Makes a splat one constant at each use, however the program spells it.
+    fn name_splat(&mut self, op: Op) -> Option<()> {
+        let value = self.rewriter.module.results(op).exactly_one().ok()?;
+        let (elem, scalar) = self.rewriter.dataflow().splat(value)?;
+        let spelled =
+            format!("constant({}, {})", self.val(&Val::Scalar(elem, scalar))?, self.ty(self.rewriter.module.ty(value)));
+        self.names.insert(value, spelled);
+        Some(())
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        match ty.static_shape().filter(|_| self.lists_sizes) {
+            Some(shape) => format!("tensor({shape:?}, {})", ty.element()),
+            None => ty.to_string(),
+        }
+    }
+
+    fn elements(&mut self, constant: Op) -> Option<String> {
+        let dense = self.rewriter.module.constant(constant)?.as_dense()?.clone();
+        let elements = match Scalar::of_splat(&dense).filter(|_| dense.is_splat()) {
+            Some(scalar) => Val::Scalar(dense.elem(), scalar),
+            None => Val::List(self.rewriter.list(&Val::Attr(Attr::Dense(dense))).ok()?),
+        };
+        self.val(&elements)
+    }
+
     fn declare(&mut self, value: Value, stem: &str) -> String {
         let name = format!("{stem}{}", self.names.len());
         self.names.insert(value, name.clone());
         name
     }
 
-    fn values(&self, values: &[Value]) -> Option<String> {
-        Some(values.iter().map(|value| self.names.get(value)).collect::<Option<Vec<_>>>()?.iter().join(", "))
+    fn values(&mut self, values: &[Value], are_shaped: bool) -> Option<String> {
+        let mut spell = |value| match self.names.get(&value) {
+            None if self.guard.is_some() => self.pattern(value, are_shaped),
+            name => name.cloned(),
+        };
+        Some(values.iter().map(|&value| spell(value)).collect::<Option<Vec<_>>>()?.join(", "))
     }
 
     fn block(&mut self, block: Block) -> Option<String> {
         let (ops, mut statements) = (self.rewriter.module.ops(block).collect_vec(), String::new());
-        for &op in &ops[..ops.len().checked_sub(1)?] {
+        for &op in &ops[..if self.guard.is_some() { 0 } else { ops.len().checked_sub(1)? }] {
+            if self.lists_sizes && self.name_splat(op).is_some() {
+                continue;
+            }
             let (expr, results) = (self.op(op)?, self.rewriter.module.results(op).collect_vec());
             let module = &*self.rewriter.module;
             let is_inlined =
@@ -69,8 +175,9 @@ impl Speller<'_> {
                 }
             }
         }
-        let yields = self.rewriter.module.yields(block);
-        let value = if yields.len() == 1 { self.values(yields)? } else { format!("[{}]", self.values(yields)?) };
+        let yields = self.rewriter.module.yields(block).to_vec();
+        let value = self.values(&yields, true)?;
+        let value = if yields.len() == 1 { value } else { format!("[{value}]") };
         Some(if statements.is_empty() { value } else { format!("{{ {statements}{value} }}") })
     }
 
@@ -94,17 +201,21 @@ impl Speller<'_> {
         let (name, module) = (self.rewriter.module.name(op), &*self.rewriter.module);
         let (library, default) = (self.rewriter.library, self.rewriter.library.registry.default_dialect());
         if module.serves(op, Purpose::Constant) && name.dialect() == default {
-            let dense = module.constant(op)?.as_dense()?.clone();
-            let elements = self.rewriter.list(&Val::Attr(Attr::Dense(dense.clone()))).ok()?;
-            let elements = if dense.is_splat() { elements[0].clone() } else { Val::List(elements) };
-            return Some(format!("constant({}, {})", self.val(&elements)?, dense.ty()));
+            let ty = self.ty(module.ty(module.result(op, 0)));
+            return Some(format!("constant({}, {ty})", self.elements(op)?));
         }
-        let (def, operands) = (self.rewriter.library.def(name), module.operands(op));
+        let (def, all) = (library.def(name), module.operands(op).to_vec());
+        let is_typed = |&value: &Value| {
+            module.ty(value).shape() == module.result_types(op).first().and_then(|ty| ty.shape())
+                && !self.rewriter.dataflow().is_constant(value)
+        };
+        let are_shaped = def.has(Traits::ELEMENTWISE) && all.iter().any(is_typed);
         let group = |(index, group): (usize, &ir::ops::OperandDef)| {
-            let values = self.values(&operands[module.operand_range(op, index)?])?;
+            let values = self.values(&all[self.rewriter.module.operand_range(op, index)?], are_shaped)?;
             Some(if group.variadic && def.is_known() { format!("[{values}]") } else { values })
         };
         let operands = def.operands.iter().enumerate().map(group).collect::<Option<Vec<_>>>()?.join(", ");
+        let module = &*self.rewriter.module;
         let is_written = |field: &Name| match def {
             _ if def.is_native() => match def.field(*field) {
                 Some(field) => !field.is_default(&Site::of(module, op)),
@@ -150,11 +261,25 @@ impl Speller<'_> {
             Val::List(items) => {
                 format!("[{}]", items.iter().map(|item| self.val(item)).collect::<Option<Vec<_>>>()?.join(", "))
             }
+            Val::Attr(Attr::Dict(dict)) => {
+                // A literal has no width, so it would not give a narrower number back.
+                let is_wide = |attr: &Attr| match attr {
+                    Attr::Int(_, elem) => *elem == Elem::I64,
+                    Attr::Float(_, kind) => Elem::Float(*kind) == Elem::F64,
+                    _ => true,
+                };
+                let entry = |(name, attr): (Name, &Attr)| {
+                    Some(format!("\"{name}\": {}", self.val(&Val::from_attr(Some(attr).filter(|it| is_wide(it))?))?))
+                };
+                let entries = dict.iter().map(entry).collect::<Option<Vec<_>>>()?;
+                if entries.is_empty() { "dictionary([])".into() } else { format!("{{{}}}", entries.join(", ")) }
+            }
+            Val::Type(ty) => self.ty(*ty),
             Val::Region(region) => self.closure(*region)?,
             Val::Symbol(symbol) => {
                 let function =
                     self.rewriter.op(value).ok().filter(|&op| self.rewriter.module.serves(op, Purpose::Function))?;
-                let types = interp::parameters(self.rewriter.module, function).iter().join(", ");
+                let types = interp::parameters(self.rewriter.module, function).iter().map(|&ty| self.ty(ty)).join(", ");
                 format!(
                     "outline(\"{symbol}\", region([{types}], {}))",
                     self.closure(self.rewriter.module.region(function, 0))?

@@ -114,6 +114,12 @@ impl<'a> Loader<'a> {
         self.parse(Place::Disk(normalize(path)), Source::new(path.display().to_string(), text))
     }
 
+    /// Whether a file that is not bundled imports the bundled one of this name.
+    pub fn user_imports(&self, name: &str) -> bool {
+        let imports = self.files.iter().filter(|file| file.bundled_name().is_none()).flat_map(|file| &file.imports);
+        imports.clone().any(|&file| self.files[file].bundled_name().as_deref() == Some(name))
+    }
+
     /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {

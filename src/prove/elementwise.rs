@@ -77,6 +77,7 @@ impl Prover<'_> {
         });
         let (mut proof, alone) = (Elementwise::default(), Decider::new(Vec::new(), Duration::ZERO));
         for (sketch, typing) in instances {
+            crate::interrupt::check();
             let Some(instance) = sketch.build(self.library, &typing, |_| None) else { continue };
             let (bench, mut module) = Bench::new(subject, sketch, instance);
             let traces = match bench.trace(sketch, &mut module) {

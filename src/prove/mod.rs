@@ -30,6 +30,9 @@ use crate::lang::{ArmId, Library, RuleId};
 
 pub const DEFAULT_PROGRAMS: usize = 32;
 
+/// For one solver and one question.
+pub const DEFAULT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
+
 pub struct Prover<'a> {
     pub library: &'a Library,
     pub decider: &'a Decider,

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use interp::Numerics;
 use ir::Elem;
+use ir::diagnostic::Diagnostic;
 use itertools::Itertools;
 use symbolic::Gap;
 
+use crate::fuzz::report::Finding;
 use crate::fuzz::tally;
 use crate::lang::Library;
 
@@ -206,6 +208,19 @@ impl Proof {
 impl Report {
     pub fn verdict(&self) -> Verdict {
         self.arms.iter().map(Proof::verdict).min().unwrap_or(Verdict::Unknown)
+    }
+
+    /// What the fuzzer found that still matters: all of it or, once the rule is proved, only counterexamples.
+    pub fn findings<'a>(&'a self, library: &'a Library) -> impl Iterator<Item = Finding<'a>> {
+        self.fuzzed.findings(library).filter(|finding| !self.is_moot() || finding.tally.refutation.is_some())
+    }
+
+    pub fn unexcused(&self, library: &Library) -> Option<Diagnostic> {
+        self.fuzzed.unexcused(library).filter(|_| !self.is_moot())
+    }
+
+    fn is_moot(&self) -> bool {
+        !self.is_fuzzed || self.verdict() == Verdict::Proved
     }
 
     /// Whether it is not refuted and, short of a proof, passes the fuzzer.

@@ -75,7 +75,19 @@ pub(super) fn fold(
 }
 
 impl Rewriter<'_> {
-    fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
+    /// Whether a composite has the operands and the attributes of the declared op `name`, and nothing else.
+    pub fn fits_declaration(&mut self, composite: Op, name: Name) -> bool {
+        let Some(declaration) = self.library.declarations.get(&name) else { return false };
+        let is_field = |key: Name| declaration.fields.iter().any(|field| field.name == key);
+        let attributes = self.module.attr(composite, "composite_attributes");
+        let is_plain = self.module.regions(composite).len() == 0
+            && !matches!(attributes, Some(Attr::Dict(dict)) if !dict.iter().all(|(key, _)| is_field(key)));
+        let evaluator = &mut self.evaluator();
+        let slots = evaluator.slots_from_dict(composite, declaration, "composite_attributes");
+        is_plain && slots.is_ok_and(|slots| evaluator.check_declared(declaration, &slots).is_ok())
+    }
+
+    pub fn expand_meaning(&mut self, op: Op, composites: bool) -> Result<bool, Box<Fault>> {
         let is_composite = composites && self.module.def(op).has(Traits::COMPOSITE);
         let called = self.library.called_out(self.module, op).map(|declaration| declaration.name);
         let name = match self.module.attr(op, "name").and_then(Attr::as_str).filter(|_| is_composite) {

@@ -21,6 +21,7 @@ fn the_seeds_pass() {
     replay(fuzz_targets::rules, "rules", "rw");
     replay(fuzz_targets::text, "tests/suite/text", "mlir");
     replay(fuzz_targets::bytecode, "tests/bytecode", "mlirbc");
+    replay(fuzz_targets::ods, "tests/ods", "json");
 }
 
 #[test]

@@ -38,6 +38,10 @@ impl Solver {
         Some(Solver { name, path: which::which(name).ok()? })
     }
 
+    pub fn in_folder(name: &'static str, folder: &std::path::Path) -> Option<Solver> {
+        Some(Solver { name, path: which::which(folder.join(name)).ok()? })
+    }
+
     /// It has a limit of its own too, so that it ends even if we are killed.
     fn options(&self, tactic: Tactic, limit: Duration) -> Option<String> {
         let seconds = limit.as_secs() + 2;

@@ -68,6 +68,7 @@ fn improve(
     limits: Limits,
     progress: &mut Progress<'_>,
 ) -> Result<(), Halt> {
+    crate::interrupt::check();
     let library = rewriter.library;
     let Some((mut graph, mut shadows)) = Graph::read(rewriter, segment) else { return Ok(()) };
     if reads_facts {

@@ -25,6 +25,8 @@ pub use bank::Bank;
 pub use report::{Found, Report};
 
 /// How many programs share a bank of fragments, and how many run between two looks at the clock.
+pub const DEFAULT_PROGRAMS: u64 = 500;
+
 const ROUND: usize = 4096;
 const BATCH: usize = 32;
 
@@ -83,6 +85,7 @@ impl Campaign {
                     self.try_program(&bank, rng.bits(), &groups)
                 };
                 let outcomes: Vec<_> = batch.par_iter().map(try_one).collect();
+                crate::interrupt::check();
                 for (&number, (judge, outcome)) in batch.iter().zip(outcomes).filter_map(|(n, tried)| Some((n, tried?)))
                 {
                     report.programs += 1;

@@ -1,18 +1,19 @@
 //! The public way to compile and apply rules.
 
+mod checks;
+mod inspect;
+
 use std::sync::Arc;
 
 use interp::Numerics;
 use ir::ops::Dialect;
-use itertools::Itertools;
 
+pub use self::checks::{Effort, Fuzzed, Proved};
+pub use self::inspect::{Explanation, Found};
 use crate::driver::egraph::Driver;
 use crate::driver::{self, Progress, Rules, Selection};
 use crate::error::Error;
-use crate::fuzz::report::Finding;
-use crate::fuzz::run::Fuzzer;
-use crate::fuzz::tally::Verdict;
-use crate::lang::{Argument, Native, RuleId};
+use crate::lang::{Argument, Native};
 use crate::program::{Program, Unread};
 use crate::test_items::canonical;
 
@@ -28,16 +29,6 @@ pub struct Rewritten {
     pub program: Program,
     /// The name of each rule that applied, and how often it did.
     pub rewrites: Vec<(String, usize)>,
-}
-
-/// What the fuzzer made of one rule.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Fuzzed {
-    pub rule: String,
-    pub verdict: Verdict,
-    /// Each counterexample, and each arm that never fired, as `rewright fuzz` shows it.
-    pub findings: Vec<String>,
 }
 
 impl Program {
@@ -74,17 +65,9 @@ impl Rules {
         driver::read(&Unread::new(name, bytes)?.whole()?, &self.library.registry)
     }
 
-    /// Fuzzes each rule that would run, as `rewright fuzz --only rules` does.
-    pub fn fuzz(&self, seed: u64) -> Vec<Fuzzed> {
-        let (library, rules) = (&*self.library, self.stages.iter().flat_map(|(stage, _)| stage.rules()).unique());
-        let fuzz = |&rule: &RuleId| {
-            let report = Fuzzer { seed, ..Fuzzer::new(library) }.rule(rule);
-            let show =
-                |finding: Finding<'_>| format!("{}{}", finding.headline(), finding.details().unwrap_or_default());
-            let findings = report.findings(library).map(show).collect();
-            Fuzzed { rule: library.rules[rule].name.clone(), verdict: report.verdict(), findings }
-        };
-        rules.map(fuzz).collect()
+    /// What the user should hear of, such as a rule of theirs that is too loose to run.
+    pub fn remarks(&self) -> Vec<String> {
+        self.remarks.iter().map(|remark| remark.message.clone()).collect()
     }
 
     /// Rewrites a copy of `program`.
@@ -118,6 +101,18 @@ impl RulesBuilder {
     /// Adds these rules to every fixed point at top priority, as `--with` does.
     pub fn with(mut self, name: &str) -> Self {
         self.0.with.push(name.into());
+        self
+    }
+
+    /// As [`with`](Self::with), with `text` standing for the file at `path`, which ends in `.rw`.
+    pub fn with_text(mut self, path: &str, text: &str) -> Self {
+        self.0.texts.push((path.into(), text.into()));
+        self.with(path)
+    }
+
+    /// Runs this rule or set even if it is looser than [`numerics`](Self::numerics) allows.
+    pub fn allow(mut self, name: &str) -> Self {
+        self.0.allow.push(name.into());
         self
     }
 
@@ -199,4 +194,9 @@ impl RulesBuilder {
     pub fn compile(self) -> Result<Rules, Error> {
         self.0.compile()
     }
+}
+
+/// Lays out the text of a rule file, as `rewright fmt` does. Nothing if it does not parse.
+pub fn format(rules: &str) -> Option<String> {
+    dsl::format(rules).ok()
 }

@@ -1,0 +1,102 @@
+//! The public way to see what rules do to a program.
+
+use std::sync::Arc;
+
+use ir::diagnostic::Diagnostic;
+use itertools::Itertools;
+
+use crate::driver::{Halt, Progress, Rules, halted, show_composites};
+use crate::error::Error;
+use crate::explain::{self, Page, Places, Savings};
+use crate::fuzz::spell::{self, Spelling};
+use crate::program::Program;
+use crate::rewrite::{Index, Plan, Rewriter};
+
+/// One place where an arm would apply.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Found {
+    pub rule: String,
+    /// Counted from 1.
+    pub arm: usize,
+    /// Of the module's text.
+    pub line: Option<usize>,
+    /// That line, and the line of the source that the op came from.
+    pub place: String,
+    /// The names that the arm binds, each with what it stands for.
+    pub bindings: Vec<(String, String)>,
+}
+
+/// How often a rule fires, or why it does not.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    pub rule: String,
+    pub rewrites: usize,
+    /// As `rewright explain` shows them, with the nearest miss first.
+    pub reports: Vec<String>,
+}
+
+impl Rules {
+    /// As `rewright find`.
+    pub fn find(&self, program: &Program) -> Result<Vec<Found>, Error> {
+        let all = self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
+        let mut found = self.find_by(&Index::new(&self.library, &all), program.clone())?;
+        if let Some((layers, shown)) = self.layers.as_ref().zip(self.with_layers(program)?) {
+            found.extend(self.find_by(&layers.index, shown)?);
+        }
+        Ok(found)
+    }
+
+    fn find_by(&self, index: &Index, mut program: Program) -> Result<Vec<Found>, Error> {
+        program.module.registry = Arc::clone(&self.library.registry);
+        let matches = explain::find(&mut Rewriter::new(&self.library, &mut program.module), index);
+        let matches = matches.map_err(|(arm, fault)| halted(&self.library, &program, Halt::Fault(Some(arm), fault)))?;
+        let places = Places::new(&program.source);
+        let place = |found: explain::Match| Found {
+            rule: self.library.rules[found.arm.rule].name.clone(),
+            arm: found.arm.arm + 1,
+            line: places.line(&program.module, found.ops[0]),
+            place: places.of(&program.module, found.ops[0]),
+            bindings: found.bindings,
+        };
+        Ok(matches.into_iter().map(place).collect())
+    }
+
+    /// As `rewright explain`: for the rule of this name, or else for all that are not bundled.
+    pub fn explain(&self, program: &Program, rule: Option<&str>) -> Result<Vec<Explanation>, Error> {
+        let accounts = explain::explain(self, &explain::subjects(self, rule)?, program)?.into_iter();
+        let explanations = accounts.map(|account| Explanation {
+            rule: self.library.rules[account.rule].name.clone(),
+            rewrites: account.rewrites,
+            reports: account.reports.iter().map(Diagnostic::to_string).collect(),
+        });
+        Ok(explanations.collect())
+    }
+
+    /// The HTML page that `apply --report` writes.
+    pub fn report(&self, program: &Program) -> Result<String, Error> {
+        let (mut page, places, mut rewritten) = (Page::default(), Places::new(&program.source), program.clone());
+        page.count_before(&program.module);
+        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| page.record(rewriter.module, &places, arm, plan);
+        let mut progress = Progress { observer: Some(&mut observe), ..Progress::new(&self.library) };
+        self.apply_with(&mut rewritten, &mut progress)?;
+        let Progress { rules: stats, egraph, .. } = progress;
+        let savings =
+            (egraph.segments() > 0).then(|| Savings::new(&self.library, &places, &egraph, &Default::default()));
+        page.count_after(&rewritten.module);
+        let mut html = Vec::new();
+        let written = page.write(&mut html, &program.source.name, &self.library, &stats, savings.as_ref());
+        written.map_err(|error| Diagnostic::io("write", "the report", &error))?;
+        Ok(String::from_utf8_lossy(&html).into_owned())
+    }
+
+    /// The body of `@main` in the rule language, if that can say it. A composite that names an `nn` op is that op, if
+    /// these rules know it.
+    pub fn spell(&self, program: &Program) -> Option<Spelling> {
+        let mut module = program.module.clone();
+        module.registry = Arc::clone(&self.library.registry);
+        show_composites(&self.library, &mut module);
+        spell::function(&self.library, &mut module)
+    }
+}
