@@ -1,4 +1,4 @@
-"""Run `apply` on programs and rules of extreme shapes, under caps on memory and time: shapes.py REWRIGHT [NAME...]"""
+"""Run rewright on programs and rules of extreme shapes, under caps on memory and time: shapes.py REWRIGHT [NAME...]"""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+import model_shapes as models
 
 T = "tensor<4xf32>"
 INT = "tensor<i32>"
@@ -170,6 +172,15 @@ def many_rules(count: int) -> str:
     return "use stablehlo;\n" + "".join(map(rule.format, range(count)))
 
 
+def many_arms(count: int) -> str:
+    return "use stablehlo; rule r {\n" + "".join(f"tanh(x) * {i}.5 => x,\n" for i in range(count)) + "}"
+
+
+def misspelt_names(count: int) -> str:
+    rule = "fn helper{0}(a: int) -> int {{ a }}\nrule r{0} {{ tanh(x) if helpr{0}(1) == 1 => x }}\n"
+    return "use stablehlo;\n" + "".join(map(rule.format, range(count)))
+
+
 def attribute(value: str, aliases: str = "") -> str:
     return f'{aliases}"my.op"() {{a = {value}}} : () -> ()'
 
@@ -185,6 +196,7 @@ class Job:
     rules: str = ""
     options: str = ""
     status: int = 0
+    command: str = "apply"
 
 
 # Each is a size, and the job of that size.
@@ -213,6 +225,34 @@ SHAPES: dict[str, tuple[int, Callable[[int], Job]]] = {
     "carries of a loop": (1000, lambda n: Job(carries(n))),
     "loops in a row": (10_000, lambda n: Job(loops(n))),
     "loops lowered to branches": (10_000, lambda n: Job(loops(n), options="-r lower:cf")),
+    "branches in a row": (20_000, lambda n: Job(models.branches_in_a_row(n))),
+    "branches of a switch, lowered": (8000, lambda n: Job(models.switch(n), options="-r lower:cf")),
+    "parts that are stacked and unstacked": (10_000, lambda n: Job(models.stacked_and_unstacked(n))),
+    "dense heads": (4000, lambda n: Job(models.dense_heads(n))),
+    "loops inside one another": (100, lambda n: Job(models.nested_loops(n))),
+    "steps of an unrolled RNN": (40_000, lambda n: Job(models.unrolled_rnn(n))),
+    "weights in a training loop": (20_000, lambda n: Job(models.training_loop(n))),
+    "taps of a delay line": (20_000, lambda n: Job(models.delay_line(n))),
+    "operands of a sort": (20_000, lambda n: Job(models.wide_sort(n))),
+    "public functions, verified": (20_000, lambda n: Job(models.public_functions(n), options="--verify")),
+    "modules in a file, searched": (
+        20_000,
+        lambda n: Job(models.public_functions(n, "// -----\n"), options="--split-input-file", command="find"),
+    ),
+    "comparisons that a fact decides": (20_000, lambda n: Job(models.decided_comparisons(n))),
+    "rewrites that are proved": (8000, lambda n: Job(models.unrolled_rnn(n), options="--prove --solver none")),
+    "matrices in a product, through the e-graph": (
+        2000,
+        lambda n: Job(models.matrix_chain(n), options="--driver egraph --numerics fast-math"),
+    ),
+    "steps of an unrolled RNN, through the e-graph": (
+        4000,
+        lambda n: Job(models.unrolled_rnn(n), options="--driver egraph --numerics fast-math"),
+    ),
+    "layers in TOSA": (20_000, lambda n: Job(models.tosa_layers(n), options="-r tosa/optimize")),
+    "linalg ops that fuse": (8000, lambda n: Job(models.linalg_chain(n), options="-r linalg/optimize")),
+    "arms of a rule": (10_000, lambda n: Job(chain("tanh", 4), many_arms(n))),
+    "misspelt names": (10_000, lambda n: Job(chain("tanh", 4), misspelt_names(n), status=2)),
     "rows and columns of a splat": (1_000_000, lambda n: Job(splat(f"{n}x{n}"))),
     "rows and columns, whose product overflows": (2**62, lambda n: Job(splat(f"{n}x{n}"), status=2)),
     "levels of regions": (150, lambda n: Job(nested_branches(n))),
@@ -242,7 +282,7 @@ def run(rewright: str, job: Job, folder: Path) -> tuple[int, float, int]:
     (folder / "in.mlir").write_text(job.module)
     (folder / "my.rw").write_text(job.rules)
     rules = ["-r", str(folder / "my.rw")] if job.rules else []
-    command = [rewright, "apply", str(folder / "in.mlir"), *rules, *job.options.split()]
+    command = [rewright, job.command, str(folder / "in.mlir"), *rules, *job.options.split()]
     with (folder / "log").open("w") as log:
         timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
         status = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=log, preexec_fn=cap, check=False).returncode

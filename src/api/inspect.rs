@@ -40,8 +40,9 @@ pub struct Explanation {
 impl Rules {
     /// As `rewright find`.
     pub fn find(&self, program: &Program) -> Result<Vec<Found>, Error> {
-        let all = self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
-        let mut found = self.find_by(&Index::new(&self.library, &all), program.clone())?;
+        let all = || self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
+        let index = self.whole_index.get_or_init(|| Index::new(&self.library, &all()));
+        let mut found = self.find_by(index, program.clone())?;
         if let Some((layers, shown)) = self.layers.as_ref().zip(self.with_layers(program)?) {
             found.extend(self.find_by(&layers.index, shown)?);
         }

@@ -16,7 +16,7 @@ use super::rules::Choice;
 use super::solvers::{self, Solvers};
 use super::watch::Watch;
 use super::{terminal, validation};
-use crate::driver::{self, Audit, Progress, Rules};
+use crate::driver::{self, Audit, Progress, Rules, Selection};
 use crate::error::Error;
 use crate::program::{Program, running};
 use crate::prove::Prover;
@@ -102,7 +102,7 @@ impl Args {
 
     /// Reads a file while the rules compile. A pipe waits for them, so that their errors need not wait for it.
     fn load(&self) -> Result<(Rules, Vec<Program>), Error> {
-        let compile = || self.choice.selection().compile();
+        let compile = || Selection { only_applies: true, ..self.choice.selection() }.compile();
         let read = || {
             self.input
                 .parts()
@@ -149,10 +149,15 @@ impl Args {
         let used =
             rules.library.rules.iter().zip(&progress.rules).filter(|(_, stats)| stats.rewrites + stats.unions > 0);
         let numerics = used.map(|(rule, _)| rule.numerics).max().unwrap_or_default();
+        let (before, after) = (rules.runnable(original), rules.runnable(program));
+        let mut tolerance = None;
         for function in functions {
-            let comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
+            let mut comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
+            // It comes of a walk over both modules.
+            comparer.tolerance = tolerance;
+            comparer.tolerance = Some(*tolerance.insert(comparer.tolerance_for([&before.module, &after.module]).relative));
             let (function, rewrites) = (original.function_name(function), progress.rewrites - earlier);
-            let comparison = Audit { rules, original, rewritten: program, rewrites, function, comparer }.run()?;
+            let comparison = Audit { rules, original, rewritten: program, runnable: [&before, &after], rewrites, function, comparer }.run()?;
             mention_opaque(&comparison.opaque);
             match comparison.verdict {
                 _ if self.quiet => {}

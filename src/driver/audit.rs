@@ -25,6 +25,8 @@ pub struct Audit<'a> {
     pub rules: &'a Rules,
     pub original: &'a Program,
     pub rewritten: &'a Program,
+    /// The two as [`Rules::runnable`] gives them.
+    pub runnable: [&'a Program; 2],
     /// How many rewrites lie between the two.
     pub rewrites: usize,
     pub function: Name,
@@ -39,13 +41,27 @@ struct Step {
     matched: Vec<Op>,
 }
 
+impl Rules {
+    /// The program with declared ops replaced by their meanings.
+    pub(crate) fn runnable<'p>(&self, program: &'p Program) -> Cow<'p, Program> {
+        if self.library.declarations.is_empty() {
+            return Cow::Borrowed(program);
+        }
+        let mut expanded = program.clone();
+        match expand_meanings(&self.library, &mut expanded.module, false) {
+            Ok(_) => Cow::Owned(expanded),
+            Err(_) => Cow::Borrowed(program),
+        }
+    }
+}
+
 impl Audit<'_> {
     /// Gives a comparison that passed or, if no rule has changed the module, one that may have been inconclusive.
     pub fn run(&self) -> Result<Comparison, Error> {
-        let (mut reference, mut agreed) = (self.runnable(self.original), 0);
-        let rewritten = self.runnable(self.rewritten);
+        let ([original, rewritten], mut agreed) = (self.runnable, 0);
+        let mut reference = Cow::Borrowed(original);
         for _ in 0..MOST_EXCUSED {
-            let programs = [&*reference, &*rewritten];
+            let programs = [&*reference, rewritten];
             let mut comparison =
                 running::compare_programs(&self.comparer, programs, reference.function(self.function.as_str())?)?;
             // Which rewrite causes the difference tells better whether it was made up.
@@ -64,7 +80,7 @@ impl Audit<'_> {
             // A change in rounding may flip a later comparison, so a loose rewrite is judged on its own values.
             match step {
                 Some(step) if self.is_right_alone(&step, &comparison.arguments) => {
-                    (reference, agreed) = (Cow::Owned(self.runnable(&after).into_owned()), culprit);
+                    (reference, agreed) = (Cow::Owned(self.rules.runnable(&after).into_owned()), culprit);
                 }
                 Some(step) if let Some(ops) = self.made_up_in(&step, culprit, &comparison.arguments) => {
                     let report = running::made_up(self.function, &ops);
@@ -84,18 +100,6 @@ impl Audit<'_> {
         Err(Error::failed_check([report.help("pass arguments that suit the function with `--input`")]))
     }
 
-    /// The program with declared ops replaced by their meanings.
-    fn runnable<'p>(&self, program: &'p Program) -> Cow<'p, Program> {
-        if self.rules.library.declarations.is_empty() {
-            return Cow::Borrowed(program);
-        }
-        let mut expanded = program.clone();
-        match expand_meanings(&self.rules.library, &mut expanded.module, false) {
-            Ok(_) => Cow::Owned(expanded),
-            Err(_) => Cow::Borrowed(program),
-        }
-    }
-
     /// A number of rewrites after which results differ from those of `reference`, while one fewer is fine.
     fn bisect(&self, reference: &Program, mut agreeing: usize, arguments: &[Datum]) -> Result<usize, Error> {
         let function = reference.function(self.function.as_str())?;
@@ -106,7 +110,7 @@ impl Audit<'_> {
         while agreeing + 1 < differing {
             let middle = agreeing.midpoint(differing);
             let candidate = self.prefix(middle, None);
-            let candidate = self.runnable(&candidate);
+            let candidate = self.rules.runnable(&candidate);
             let subject = (&candidate.module, candidate.function(self.function.as_str())?);
             match self.comparer.check(&expected, subject, arguments.to_vec(), tolerance) {
                 Ok(Agreement::Same | Agreement::Inconclusive(_)) => agreeing = middle,
@@ -158,7 +162,7 @@ impl Audit<'_> {
     /// theirs. Which effects happen is not made up, so one that is lost, gained or moved is the rule's fault.
     fn made_up_in(&self, step: &Step, number: usize, arguments: &[Datum]) -> Option<BTreeSet<String>> {
         let run = |rewrites| {
-            let program = self.runnable(&self.prefix(rewrites, None)).into_owned();
+            let program = self.rules.runnable(&self.prefix(rewrites, None)).into_owned();
             let function = program.function(self.function.as_str()).ok()?;
             interp::run(&program.module, function, arguments.to_vec(), self.comparer.options()).ok()
         };

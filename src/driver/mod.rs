@@ -17,7 +17,7 @@ pub use progress::{Halt, Observer, Progress, RuleStats};
 pub use report::halted;
 pub use select::{Selection, load, split_item};
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use interp::Numerics;
 use ir::diagnostic::Diagnostic;
@@ -37,6 +37,8 @@ pub struct Rules {
     pub(crate) library: Arc<Library>,
     /// Each with the decision tree of its rules.
     pub(crate) stages: Vec<(Stage, Index)>,
+    /// The decision tree of all stages at once, for `find`.
+    pub(crate) whole_index: OnceLock<Index>,
     /// The rules that match layers of neural networks, if there are any.
     pub(crate) layers: Option<Layers>,
     /// The rules that were named, with those that are skipped or too loose.
@@ -93,6 +95,7 @@ impl Rules {
             written: stages.iter().flat_map(Stage::rules).copied().collect(),
             stages: indexed(&library, stages),
             library,
+            whole_index: OnceLock::new(),
             layers: None,
             numerics: Numerics::FastMath,
             remarks: Vec::new(),

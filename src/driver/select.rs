@@ -12,9 +12,10 @@ use itertools::Itertools;
 use super::Rules;
 use super::egraph::{self, Driver};
 use super::layers::{self, Layers};
+use crate::encoding::is_rule_file;
 use crate::error::Error;
 use crate::lang::library::Rule;
-use crate::lang::{FileId, Library, Loader, Native, RuleId, Stage, read_rules};
+use crate::lang::{FileId, Library, Loader, Native, Needs, RuleId, Stage, read_rules};
 use crate::rewrite::link;
 
 /// Which rules to run. Each name is a `.rw` path or a bundled name, with an optional `:ITEM`.
@@ -46,6 +47,8 @@ pub struct Selection {
     pub linked: Vec<PathBuf>,
     /// Whether the tests of bundled files are wanted too.
     pub needs_tests: bool,
+    /// Whether the rules are only to be applied, so that bundled ones which will not run need not be checked.
+    pub only_applies: bool,
 }
 
 /// Splits off `:ITEM`. A colon elsewhere belongs to the path.
@@ -77,13 +80,18 @@ impl Selection {
     fn loader(&self, names: &[String], needs_tests: bool) -> Result<Loader<'static>, Error> {
         let mut loader = Loader::new(&read_rules);
         (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !needs_tests);
+        let picks_by_name = !self.skip.is_empty() || !self.settings.is_empty() || names.iter().any(|name| split_item(name).1.is_some());
+        let equalities = self.driver == Driver::Egraph || picks_by_name;
+        loader.needs = self.only_applies.then_some(Needs { numerics: self.numerics, equalities });
         for dialect in &self.dialects {
             register(Arc::make_mut(&mut loader.registry), dialect)?;
         }
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());
         }
-        Error::gather(names.iter().map(|name| Ok(loader.load(split_item(name).0)?)))?;
+        // The user's files come first, so that what they import is whole.
+        let files = names.iter().map(|name| split_item(name).0).sorted_by_key(|file| !is_rule_file(file));
+        Error::gather(files.map(|file| Ok(loader.load(file)?)))?;
         Ok(loader)
     }
 

@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use dsl::ast::{self, ItemKind};
+use dsl::ast::{self, ExprKind, ItemKind};
 use indexmap::IndexSet;
+use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Source};
 use ir::ops::Registry;
 use itertools::Itertools;
@@ -64,6 +65,15 @@ impl Parsed {
     }
 }
 
+/// What a run will use of the bundled files. They are known to be right, so the rest of them goes unchecked or unread.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// Looser rules get no arms.
+    pub numerics: Numerics,
+    /// Whether the `{egraph: …}` lists of pipelines count.
+    pub equalities: bool,
+}
+
 /// Collects rule files, to be checked together into one [`Library`].
 pub struct Loader<'a> {
     read: ReadFile<'a>,
@@ -76,6 +86,8 @@ pub struct Loader<'a> {
     pub natives: Vec<super::Native>,
     /// A run that only applies rules starts sooner without them.
     pub skips_bundled_tests: bool,
+    /// Without it, all is checked.
+    pub needs: Option<Needs>,
     /// Stands in for the file whose source has its name.
     pub amended: Option<Arc<Source>>,
 }
@@ -90,6 +102,7 @@ impl<'a> Loader<'a> {
             errors: Vec::new(),
             natives: Vec::new(),
             skips_bundled_tests: false,
+            needs: None,
             amended: None,
         }
     }
@@ -123,7 +136,7 @@ impl<'a> Loader<'a> {
     /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
-        let (library, mut errors) = super::check::check(self.registry, &self.files, settings, self.natives);
+        let (library, mut errors) = super::check::check(self.registry, &self.files, settings, self.natives, self.needs);
         errors.splice(0..0, self.errors);
         errors.sort_by_cached_key(|error| {
             error.labels.first().map(|label| (label.source.name.clone(), label.range.start))
@@ -150,11 +163,14 @@ impl<'a> Loader<'a> {
     }
 
     fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
-        let (tree, errors) = match place {
+        let (mut tree, errors) = match place {
             Place::Bundled(_) if self.skips_bundled_tests => dsl::parse_without_tests(&source.text),
             _ => dsl::parse(&source.text),
         };
         self.errors.extend(errors.into_iter().map(|error| syntax_error(&source, error)));
+        if self.open.is_empty() && matches!(place, Place::Bundled(_)) && self.needs.is_some_and(|it| !it.equalities) {
+            drop_equalities(&mut tree);
+        }
         let is_use = |kind: &&ItemKind| matches!(kind, ItemKind::UseFile(_) | ItemKind::UseDialect(_));
         let uses: Vec<ItemKind> = tree.items.iter().map(|item| &item.kind).filter(is_use).cloned().collect();
         let file = self.files.len();
@@ -219,6 +235,25 @@ impl<'a> Loader<'a> {
             loaded => loaded,
         }
     }
+}
+
+/// Empties each `{egraph: [..stem]}`, and removes the imports that have those stems.
+fn drop_equalities(file: &mut ast::File) {
+    let mut dropped = Vec::new();
+    for item in &mut file.items {
+        let ItemKind::Pipeline { stages, .. } = &mut item.kind else { continue };
+        for stage in stages {
+            if let ExprKind::Call(call) = &mut stage.kind
+                && let Some([ast::Field::Named(_, ast::Expr { kind: ExprKind::List(sets), .. })]) = call.fields.as_deref_mut()
+            {
+                dropped.extend(sets.drain(..).filter_map(|set| match &set.kind {
+                    ExprKind::Spread(Some(inner)) if let ExprKind::Name(stem) = &inner.kind => Some(format!("{stem}.rw")),
+                    _ => None,
+                }));
+            }
+        }
+    }
+    file.items.retain(|item| !matches!(&item.kind, ItemKind::UseFile(path) if dropped.contains(&path.text)));
 }
 
 /// Removes `.` and `..`, so that two spellings of a path load one file.

@@ -13,5 +13,5 @@ pub mod tree;
 pub mod ty;
 
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
-pub use load::{Loader, bundled_names, read_rules, syntax_error};
+pub use load::{Loader, Needs, bundled_names, read_rules, syntax_error};
 pub use native::{Argument, Native};

@@ -34,7 +34,8 @@ impl Program {
     /// The top-level function of this name, which must have a body.
     pub(crate) fn function(&self, name: &str) -> Result<Op, Error> {
         let name = name.strip_prefix('@').unwrap_or(name);
-        functions(&self.module).find(|&function| self.function_name(function) == name).ok_or_else(|| {
+        let found = self.module.lookup_in(self.module.body(), Name::new(name));
+        found.filter(|&op| interp::is_defined(&self.module, op)).ok_or_else(|| {
             let names = functions(&self.module).map(|function| self.function_name(function).as_str());
             Diagnostic::error(format!("{} defines no function @{name}", self.source.name)).suggest(name, names).into()
         })

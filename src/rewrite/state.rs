@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::Op;
+use ir::{Attr, Op};
 
 use super::effects::Effects;
 use super::eval::Memo;
@@ -209,6 +209,28 @@ pub trait Frames: Sized {
         if *spent <= MOST_STEPS { Ok(()) } else { Err(too_many_steps()) }
     }
 
+    /// Pays a step for each item of a list, at any depth. Lists may share their parts, but walking one visits each
+    /// part every time, so a list that could not be walked within the limit is never made.
+    #[inline]
+    fn weigh(&mut self, value: &Val) -> Result<(), Box<Fault>> {
+        fn items(list: &[Val], depth: usize, spent: &mut u64) {
+            *spent = spent.saturating_add(if depth == MOST_NESTING { u64::MAX } else { list.len() as u64 });
+            for item in list {
+                match item {
+                    Val::List(inner) if *spent <= MOST_STEPS => items(inner, depth + 1, spent),
+                    Val::Attr(Attr::Str(text)) => *spent = spent.saturating_add(text.len() as u64 / BYTES_OF_A_STEP),
+                    _ => {}
+                }
+            }
+        }
+        match value {
+            Val::List(list) => items(list, 0, &mut self.state_mut().steps),
+            Val::Attr(Attr::Str(text)) => return self.spend(text.len() / BYTES_OF_A_STEP as usize),
+            _ => return Ok(()),
+        }
+        self.spend(0)
+    }
+
     /// Fails this way of matching, and tells the probe why.
     #[inline]
     fn miss(&mut self, span: Span, reason: impl FnOnce() -> Reason) -> Accepted {
@@ -257,7 +279,12 @@ pub trait Frames: Sized {
 }
 
 /// The most steps that one arm may take on one op. Only patterns that explode come near it.
-const MOST_STEPS: u64 = 20_000_000;
+pub const MOST_STEPS: u64 = 20_000_000;
+
+/// Lists and dictionaries that nest deeper would overflow the stack of what walks them.
+pub const MOST_NESTING: usize = 200;
+const BYTES_OF_A_STEP: u64 = 256;
+pub const STEPS_OF_AN_OP: usize = 32;
 
 #[cold]
 fn too_many_steps() -> Box<Fault> {

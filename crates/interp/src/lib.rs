@@ -141,8 +141,12 @@ pub fn parameters(module: &Module, function: Op) -> &'static [Type] {
 
 /// The top-level functions that have a body.
 pub fn functions(module: &Module) -> impl Iterator<Item = Op> + '_ {
-    let is_defined = |&op: &Op| module.serves(op, Purpose::Function) && module.entry(module.region(op, 0)).is_some();
-    module.ops(module.body()).filter(is_defined)
+    module.ops(module.body()).filter(|&op| is_defined(module, op))
+}
+
+/// Whether `op` is a function with a body.
+pub fn is_defined(module: &Module, op: Op) -> bool {
+    module.serves(op, Purpose::Function) && module.entry(module.region(op, 0)).is_some()
 }
 
 /// The results of a pure op on constant operands, for folding. Gives nothing if the op cannot be

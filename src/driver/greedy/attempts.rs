@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use ir::{Block, Module, Op, Value};
+use itertools::Itertools;
 
-use super::grow;
+use super::{WIDE, grow};
 use crate::rewrite::{Read, WATCHED_DEPTH};
 
 /// Counts the rewrites so far.
@@ -31,6 +32,8 @@ pub(super) struct Attempts {
     /// When each value last gained or lost a use.
     reused: Vec<Time>,
     reads: Vec<Read>,
+    /// The wide ops that were edited in this round, whose operands are yet to be marked.
+    wide: Vec<Op>,
 }
 
 impl Attempts {
@@ -74,7 +77,10 @@ impl Attempts {
 
     #[inline]
     pub fn edited(&mut self, module: &Module, op: Op) {
-        module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
+        match module.operands(op) {
+            operands if operands.len() > WIDE => self.wide.push(op),
+            operands => operands.iter().for_each(|operand| self.reused[operand.index()] = self.now),
+        }
         self.touch(op);
         self.changed_in(module, module.block(op));
     }
@@ -115,6 +121,9 @@ impl Attempts {
 
     /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.
     pub fn spread(&mut self, module: &Module, ops: &[Op]) {
+        for op in std::mem::take(&mut self.wide).into_iter().unique() {
+            module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
+        }
         // Before the first round every op is due anyway.
         if self.now == 1 {
             return;

@@ -116,7 +116,11 @@ fn hash(module: &Module, op: Op) -> u64 {
     let (ty, fields) = (module.ty(module.result(op, 0)), edit::significant_fields(module, op));
     let attrs = if module.def(op).is_declared() { &Dict::EMPTY } else { module.attrs(op) };
     let mut hasher = plain_hash(module.name(op), module.operands(op), ty, &fields, attrs);
-    module.regions(op).for_each(|region| hasher.write_u64(edit::region_hash(module, region)));
+    for region in module.regions(op) {
+        // Branches that differ only in what they capture are common. A sum does not depend on the order of operands.
+        let captured: usize = module.captures(region).iter().map(|value| value.index()).sum();
+        (edit::region_hash(module, region), captured).hash(&mut hasher);
+    }
     hasher.finish()
 }
 

@@ -28,6 +28,9 @@ pub use symbols::rewritable_ops;
 /// Real inputs settle in a handful of rounds.
 const MOST_ROUNDS: usize = 100;
 
+/// An op with more operands or results than this may change once for each, so it is not looked over each time.
+const WIDE: usize = 64;
+
 /// How many of the latest rewrites are named when rules loop.
 const REMEMBERED: usize = 64;
 

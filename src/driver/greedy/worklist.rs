@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use ir::{Journal, Module, Op};
 
 use super::attempts::Attempts;
-use super::grow;
 use super::symbols::{is_decomposition, rewritable_ops};
+use super::{WIDE, grow};
 use crate::rewrite::Index;
 
 /// The users of a value with more than this are left to the next round, or a constant with many
@@ -70,7 +70,7 @@ impl Worklist {
         changed.dedup();
         let (old, new) = changed.split_at(changed.partition_point(|op| op.index() < known));
         for &op in old {
-            for result in module.results(op).filter(|&result| module.use_count(result) <= MOST_USERS) {
+            for result in module.results(op).take(WIDE).filter(|&result| module.use_count(result) <= MOST_USERS) {
                 for user in module.users(result).filter(|user| user.index() < known) {
                     self.attempts.pass_on(op, user);
                     self.push(module, user);
@@ -118,6 +118,6 @@ impl Worklist {
             .regions(op)
             .filter_map(|region| module.entry(region))
             .any(|block| module.ops(block).nth(8).is_some());
-        if is_large { self.queue.push_back(op) } else { self.queue.push_front(op) }
+        if is_large || module.operands(op).len() > WIDE { self.queue.push_back(op) } else { self.queue.push_front(op) }
     }
 }

@@ -52,6 +52,8 @@ signatures! {
         Ranks = "[T].ranks() -> [int]",
         /// The inverse of a permutation.
         Inverse = "[int].inverse() -> [int]",
+        /// Which of these tensors, joined along `axis`, holds the layer `index`, and where in that one.
+        Locate = "[Value].locate(axis: int, index: int) -> (int, int)",
         /// The sum, which is 0 for no items.
         Sum = "[T].sum() -> T",
         /// The product, which is 1 for no items.

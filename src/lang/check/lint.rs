@@ -1,11 +1,12 @@
 //! Warnings: unused names, and arms that an earlier arm hides.
 
 use dsl::ast::{self, ItemKind};
+use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::{Checker, Namespace, item_name, span};
 use crate::lang::library::{Arm, FileId};
-use crate::lang::tree::{ExprKind, Head, Item, Operands, Others, Pattern, PatternKind, Slot};
+use crate::lang::tree::{Expr, ExprKind, Head, Item, Operands, Others, Pattern, PatternKind, Slot, Span};
 use crate::lang::ty::Kind;
 
 impl Body<'_, '_> {
@@ -28,7 +29,7 @@ impl Body<'_, '_> {
 
 impl<'a> Checker<'a> {
     pub(super) fn lint_item(&mut self, file: FileId, item: &'a ast::Item) {
-        let Some((namespace, name)) = item_name(item) else { return };
+        let Some((namespace, name)) = item_name(item).filter(|_| self.needs_of(file).is_none()) else { return };
         let at = span(file, name.span);
         // A fact is of use on its own, to be fuzzed.
         if namespace == Namespace::Values
@@ -44,21 +45,42 @@ impl<'a> Checker<'a> {
         let Some(&rule) = self.rules.get(&at) else { return };
         self.check_possible(rule);
         let ItemKind::Rule(_) = item.kind else { return };
-        let arms = self.library.rules[rule].arms();
-        let hidden = |(index, arm): (usize, &Arm)| {
-            Some((arm.span, arms[..index].iter().find(|earlier| hides(earlier, arm))?.span))
-        };
-        for (arm, earlier) in arms.iter().enumerate().filter_map(hidden).collect::<Vec<_>>() {
+        for (arm, earlier) in hidden_arms(self.library.rules[rule].arms()) {
             let report = self.report(arm, "an earlier arm hides this one", "never reached");
             self.warn(self.library.label(report, earlier, "this matches whatever it would"));
         }
     }
 }
 
+/// Each arm that is hidden, with the first that hides it.
+fn hidden_arms(arms: &[Arm]) -> Vec<(Span, Span)> {
+    // An arm hides only those that have all its literals, so it is filed under one of them.
+    let mut filed: FxHashMap<Option<String>, Vec<usize>> = FxHashMap::default();
+    let mut hidden = Vec::new();
+    for (position, arm) in arms.iter().enumerate() {
+        let keys = |in_alternatives| arm.roots.iter().flat_map(move |root| literals(root, in_alternatives)).map(Some);
+        let candidates = keys(true).chain([None]).filter_map(|key| filed.get(&key)).flatten();
+        let earlier = candidates.filter(|&&earlier| hides(&arms[earlier], arm)).min();
+        hidden.extend(earlier.map(|&earlier| (arm.span, arms[earlier].span)));
+        if arm.guard.is_empty() && earlier.is_none() {
+            let rarest = keys(false).min_by_key(|key| filed.get(key).map_or(0, Vec::len));
+            filed.entry(rarest.flatten()).or_default().push(position);
+        }
+    }
+    hidden
+}
+
+fn literals(pattern: &Pattern, in_alternatives: bool) -> Vec<String> {
+    match &pattern.kind {
+        PatternKind::Equal(Expr { kind: ExprKind::Literal(literal), .. }) => vec![format!("{literal:?}")],
+        PatternKind::Either(_) if !in_alternatives => Vec::new(),
+        _ => pattern.children().into_iter().flat_map(|child| literals(child, in_alternatives)).collect(),
+    }
+}
+
 fn hides(earlier: &Arm, later: &Arm) -> bool {
     let mut bound = Vec::new();
-    earlier.guard.is_empty()
-        && !earlier.two_way
+    !earlier.two_way
         && earlier.roots.len() == later.roots.len()
         && earlier.roots.iter().zip(&later.roots).all(|(general, special)| covers(general, special, &mut bound))
 }

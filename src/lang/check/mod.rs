@@ -26,13 +26,16 @@ use ir::ops::{DialectTraits, OpDef, Purpose, Registry, Traits};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
-use super::load::Parsed;
+use super::load::{Needs, Parsed};
 use super::tree::Span;
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
 /// Classes that come from the registry. `Op` is any op at all.
 const BUILT_IN_CLASSES: [&str; 4] = ["Op", "Elementwise", "Unary", "Binary"];
+
+/// Past this many errors, an unknown name is no longer compared with all that are known.
+const MOST_EXPLAINED_ERRORS: usize = 50;
 
 /// Rules, sets and pipelines are named apart from the rest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,6 +60,7 @@ impl Definition<'_> {
 struct Checker<'a> {
     files: &'a [Parsed],
     settings: &'a [(String, String)],
+    needs: Option<Needs>,
     library: Library,
     errors: Vec<Diagnostic>,
     definitions: FxHashMap<(FileId, Namespace, &'a str), Definition<'a>>,
@@ -79,6 +83,7 @@ pub(super) fn check(
     files: &[Parsed],
     settings: &[(String, String)],
     natives: Vec<super::Native>,
+    needs: Option<Needs>,
 ) -> (Library, Vec<Diagnostic>) {
     let file = |parsed: &Parsed| File {
         source: Arc::clone(&parsed.source),
@@ -92,6 +97,7 @@ pub(super) fn check(
     let mut checker = Checker {
         files,
         settings,
+        needs,
         library: Library {
             files: files.iter().map(file).collect(),
             natives,
@@ -206,6 +212,8 @@ impl<'a> Checker<'a> {
         match &item.kind {
             ItemKind::UseDialect(dialect) => self.check_dialect(file, dialect),
             ItemKind::Rule(_) | ItemKind::Cost(_) | ItemKind::Retype { .. } => self.lower_rule(file, item),
+            // Each is checked where it is used.
+            ItemKind::Fn { .. } | ItemKind::Pat { .. } if self.needs_of(file).is_some() => {}
             ItemKind::Fn { name, .. } | ItemKind::Param { name, .. } => {
                 self.function(Definition { file, item, name });
             }
@@ -221,6 +229,11 @@ impl<'a> Checker<'a> {
                 self.error(span(file, attribute.span), "this item takes no attributes", "only rules and ops do");
             }
         }
+    }
+
+    /// Nothing if all of the file is to be checked.
+    fn needs_of(&self, file: FileId) -> Option<Needs> {
+        self.needs.filter(|_| self.library.files[file].bundled.is_some())
     }
 
     /// The file itself, and then what it imports.
@@ -248,6 +261,9 @@ impl<'a> Checker<'a> {
     /// Reports a name that means nothing here, with the likeliest reason.
     fn unknown(&mut self, at: Span, what: &str, name: &str, namespace: Namespace, mut candidates: Vec<String>) {
         let report = self.report(at, format!("unknown {what} `{name}`"), "not found");
+        if self.errors.len() >= MOST_EXPLAINED_ERRORS {
+            return self.errors.push(report);
+        }
         let reach: Vec<FileId> = self.reach(at.file).collect();
         let items = self.definitions.iter().filter(|((file, space, _), _)| *space == namespace && reach.contains(file));
         let private = items

@@ -75,6 +75,7 @@ pub(super) fn run(builtin: Lists) -> Run {
             let items = e.list(&a[0])?;
             inverse(&items.iter().map(|item| e.position(item, items.len())).collect::<Eval<Vec<_>>>()?)
         },
+        Lists::Locate => locate,
         Lists::Sum => |e, a| reduce(e, &a[0], BinaryOp::Add, 0),
         Lists::Product => |e, a| reduce(e, &a[0], BinaryOp::Multiply, 1),
         Lists::Min => |e, a| extreme(e, &e.list(&a[0])?, Ordering::Less),
@@ -84,6 +85,15 @@ pub(super) fn run(builtin: Lists) -> Run {
 
 fn find(evaluator: &mut Evaluator<'_>, list: &Val, wanted: &Val) -> Eval<Option<usize>> {
     Ok(evaluator.list(list)?.iter().position(|item| evaluator.equal(item, wanted)))
+}
+
+fn locate(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
+    let (parts, index) = (evaluator.list(&arguments[0])?, evaluator.int(&arguments[2])?);
+    let ends = evaluator.remembered_ends(&parts, evaluator.position(&arguments[1], usize::MAX)?);
+    match ends.partition_point(|&end| end <= index) {
+        part if part < ends.len() && index >= 0 => Ok(Val::list([part as i64, index - ends[..part].last().unwrap_or(&0)])),
+        _ => Err(Stop::Undefined("the layer is not in a part of known size")),
+    }
 }
 
 fn any(evaluator: &mut Evaluator<'_>, arguments: &[Val], wanted: bool) -> Eval<bool> {

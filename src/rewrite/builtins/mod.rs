@@ -17,7 +17,7 @@ mod threading;
 mod types;
 
 use super::{Eval, Evaluator, Val};
-use crate::lang::builtins::{Builtin, BuiltinId};
+use crate::lang::builtins::{Builtin, BuiltinId, Lists};
 use crate::lang::ty::Kind;
 
 /// The receiver of a method or property is its first argument.
@@ -42,6 +42,13 @@ pub fn run(id: BuiltinId) -> Run {
         BuiltinId::Clusters(builtin) => clusters::run(builtin),
         BuiltinId::Native => native::call,
     }
+}
+
+/// Any other is taken to go through all of each argument.
+#[inline]
+pub fn pays_as_it_goes(id: BuiltinId) -> bool {
+    use Lists::*;
+    matches!(id, BuiltinId::Lists(Len | IsEmpty | First | Last | All | Any | Fold | Locate))
 }
 
 /// The overload whose first parameter is of the first argument's own kind, or else the first.

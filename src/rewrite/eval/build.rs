@@ -9,7 +9,8 @@ use crate::lang::tree::{Build, Item};
 use crate::rewrite::coerce::Values;
 use crate::rewrite::fault::ill_typed;
 use crate::rewrite::numbers::splat_attr;
-use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
+use crate::rewrite::state::STEPS_OF_AN_OP;
+use crate::rewrite::{Frames, Coerce, Eval, Evaluator, Stop, Val};
 
 /// An op that is ready to be created.
 pub struct Parts {
@@ -111,6 +112,11 @@ impl<'a> Evaluator<'a> {
         self.point()?;
         let def = self.library.def(name);
         let (operands, successors, lengths) = self.operands(def, arguments)?;
+        self.spend(STEPS_OF_AN_OP + operands.len())?;
+        let overflows = |ty: Type| ty.static_shape().is_some() && ty.element_count().is_none();
+        if operands.iter().any(|&operand| overflows(self.module().ty(operand))) {
+            return Err(Stop::Undefined("a tensor has more elements than 64 bits can count"));
+        }
         let segments = segments(def, &mut fields, &lengths);
         if def.is_known()
             && let Some((stray, _)) = fields.iter().find(|(field, _)| self.library.field(def, *field).is_none())

@@ -30,7 +30,11 @@ impl Evaluator<'_> {
             {
                 return result;
             }
-            builtins::run(builtin.id)(evaluator, arguments)
+            if !builtins::pays_as_it_goes(builtin.id) {
+                arguments.iter().try_for_each(|argument| evaluator.weigh(argument))?;
+            }
+            let result = builtins::run(builtin.id)(evaluator, arguments)?;
+            evaluator.paid(result)
         };
         let argument = |evaluator: &mut Self, argument: &Expr| match &argument.kind {
             // It is called only from this frame, so it needs no copy of the slots.

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use ir::{Attr, Dict, Name};
 
 use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Item, Literal, MatchArm, Pattern, PatternKind};
+use crate::rewrite::state::{MOST_NESTING, MOST_STEPS};
 use crate::rewrite::{Coerce, Eval, Evaluator, FaultKind, Frames, Read, Stop, Val};
 
 /// The most items that a rule may put in one list.
 const MOST_ITEMS: i64 = 1 << 22;
+
+const STEPS_OF_A_CLOSURE: usize = 64;
 
 /// Items cannot recurse, but a closure that is passed to itself can.
 const MOST_DEPTH: usize = 10_000;
@@ -85,11 +88,15 @@ impl Evaluator<'_> {
     fn eval_other(&mut self, expr: &Expr) -> Eval {
         match &expr.kind {
             ExprKind::Literal(literal) => Ok(literal.into()),
-            ExprKind::List(items) if let [Item::One(only)] = &items[..] => Ok(Val::List(Rc::new([self.eval(only)?]))),
-            ExprKind::List(items) => Ok(Val::List(self.eval_items(items)?.into())),
+            ExprKind::List(items) if let [Item::One(only)] = &items[..] => {
+                let only = self.eval(only)?;
+                self.paid(Val::List(Rc::new([only])))
+            }
+            ExprKind::List(items) => self.eval_items(items).and_then(|items| self.paid(Val::List(items.into()))),
             ExprKind::Repeat { value, count } => {
                 let (value, count) = (self.eval(value)?, self.eval(count)?);
-                Ok(Val::list(std::iter::repeat_n(value, self.reserve(self.int(&count)?)?)))
+                let count = self.reserve(self.int(&count)?)?;
+                self.paid(Val::list(std::iter::repeat_n(value, count)))
             }
             ExprKind::For { element, clauses } => self.comprehension(element, clauses),
             ExprKind::Record(merged, entries) => self.record(merged, entries),
@@ -129,6 +136,8 @@ impl Evaluator<'_> {
                 self.run_statements(statements, &mut |evaluator| evaluator.eval(value))
             }
             ExprKind::Closure(closure) => {
+                // One may hold another, and so long a chain must not be made that freeing it fills the stack.
+                self.spend(STEPS_OF_A_CLOSURE + self.state.slots.len() - self.state.base)?;
                 Ok(Val::Closure(Arc::clone(closure), Some(self.state.slots[self.state.base..].into())))
             }
             ExprKind::Blocks(entry, labelled) => self.eval_blocks(entry, labelled),
@@ -161,7 +170,13 @@ impl Evaluator<'_> {
         Ok(values)
     }
 
-    /// Checks and pays for the length of a list that is about to be made.
+    #[inline]
+    pub fn paid(&mut self, made: Val) -> Eval {
+        self.weigh(&made)?;
+        Ok(made)
+    }
+
+    /// Checks the length of a list that is about to be made, and pays a part in advance.
     pub fn reserve(&mut self, count: i64) -> Eval<usize> {
         match count {
             ..0 => Err(Stop::Undefined("a count is negative")),
@@ -241,7 +256,7 @@ impl Evaluator<'_> {
                 })
             })?;
         }
-        Ok(Val::List(elements.into()))
+        self.paid(Val::List(elements.into()))
     }
 
     /// The body of the first case that applies to `subject`. A partial guard moves on to the next.
@@ -297,7 +312,10 @@ impl Evaluator<'_> {
                 value => dict.with(*name, self.attr(&value)?),
             };
         }
-        Ok(dict.into())
+        let (record, mut count) = (Attr::Dict(dict), 0);
+        count_parts(&record, 0, &mut count);
+        self.spend(count)?;
+        Ok(Val::Attr(record))
     }
 
     fn member(&mut self, owner: &Val, name: Name) -> Eval {
@@ -319,14 +337,31 @@ impl Evaluator<'_> {
             return Ok(self.module().result(*op, self.position(index, self.module().results(*op).len())?).into());
         }
         let items = self.list(list)?;
+        self.spend(if let Val::List(_) = list { 0 } else { items.len() })?;
         let pick = |index: &Val| Eval::Ok(items[self.position(index, items.len())?].clone());
         match index {
             Val::List(_) | Val::Attr(_) => {
                 let positions = self.list(index)?;
                 positions.iter().try_for_each(|position| self.position(position, items.len()).map(drop))?;
-                Ok(Val::list(positions.iter().map(|position| pick(position).unwrap_or_default())))
+                let picked = Val::list(positions.iter().map(|position| pick(position).unwrap_or_default()));
+                self.paid(picked)
             }
             _ => pick(index),
         }
+    }
+}
+
+/// As [`Frames::weigh`] counts the items of a list.
+fn count_parts(attr: &Attr, depth: usize, count: &mut usize) {
+    *count = count.saturating_add(if depth == MOST_NESTING { usize::MAX } else { 1 });
+    let mut part = |inner| {
+        if *count as u64 <= MOST_STEPS {
+            count_parts(inner, depth + 1, count);
+        }
+    };
+    match attr {
+        Attr::Dict(dict) => dict.iter().for_each(|(_, inner)| part(inner)),
+        Attr::Array(items) => items.iter().for_each(part),
+        _ => {}
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ir::{Dict, Module, Name, Type, Types};
+use ir::{Dict, Module, Name, Type, Types, Value};
 use rustc_hash::FxHashMap;
 
 use crate::lang::library::FunctionId;
@@ -34,6 +34,10 @@ pub struct Memo {
     builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
     /// For a field of a declared op: its first value in the module.
     pub examples: FxHashMap<(Name, Name), Option<ir::Attr>>,
+    /// The latest long run of operands that was matched as a list. Each user of a wide op asks for it again.
+    operands: (Vec<Value>, Rc<[Val]>),
+    /// The latest list of parts that was searched, with the axis and where each part ends.
+    ends: (Rc<[Val]>, usize, Rc<[i64]>),
     /// Other modules, by their text or bytecode.
     modules: FxHashMap<Box<[u8]>, Rc<Module>>,
 }
@@ -47,6 +51,18 @@ enum Holds {
 }
 
 impl Memo {
+    pub fn list_of(&mut self, operands: &[Value]) -> Val {
+        if operands.len() <= LONGEST_LIST {
+            return Val::list(operands.iter().copied());
+        }
+        // Without an early exit this compares many at a time.
+        let (known, _) = &self.operands;
+        if known.len() != operands.len() || known.iter().zip(operands).fold(false, |differ, (a, b)| differ | (a != b)) {
+            self.operands = (operands.to_vec(), operands.iter().copied().map(Val::Value).collect());
+        }
+        Val::List(Rc::clone(&self.operands.1))
+    }
+
     fn calls(&mut self, holds: Holds) -> (&mut Calls, &[i64]) {
         (if holds == Holds::Always { &mut self.data_calls } else { &mut self.guard_calls }, &self.key)
     }
@@ -82,6 +98,18 @@ impl Evaluator<'_> {
     pub fn shape_of(&mut self, ty: Type) -> Option<Val> {
         let sizes = ty.shape()?.iter().copied().map(Val::size);
         Some(Val::List(Rc::clone(self.state.memo.shapes.entry(ty).or_insert_with(|| sizes.collect()))))
+    }
+
+    /// Where each of these tensors ends if they are joined along `axis`, as far as their sizes are known.
+    pub fn remembered_ends(&mut self, parts: &Rc<[Val]>, axis: usize) -> Rc<[i64]> {
+        let (known, known_axis, ends) = &self.state.memo.ends;
+        if !Rc::ptr_eq(known, parts) || *known_axis != axis || ends.len() < parts.len() {
+            let size = |part| self.ty(part).ok()?.shape()?.get(axis).copied().filter(|&size| size != ir::DYNAMIC);
+            let ends = parts.iter().scan(0i64, |end, part| end.checked_add(size(part)?).inspect(|&next| *end = next));
+            self.state.memo.ends = (Rc::clone(parts), axis, ends.collect());
+            self.state.steps += parts.len() as u64;
+        }
+        Rc::clone(&self.state.memo.ends.2)
     }
 
     /// What `run` gives for a function whose arguments are the slots from `base` on.

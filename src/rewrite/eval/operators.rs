@@ -66,7 +66,7 @@ impl Evaluator<'_> {
             BinaryOp::Range => {
                 let (start, end) = (self.int(&left)?, self.int(&right)?);
                 self.reserve(end.saturating_sub(start).max(0))?;
-                Ok(Val::list(start..end))
+                self.paid(Val::list(start..end))
             }
             BinaryOp::Concat => self.concat(&left, &right),
             _ => self.arithmetic(lhs.span.file, operator, &left, &right),
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         }
         let (left, right) = (self.list(left)?, self.list(right)?);
         self.reserve((left.len() + right.len()) as i64)?;
-        Ok(Val::list(left.iter().chain(right.iter()).cloned()))
+        self.paid(Val::list(left.iter().chain(right.iter()).cloned()))
     }
 
     /// Plain integers never wrap, scalars compute as their element type does, and tensors build an op of the
@@ -269,7 +269,12 @@ impl Evaluator<'_> {
 
     fn equal_compound(&mut self, left: &Val, right: &Val) -> bool {
         match (left, right) {
-            (Val::List(a), Val::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.equal(a, b)),
+            (Val::List(a), Val::List(b)) if a.len() != b.len() => false,
+            (Val::List(a), Val::List(b)) => {
+                // The next step checks the limit.
+                self.state.steps = self.state.steps.saturating_add(a.len() as u64);
+                a.iter().zip(b.iter()).all(|(a, b)| self.equal(a, b))
+            }
             (Val::Dynamic, _) | (_, Val::Dynamic) => self.state.lenient,
             (Val::Scalar(a, x), Val::Scalar(b, y)) if a == b => same_bits(*x, *y),
             (Val::Scalar(_, Scalar::Complex(z)), real) | (real, Val::Scalar(_, Scalar::Complex(z))) => {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::lang::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rewrite::coerce::Values;
 use crate::rewrite::transaction::Branching;
+use crate::rewrite::state::STEPS_OF_AN_OP;
 use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
 
 /// How a closure takes a block's arguments: as one list, one by one, or not at all.
@@ -43,11 +44,12 @@ impl Evaluator<'_> {
         let mut mapping = Mapping::default();
         mapping.extend(parameters.iter().copied().zip(arguments));
         let mut ops: Vec<_> = self.module().ops(block).collect();
-        let terminator = ops.pop();
+        let (terminator, before) = (ops.pop(), self.module().op_bound());
         for op in ops {
             let copy = self.transaction()?.module.clone_op(op, &mut mapping);
             self.transaction()?.module.insert(point, copy);
         }
+        self.spend(STEPS_OF_AN_OP * (self.module().op_bound() - before))?;
         let yields: Vec<Val> = self.module().yields(block).iter().map(|&yielded| mapping.get(yielded).into()).collect();
         Ok(terminator.and_then(|terminator| self.grouped(terminator, &yields)).unwrap_or_else(|| Val::list(yields)))
     }
@@ -92,6 +94,7 @@ impl Evaluator<'_> {
     }
 
     pub fn copy_region(&mut self, source: Region) -> Eval<Region> {
+        self.spend(STEPS_OF_AN_OP * self.module().walk_region(source).count())?;
         Ok(self.transaction()?.module.copy_region(source))
     }
 

@@ -72,14 +72,15 @@ pub struct Facts {
 impl Facts {
     pub fn forget(&mut self) {
         if self.known.capacity() > 0 {
-            *self = Facts::default();
+            // Or each edit would grant the work of a whole round again.
+            *self = Facts { spent: self.spent, ..Facts::default() };
         }
     }
 
     /// Forgets what may say less than it now could, so that a driver's last round misses nothing.
     pub fn refresh(&mut self) {
         if self.spent > 0 || self.has_read_callers {
-            return self.forget();
+            *self = Facts::default();
         }
         while let Some(value) = self.improvable.pop() {
             self.known.remove(&value);

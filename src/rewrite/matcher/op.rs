@@ -147,7 +147,11 @@ impl<'a> Matcher<'a> {
                 .operand_range(self.module.operands(operands.op).len(), self.module.segments(operands.op), group)
                 .unwrap_or_default();
             let is_list = operands.def.operands[group].variadic;
-            if is_list { Val::list(run.map(|index| operands.get(self, index))) } else { operands.get(self, run.start) }
+            match (is_list, self.module.operands(operands.op)) {
+                (true, all) if operands.swapped == 0 => self.state.memo.list_of(&all[run]),
+                (true, _) => Val::list(run.map(|index| operands.get(self, index))),
+                (false, _) => operands.get(self, run.start),
+            }
         } else {
             operands.get(self, group)
         };

@@ -76,6 +76,9 @@ impl Reader<'_, '_> {
             attr::DENSE => return self.dense(),
             attr::DENSE_STRINGS => {
                 let ty = self.ty()?;
+                if ty.elem().is_some() || ty.quantized().is_some() {
+                    return Err(self.corrupt("a constant of numbers holds strings"));
+                }
                 let (count, is_splat) = (self.element_count(ty)?, self.number()? != 0);
                 let stored = if is_splat { 1 } else { count };
                 Attr::DenseStrings(ty, (0..stored).map(|_| self.string()).collect::<Result<_>>()?)
