@@ -40,7 +40,9 @@ pub fn text(bytes: &[u8]) {
         let printed = reread(&print(&program));
         assert_eq!(reread(&printed), printed);
         // A line that ends in a space is parsed in full, and never taken for a repeat of another.
-        assert_eq!(reread(&printed.replace(">\n    %", "> \n    %")), printed);
+        // An unknown attribute keeps the space, if it spans lines.
+        let spaced = |text: &str| text.replace(">\n    %", "> \n    %");
+        assert_eq!(spaced(&reread(&spaced(&printed))), spaced(&printed));
     }
 }
 

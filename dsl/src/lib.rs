@@ -24,11 +24,6 @@ pub fn parse(source: &str) -> (ast::File, Vec<SyntaxError>) {
     parser::file(&Tokens::of(source))
 }
 
-/// As [`parse`], but passes over `test` items unread.
-pub fn parse_without_tests(source: &str) -> (ast::File, Vec<SyntaxError>) {
-    parser::file_without_tests(&Tokens::of(source))
-}
-
 /// Parses one expression, such as the value in `--set NAME=VALUE`.
 pub fn parse_expression(source: &str) -> Result<ast::Expr, Vec<SyntaxError>> {
     let (expression, errors) = parser::expression(&Tokens::of(source));

@@ -155,9 +155,19 @@ impl Args {
             let mut comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
             // It comes of a walk over both modules.
             comparer.tolerance = tolerance;
-            comparer.tolerance = Some(*tolerance.insert(comparer.tolerance_for([&before.module, &after.module]).relative));
+            comparer.tolerance =
+                Some(*tolerance.insert(comparer.tolerance_for([&before.module, &after.module]).relative));
             let (function, rewrites) = (original.function_name(function), progress.rewrites - earlier);
-            let comparison = Audit { rules, original, rewritten: program, runnable: [&before, &after], rewrites, function, comparer }.run()?;
+            let comparison = Audit {
+                rules,
+                original,
+                rewritten: program,
+                runnable: [&before, &after],
+                rewrites,
+                function,
+                comparer,
+            }
+            .run()?;
             mention_opaque(&comparison.opaque);
             match comparison.verdict {
                 _ if self.quiet => {}

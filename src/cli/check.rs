@@ -59,6 +59,6 @@ pub(super) fn to_json(diagnostic: &Diagnostic) -> serde_json::Value {
         "notes": diagnostic.notes,
         "help": diagnostic.help,
         "file": label.map(|label| &label.source.name),
-        "line": label.map(|label| label.source.text[..label.range.start].matches('\n').count() + 1),
+        "line": label.map(|label| label.source.line_at(label.range.start)),
     })
 }

@@ -240,7 +240,7 @@ impl Args {
 fn span_json(library: &Library, span: Span) -> Value {
     let source = &library.files[span.file].source;
     let line = source.text[..span.start].rsplit('\n').next().unwrap_or_default();
-    let number = source.text[..span.start].matches('\n').count() + 1;
+    let number = source.line_at(span.start);
     json!({ "file": source.name, "line": number, "column": line.chars().count() + 1, "text": library.text(span) })
 }
 

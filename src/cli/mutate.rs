@@ -139,7 +139,7 @@ impl Args {
 
     fn show(&self, library: &Library, mutant: &Mutant, fate: Fate, is_same: Option<bool>) -> Result<(), Error> {
         let source = &library.files[mutant.span.file].source;
-        let (file, line) = (&source.name, source.text[..mutant.span.start].matches('\n').count() + 1);
+        let (file, line) = (&source.name, source.line_at(mutant.span.start));
         let reading = is_same.map(|is_same| if is_same { "same" } else { "differs" });
         let shown = if self.json {
             json!({"mutant": mutant.name, "kind": mutant.kind.name(), "file": file, "line": line, "fate": fate.name(), "reading": reading}).to_string()

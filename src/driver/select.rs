@@ -47,7 +47,7 @@ pub struct Selection {
     pub linked: Vec<PathBuf>,
     /// Whether the tests of bundled files are wanted too.
     pub needs_tests: bool,
-    /// Whether the rules are only to be applied, so that bundled ones which will not run need not be checked.
+    /// Whether the process only applies them and ends, so that bundled rules which will not run need not be read.
     pub only_applies: bool,
 }
 
@@ -80,7 +80,8 @@ impl Selection {
     fn loader(&self, names: &[String], needs_tests: bool) -> Result<Loader<'static>, Error> {
         let mut loader = Loader::new(&read_rules);
         (loader.natives, loader.skips_bundled_tests) = (self.natives.clone(), !needs_tests);
-        let picks_by_name = !self.skip.is_empty() || !self.settings.is_empty() || names.iter().any(|name| split_item(name).1.is_some());
+        let picks_by_name =
+            !self.skip.is_empty() || !self.settings.is_empty() || names.iter().any(|name| split_item(name).1.is_some());
         let equalities = self.driver == Driver::Egraph || picks_by_name;
         loader.needs = self.only_applies.then_some(Needs { numerics: self.numerics, equalities });
         for dialect in &self.dialects {

@@ -7,21 +7,16 @@ use ir::{Location, LocationKind, Module, Op};
 
 pub struct Places {
     source: Arc<Source>,
-    line_ends: Vec<usize>,
 }
 
 impl Places {
     pub fn new(source: &Arc<Source>) -> Places {
-        Places { source: Arc::clone(source), line_ends: memchr::memchr_iter(b'\n', source.text.as_bytes()).collect() }
+        Places { source: Arc::clone(source) }
     }
 
     /// The line of the module's text that `op`, or the op that it was rewritten from, is on.
     pub fn line(&self, module: &Module, op: Op) -> Option<usize> {
-        module.offset(op).map(|offset| self.line_at(offset))
-    }
-
-    fn line_at(&self, offset: u32) -> usize {
-        self.line_ends.partition_point(|&end| end < offset as usize) + 1
+        module.offset(op).map(|offset| self.source.line_at(offset as usize))
     }
 
     /// That line, and then the source line that the op's location names, if it has one.
@@ -31,7 +26,7 @@ impl Places {
 
     pub fn at(&self, offset: Option<u32>, location: &Location) -> String {
         let name = &self.source.name;
-        let place = offset.map_or(name.clone(), |offset| format!("{name}:{}", self.line_at(offset)));
+        let place = offset.map_or(name.clone(), |offset| format!("{name}:{}", self.source.line_at(offset as usize)));
         origin(location).map_or(place.clone(), |origin| format!("{place}, from {origin}"))
     }
 }

@@ -1,17 +1,21 @@
 //! Finds and parses rule files, and those that they import.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use dsl::ast::{self, ExprKind, ItemKind};
+use dsl::ast::{self, ItemKind};
 use indexmap::IndexSet;
 use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Source};
 use ir::ops::Registry;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::library::{FileId, Library};
+use super::trim::{Needs, drop_equalities, trimmed};
 use crate::encoding::{self, is_rule_file};
+use crate::threads;
 
 const MOST_IMPORT_DEPTH: usize = 100;
 
@@ -20,7 +24,7 @@ const MOST_IMPORT_DEPTH: usize = 100;
 #[folder = "rules"]
 struct Bundled;
 
-fn bundled(path: &Path) -> Option<String> {
+pub(super) fn bundled(path: &Path) -> Option<String> {
     String::from_utf8(Bundled::get(path.to_str()?)?.data.into_owned()).ok()
 }
 
@@ -65,15 +69,6 @@ impl Parsed {
     }
 }
 
-/// What a run will use of the bundled files. They are known to be right, so the rest of them goes unchecked or unread.
-#[derive(Clone, Copy)]
-pub struct Needs {
-    /// Looser rules get no arms.
-    pub numerics: Numerics,
-    /// Whether the `{egraph: …}` lists of pipelines count.
-    pub equalities: bool,
-}
-
 /// Collects rule files, to be checked together into one [`Library`].
 pub struct Loader<'a> {
     read: ReadFile<'a>,
@@ -82,6 +77,7 @@ pub struct Loader<'a> {
     /// The files whose imports are being loaded.
     open: Vec<FileId>,
     errors: Vec<Diagnostic>,
+    parsed_ahead: FxHashMap<PathBuf, (ast::File, Vec<dsl::SyntaxError>)>,
     /// Functions in Rust that the files may call.
     pub natives: Vec<super::Native>,
     /// A run that only applies rules starts sooner without them.
@@ -100,6 +96,7 @@ impl<'a> Loader<'a> {
             files: Vec::new(),
             open: Vec::new(),
             errors: Vec::new(),
+            parsed_ahead: FxHashMap::default(),
             natives: Vec::new(),
             skips_bundled_tests: false,
             needs: None,
@@ -137,6 +134,10 @@ impl<'a> Loader<'a> {
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
         let (library, mut errors) = super::check::check(self.registry, &self.files, settings, self.natives, self.needs);
+        if self.needs.is_some() {
+            // Such a run ends with its process, which frees the trees at no cost.
+            std::mem::forget(self.files);
+        }
         errors.splice(0..0, self.errors);
         errors.sort_by_cached_key(|error| {
             error.labels.first().map(|label| (label.source.name.clone(), label.range.start))
@@ -164,7 +165,9 @@ impl<'a> Loader<'a> {
 
     fn parse(&mut self, place: Place, source: Arc<Source>) -> FileId {
         let (mut tree, errors) = match place {
-            Place::Bundled(_) if self.skips_bundled_tests => dsl::parse_without_tests(&source.text),
+            Place::Bundled(ref path) if self.skips_bundled_tests => {
+                self.parsed_ahead.remove(path).unwrap_or_else(|| dsl::parse(&trimmed(&source.text, self.loosest())))
+            }
             _ => dsl::parse(&source.text),
         };
         self.errors.extend(errors.into_iter().map(|error| syntax_error(&source, error)));
@@ -173,6 +176,12 @@ impl<'a> Loader<'a> {
         }
         let is_use = |kind: &&ItemKind| matches!(kind, ItemKind::UseFile(_) | ItemKind::UseDialect(_));
         let uses: Vec<ItemKind> = tree.items.iter().map(|item| &item.kind).filter(is_use).cloned().collect();
+        if let Place::Bundled(path) = &place
+            && self.open.is_empty()
+            && self.skips_bundled_tests
+        {
+            self.parse_ahead(path, &uses);
+        }
         let file = self.files.len();
         self.files.push(Parsed { place, source, tree, imports: Vec::new() });
         self.open.push(file);
@@ -183,6 +192,42 @@ impl<'a> Loader<'a> {
         }
         self.files[file].imports = imports.into_iter().collect();
         file
+    }
+
+    fn loosest(&self) -> Numerics {
+        self.needs.map_or(Numerics::FastMath, |needs| needs.numerics)
+    }
+
+    /// Parses on two threads what a bundled file will turn out to import. A wrong guess only wastes time.
+    fn parse_ahead(&mut self, first: &Path, uses: &[ItemKind]) {
+        let near = |importer: &Path, name: &str| [normalize(&importer.with_file_name(name)), name.into()];
+        let named = uses.iter().filter_map(|item| if let ItemKind::UseFile(name) = item { Some(name) } else { None });
+        let (mut pending, mut texts) = (named.map(|name| near(first, &name.text)).collect_vec(), Vec::new());
+        while let Some(paths) = pending.pop() {
+            let is_known = |path: &PathBuf| {
+                texts.iter().any(|(other, _)| other == path)
+                    || self.files.iter().any(|file| matches!(&file.place, Place::Bundled(other) if other == path))
+            };
+            if !is_known(&paths[0])
+                && let Some((path, text)) = paths.into_iter().find_map(|path| bundled(&path).map(|text| (path, text)))
+                && !is_known(&path)
+            {
+                pending.extend(
+                    text.split("\nuse \"")
+                        .skip(1)
+                        .filter_map(|rest| rest.split('"').next())
+                        .map(|name| near(&path, name)),
+                );
+                texts.push((path, text));
+            }
+        }
+        let (numerics, next) = (self.loosest(), AtomicUsize::new(0));
+        let work = || {
+            let turns = std::iter::from_fn(|| texts.get(next.fetch_add(1, Ordering::Relaxed)));
+            turns.map(|(path, text)| (path.clone(), dsl::parse(&trimmed(text, numerics)))).collect_vec()
+        };
+        let (theirs, ours) = threads::alongside(work, work);
+        self.parsed_ahead.extend(ours.into_iter().chain(theirs));
     }
 
     /// Opening a dialect imports its declarations, if there are any: `use tf;` reads `tf/ops.rw`.
@@ -235,25 +280,6 @@ impl<'a> Loader<'a> {
             loaded => loaded,
         }
     }
-}
-
-/// Empties each `{egraph: [..stem]}`, and removes the imports that have those stems.
-fn drop_equalities(file: &mut ast::File) {
-    let mut dropped = Vec::new();
-    for item in &mut file.items {
-        let ItemKind::Pipeline { stages, .. } = &mut item.kind else { continue };
-        for stage in stages {
-            if let ExprKind::Call(call) = &mut stage.kind
-                && let Some([ast::Field::Named(_, ast::Expr { kind: ExprKind::List(sets), .. })]) = call.fields.as_deref_mut()
-            {
-                dropped.extend(sets.drain(..).filter_map(|set| match &set.kind {
-                    ExprKind::Spread(Some(inner)) if let ExprKind::Name(stem) = &inner.kind => Some(format!("{stem}.rw")),
-                    _ => None,
-                }));
-            }
-        }
-    }
-    file.items.retain(|item| !matches!(&item.kind, ItemKind::UseFile(path) if dropped.contains(&path.text)));
 }
 
 /// Removes `.` and `..`, so that two spellings of a path load one file.

@@ -10,8 +10,10 @@ mod load;
 mod native;
 pub mod signature;
 pub mod tree;
+mod trim;
 pub mod ty;
 
 pub use library::{ArmId, FileId, Library, RuleId, RuleKind, Stage};
-pub use load::{Loader, Needs, bundled_names, read_rules, syntax_error};
+pub use load::{Loader, bundled_names, read_rules, syntax_error};
 pub use native::{Argument, Native};
+pub use trim::Needs;

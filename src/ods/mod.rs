@@ -35,6 +35,9 @@ pub fn import(source: &Source, dialect: Option<&str>) -> Result<Imported, Error>
     if drafts.is_empty() {
         return Err(refuse(dialect.map_or("defines no op".into(), |own| format!("defines no op of `{own}`"))).into());
     }
+    if let Some((twice, _)) = drafts.iter().tuple_windows().find(|(a, b)| a.name == b.name) {
+        return Err(refuse(format!("defines `{}` twice", twice.name)).into());
+    }
     let (mut items, mut formats, mut losses) = (Vec::new(), 0, Vec::new());
     for mut draft in drafts {
         let mut item = checked(&draft);

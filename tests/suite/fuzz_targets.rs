@@ -27,6 +27,7 @@ fn the_seeds_pass() {
 #[test]
 fn what_was_found_stays_mended() {
     replay(fuzz_targets::bytecode, "fuzz/found", "mlirbc");
+    replay(fuzz_targets::ods, "fuzz/found", "json");
 }
 
 #[test]

@@ -15,13 +15,7 @@ const AN_ITEM: &str = "an item such as `rule`, `pat`, `fn` or `use`";
 
 type Options = Vec<(Ident, Expr)>;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tests {
-    Read,
-    Skip,
-}
-
-pub fn items<'a>(tests: Tests) -> Boxed<'a, Vec<Item>> {
+pub fn items<'a>() -> Boxed<'a, Vec<Item>> {
     let expression = expr::expression();
     let head = expr::head(&expression);
     let forms = Forms { arm: expr::arm(&expression, &head), expression, head };
@@ -42,10 +36,7 @@ pub fn items<'a>(tests: Tests) -> Boxed<'a, Vec<Item>> {
             let state = reader.state();
             // What starts a line after an item is no longer part of that item's mistake.
             state.muted &= !state.tokens.source[..state.tokens.spans[index].start].ends_with('\n');
-            if tests == Tests::Skip && first == Test && starts_item(tokens) {
-                reader.skip();
-                skip_to(reader, Kinds::of(&[]));
-            } else if starts_item(tokens) || Kinds::ITEM_KEYWORDS.with(Pub).has(first) && !reader.state().muted {
+            if starts_item(tokens) || Kinds::ITEM_KEYWORDS.with(Pub).has(first) && !reader.state().muted {
                 reader.state().muted = false;
                 items.extend(reader.parse(&item)?);
             } else {

@@ -16,10 +16,9 @@ use chumsky::input::{InputRef, MapExtra};
 use chumsky::prelude::*;
 
 use crate::SyntaxError;
-use crate::ast::{Expr, File, Ident, Item, Span};
+use crate::ast::{Expr, File, Ident, Span};
 use crate::lexer::Tokens;
 use crate::token::{Kind, Kinds};
-use item::Tests;
 pub use operator::precedence;
 use recovery::{missing, starts_item};
 
@@ -43,15 +42,7 @@ struct State<'a> {
 }
 
 pub fn file(tokens: &Tokens<'_>) -> (File, Vec<SyntaxError>) {
-    file_of(item::items(Tests::Read), tokens)
-}
-
-pub fn file_without_tests(tokens: &Tokens<'_>) -> (File, Vec<SyntaxError>) {
-    file_of(item::items(Tests::Skip), tokens)
-}
-
-fn file_of<'a>(items: Boxed<'a, Vec<Item>>, tokens: &'a Tokens<'a>) -> (File, Vec<SyntaxError>) {
-    let (items, errors) = run(items, tokens);
+    let (items, errors) = run(item::items(), tokens);
     let first = tokens.spans.first().map_or(tokens.source.len(), |span| span.start);
     (File { doc: documentation(tokens, 0..first, "//!"), items }, errors)
 }

@@ -78,9 +78,10 @@ impl Worklist {
             }
             self.push(module, op);
         }
+        let has_decomposition = new.iter().any(|&op| is_decomposition(module, op));
         for &op in new.iter().rev() {
             let mut new_ancestors = module.ancestors(op).take_while(|outer| outer.index() >= known);
-            if !new_ancestors.any(|outer| is_decomposition(module, outer)) {
+            if !(has_decomposition && new_ancestors.any(|outer| is_decomposition(module, outer))) {
                 self.push(module, op);
             }
         }
@@ -101,7 +102,8 @@ impl Worklist {
         for &value in &*released {
             let owner = module.owner(value).filter(|&owner| !module.is_erased(owner));
             self.attempts.released(module, value);
-            if let Some(owner) = owner.filter(|owner| self.changed.last() != Some(owner)) {
+            let is_popular = module.use_count(value) > MOST_USERS;
+            if let Some(owner) = owner.filter(|owner| !is_popular && self.changed.last() != Some(owner)) {
                 self.changed.push(owner);
             }
         }

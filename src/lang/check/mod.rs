@@ -26,8 +26,9 @@ use ir::ops::{DialectTraits, OpDef, Purpose, Registry, Traits};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
-use super::load::{Needs, Parsed};
+use super::load::Parsed;
 use super::tree::Span;
+use super::trim::Needs;
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 

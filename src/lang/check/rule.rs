@@ -55,20 +55,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn lower_rule(&mut self, file: FileId, item: &'a ast::Item) {
-        let (ItemKind::Rule(ast::Rule { name, .. }) | ItemKind::Cost(ast::Rule { name, .. }) | ItemKind::Retype { name, .. }) = &item.kind else {
-            return;
+        let (name, kind) = match &item.kind {
+            ItemKind::Rule(rule) | ItemKind::Cost(rule) => (&rule.name, RuleKind::Arms(self.arms(file, item, rule))),
+            ItemKind::Retype { name, arms, options } => (name, self.retype(file, arms, options)),
+            _ => return,
         };
         let at = span(file, name.span);
-        let mut rule = plain_rule(&name.text, &item.doc, Some(at), RuleKind::Arms(Vec::new()));
+        let mut rule = plain_rule(&name.text, &item.doc, Some(at), kind);
         for attribute in &item.attributes {
             self.apply_attribute(file, attribute, &mut rule);
-        }
-        let is_too_loose = self.needs_of(file).is_some_and(|needs| rule.numerics > needs.numerics);
-        match &item.kind {
-            _ if is_too_loose && rule.changes_results.is_none() => {}
-            ItemKind::Rule(written) | ItemKind::Cost(written) => rule.kind = RuleKind::Arms(self.arms(file, item, written)),
-            ItemKind::Retype { arms, options, .. } => rule.kind = self.retype(file, arms, options),
-            _ => {}
         }
         if matches!(item.kind, ItemKind::Cost(_)) {
             return self.library.costs.push(rule);

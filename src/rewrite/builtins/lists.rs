@@ -91,7 +91,9 @@ fn locate(evaluator: &mut Evaluator<'_>, arguments: &[Val]) -> Eval {
     let (parts, index) = (evaluator.list(&arguments[0])?, evaluator.int(&arguments[2])?);
     let ends = evaluator.remembered_ends(&parts, evaluator.position(&arguments[1], usize::MAX)?);
     match ends.partition_point(|&end| end <= index) {
-        part if part < ends.len() && index >= 0 => Ok(Val::list([part as i64, index - ends[..part].last().unwrap_or(&0)])),
+        part if part < ends.len() && index >= 0 => {
+            Ok(Val::list([part as i64, index - ends[..part].last().unwrap_or(&0)]))
+        }
         _ => Err(Stop::Undefined("the layer is not in a part of known size")),
     }
 }

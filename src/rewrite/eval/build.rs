@@ -10,7 +10,7 @@ use crate::rewrite::coerce::Values;
 use crate::rewrite::fault::ill_typed;
 use crate::rewrite::numbers::splat_attr;
 use crate::rewrite::state::STEPS_OF_AN_OP;
-use crate::rewrite::{Frames, Coerce, Eval, Evaluator, Stop, Val};
+use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
 
 /// An op that is ready to be created.
 pub struct Parts {

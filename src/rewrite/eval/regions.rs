@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use crate::lang::tree::{Closure, Expr, ExprKind, Slot};
 use crate::rewrite::coerce::Values;
-use crate::rewrite::transaction::Branching;
 use crate::rewrite::state::STEPS_OF_AN_OP;
+use crate::rewrite::transaction::Branching;
 use crate::rewrite::{Coerce, Eval, Evaluator, Frames, Stop, Val};
 
 /// How a closure takes a block's arguments: as one list, one by one, or not at all.

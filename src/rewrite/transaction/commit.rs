@@ -52,13 +52,14 @@ impl<'a> Editor<'a> {
             }
         }
         edits.into_iter().for_each(|edit| edit(&mut self));
+        let mut attached = FxHashSet::default();
         for op in self.module.ops_since(checkpoint) {
             if self.module.is_erased(op) {
                 continue;
             }
             // What stands beside a root is in the module, which spares most ops the walk.
             let is_beside_root = edits_nothing && self.module.block(op) == home;
-            if !is_beside_root && self.module.ancestors(op).last() != Some(self.module.root()) {
+            if !is_beside_root && !self.is_attached(op, &mut attached) {
                 // Scaffolding, such as the region of a `cut`.
                 self.erase(op, &mut suspects);
             } else if self.module.is_unused(op) && !self.module.is_constraint(op) {
@@ -66,6 +67,13 @@ impl<'a> Editor<'a> {
             }
         }
         self.sweep(suspects);
+    }
+
+    /// Whether `op` is in the module. `known` gathers ops around others that are.
+    fn is_attached(&self, op: Op, known: &mut FxHashSet<Op>) -> bool {
+        let is_attached = self.module.ancestors(op).any(|outer| outer == self.module.root() || known.contains(&outer));
+        known.extend(self.module.parent(op).filter(|_| is_attached));
+        is_attached
     }
 
     fn redirect(&mut self, replacements: &[Replacement]) {

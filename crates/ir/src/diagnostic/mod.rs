@@ -5,17 +5,24 @@ mod render;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The text of a rule file or a module, and what to call it in reports.
 pub struct Source {
     pub name: String,
     pub text: String,
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
-        Arc::new(Source { name: name.into(), text: text.into() })
+        Arc::new(Source { name: name.into(), text: text.into(), line_ends: OnceLock::new() })
+    }
+
+    /// Counted from 1.
+    pub fn line_at(&self, offset: usize) -> usize {
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        ends.partition_point(|&end| end < offset) + 1
     }
 
     /// From `offset` to the end of its line.
