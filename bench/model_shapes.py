@@ -41,7 +41,11 @@ class Function:
 
     def open_loop(self, name: str, starts: Sequence[str]) -> list[str]:
         """Three trips. Gives the carries, which are also known as the results `%NAME#1` and so on."""
-        zero, limit, carries = self.constant(0, INT), self.constant(3, INT), [f"%{name}_{i}" for i in range(len(starts))]
+        zero, limit, carries = (
+            self.constant(0, INT),
+            self.constant(3, INT),
+            [f"%{name}_{i}" for i in range(len(starts))],
+        )
         for index, (carry, start) in enumerate(zip(carries, starts, strict=True), 1):
             self.types[carry] = self.types[f"%{name}#{index}"] = self.types[start]
         self.types[f"%{name}_i"] = INT
@@ -73,7 +77,9 @@ def branches_in_a_row(count: int) -> str:
 
 def switch(count: int) -> str:
     f = Function(i=INT, x=ROW)
-    branch = "{{ %c = stablehlo.constant dense<{0}.5> : {1}\n%y = stablehlo.add %x, %c : {1}\nstablehlo.return %y : {1} }}"
+    branch = (
+        "{{ %c = stablehlo.constant dense<{0}.5> : {1}\n%y = stablehlo.add %x, %c : {1}\nstablehlo.return %y : {1} }}"
+    )
     branches = ", ".join(branch.format(index, ROW) for index in range(count))
     return f.giving(f.value(f'"stablehlo.case"(%i) ({branches}) : ({INT}) -> {ROW}', ROW))
 

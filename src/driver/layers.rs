@@ -14,8 +14,8 @@ use crate::rewrite::{Index, Rewriter};
 
 const DIALECT: &str = "nn";
 pub const DECLARATIONS: &str = "nn/ops";
-/// What wraps layers, and what undoes that.
-pub const PIPELINES: [&str; 2] = ["composites", "decompose:layers"];
+/// What wraps layers, what undoes that, and what clears up after layers that stay wrapped.
+pub const PIPELINES: [&str; 3] = ["composites", "decompose:layers", "decompose:erase_unused_symbols"];
 
 pub struct Layers {
     /// How many stages come before the first that has one of the rules.
@@ -24,6 +24,7 @@ pub struct Layers {
     pub index: Index,
     wrap: Vec<(Stage, Index)>,
     unwrap: Vec<(Stage, Index)>,
+    sweep: Vec<(Stage, Index)>,
 }
 
 /// An op that stands for a composite, with the name and the fields of that.
@@ -42,12 +43,13 @@ fn matches_layer(arm: &Arm) -> bool {
 
 impl Layers {
     /// Nothing if no rule of `stages` matches a layer.
-    pub fn new(library: &Library, stages: &[Stage], wrap: Vec<Stage>, unwrap: Vec<Stage>) -> Option<Layers> {
+    pub fn new(library: &Library, stages: &[Stage], pipelines: [Vec<Stage>; 3]) -> Option<Layers> {
         let is_on_layers = |rule: &RuleId| library.rules[*rule].arms().iter().any(matches_layer);
         let position = stages.iter().position(|stage| stage.rules().iter().any(is_on_layers))?;
         let rules = stages.iter().flat_map(Stage::rules).copied().filter(is_on_layers).unique().collect_vec();
         let index = Index::with_arms(library, &rules, |_, arm| matches_layer(arm) && !arm.two_way);
-        Some(Layers { position, rules, index, wrap: indexed(library, wrap), unwrap: indexed(library, unwrap) })
+        let [wrap, unwrap, sweep] = pipelines.map(|stages| indexed(library, stages));
+        Some(Layers { position, rules, index, wrap, unwrap, sweep })
     }
 
     pub fn run(&self, library: &Library, module: &mut Module, progress: &mut Progress<'_>) -> Result<(), Halt> {
@@ -68,7 +70,7 @@ impl Layers {
             built.into_iter().try_for_each(|op| rewriter.expand_meaning(op, false).map(drop))?;
         }
         ran?;
-        if came_wrapped { Ok(()) } else { run_stages(library, &self.unwrap, module, progress) }
+        run_stages(library, if came_wrapped { &self.sweep } else { &self.unwrap }, module, progress)
     }
 
     /// Leaves `module` as the rules would see it.

@@ -155,13 +155,13 @@ impl Selection {
         let remarks = too_loose.filter_map(|rule| left_out(&library, rule)).collect();
         let runs = |rule| !skipped.contains(&rule) && !is_too_loose(rule);
         retain(&mut stages, runs);
-        let around = around.map(|[mut wrap, unwrap]| {
+        let around = around.map(|[mut wrap, unwrap, sweep]| {
             add_to(&mut wrap, &added, &[]);
             retain(&mut wrap, runs);
-            (wrap, unwrap)
+            [wrap, unwrap, sweep]
         });
         let library = link(library);
-        let layers = around.and_then(|(wrap, unwrap)| Layers::new(&library, &stages, wrap, unwrap));
+        let layers = around.and_then(|pipelines| Layers::new(&library, &stages, pipelines));
         Ok(Rules {
             layers,
             remarks,

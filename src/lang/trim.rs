@@ -105,10 +105,12 @@ mod tests {
             assert_eq!(errors, [], "{name}");
             let is_needed = |item: &ast::Item| match item.kind {
                 ItemKind::Test { .. } => false,
-                ItemKind::Fn { .. } => item.public || cut.items.contains(item),
+                ItemKind::Fn { .. } => item.public || cut.items.iter().any(|other| other.span == item.span),
                 _ => true,
             };
-            assert!(dsl::parse(&text).0.items.iter().filter(|item| is_needed(item)).eq(&cut.items), "{name}");
+            // As text, since a `nan` does not equal itself.
+            let needed: Vec<ast::Item> = dsl::parse(&text).0.items.into_iter().filter(is_needed).collect();
+            assert!(format!("{needed:?}") == format!("{:?}", cut.items), "{name}");
         }
     }
 }

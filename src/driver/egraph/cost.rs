@@ -137,14 +137,12 @@ fn is_written(rewriter: &Rewriter<'_>, value: Value) -> bool {
 }
 
 fn grows(module: &Module, op: Op) -> bool {
-    let total = |types: &[Type]| types.iter().copied().map(bytes).sum::<f64>();
     total(&module.result_types(op)) > total(&module.operand_types(op)) + FREE_GROWTH
 }
 
 /// An op whose entry states no cost, as a declared one does not, is a kernel of its own.
 fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
     let (site, results) = (Site::of(module, op), module.result_types(op));
-    let total = |types: &[Type]| types.iter().copied().map(bytes).sum::<f64>();
     let (count, written) = (estimated_elements(results[0]), total(&results));
     let fresh = if written >= FRESH { rates.fresh_byte_ns * written } else { 0.0 };
     let misses = rates.far_byte_ns * (written - CACHE).max(0.0) + fresh;
@@ -181,4 +179,8 @@ fn usual_price(module: &Module, op: Op, rates: &Rates) -> Price {
             }
         };
     }
+}
+
+fn total(types: &[Type]) -> f64 {
+    types.iter().copied().map(bytes).sum()
 }
