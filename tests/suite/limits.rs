@@ -75,3 +75,23 @@ fn the_command_reads_fewer_rules_than_the_library_and_gives_the_same() {
         assert_eq!(applied(&text, &["--numerics", level]), whole);
     }
 }
+
+#[test]
+fn branches_that_move_and_are_not_copied_give_the_same() {
+    let ty = "tensor<i32>";
+    let branch = |index: usize| {
+        format!(
+            "{{ %c = stablehlo.constant dense<{index}> : {ty}
+                %y = stablehlo.multiply %x, %c : {ty}
+                stablehlo.return %y : {ty} }}"
+        )
+    };
+    let module = format!(
+        r#"func.func @main(%x: {ty}) -> {ty} {{
+             %r = "stablehlo.case"(%x) ({}) : ({ty}) -> {ty}
+             return %r : {ty}
+           }}"#,
+        (0..100).map(branch).join(", ")
+    );
+    assert_eq!(applied(&module, &["-r", "lower:cf", "--verify"]).matches("cf.cond_br").count(), 99);
+}

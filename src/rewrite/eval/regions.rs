@@ -41,7 +41,10 @@ impl Evaluator<'_> {
                 arguments.len()
             )));
         }
-        let mut mapping = Mapping::default();
+        if self.moves_on_commit(block, point)? {
+            return Ok(Val::list(self.module().yields(block).iter().copied()));
+        }
+        let (parameters, mut mapping) = (self.module().arguments(block), Mapping::default());
         mapping.extend(parameters.iter().copied().zip(arguments));
         let mut ops: Vec<_> = self.module().ops(block).collect();
         let (terminator, before) = (ops.pop(), self.module().op_bound());
@@ -52,6 +55,21 @@ impl Evaluator<'_> {
         self.spend(STEPS_OF_AN_OP * (self.module().op_bound() - before))?;
         let yields: Vec<Val> = self.module().yields(block).iter().map(|&yielded| mapping.get(yielded).into()).collect();
         Ok(terminator.and_then(|terminator| self.grouped(terminator, &yields)).unwrap_or_else(|| Val::list(yields)))
+    }
+
+    /// A large branch of the root moves into a new block, once. Copies would cost a tree of branches its size at each level.
+    fn moves_on_commit(&mut self, block: Block, point: Point) -> Eval<bool> {
+        const MOST_COPIED: usize = 64;
+        let (Point::End(target), module) = (point, self.module()) else { return Ok(false) };
+        let (owner, is_empty) = (module.block_owner(block), module.first_op(target).is_none());
+        let is_large = module.ops(block).flat_map(|op| module.walk(op)).nth(MOST_COPIED).is_some();
+        let is_plain = module.arguments(block).is_empty()
+            && module.last_op(block).is_some_and(|last| module.def(last).operands.len() < 2);
+        let Some(Branching { root, blocks, moved, .. }) = &mut self.changes()?.branching else { return Ok(false) };
+        let is_first = moved.iter().all(|&(source, to)| source != block && to != Point::Start(target));
+        let moves = is_large && is_plain && is_empty && is_first && owner == Some(*root) && blocks.contains(&target);
+        moved.extend(moves.then_some((block, Point::Start(target))));
+        Ok(moves)
     }
 
     /// What a terminator with several kinds of operand yields, as a tuple: `(go, carries)` for `scf.condition`.
@@ -89,7 +107,8 @@ impl Evaluator<'_> {
             self.transaction()?.module.erase(exit);
         }
         blocks.push(join);
-        self.changes()?.branching = Some(Branching { root, blocks, reached: Vec::new(), exit: Some(join) });
+        self.changes()?.branching =
+            Some(Branching { root, blocks, reached: Vec::new(), exit: Some(join), moved: Vec::new() });
         Ok(Val::list(self.module().arguments(join).iter().copied()))
     }
 
@@ -208,7 +227,8 @@ impl Evaluator<'_> {
         }
         let module = &mut *self.transaction()?.module;
         let blocks: Vec<Block> = labelled.iter().map(|_| module.create_block(&[])).collect();
-        self.changes()?.branching = Some(Branching { root, blocks: blocks.clone(), reached: Vec::new(), exit: None });
+        self.changes()?.branching =
+            Some(Branching { root, blocks: blocks.clone(), reached: Vec::new(), exit: None, moved: Vec::new() });
         self.briefly(|evaluator| {
             labelled.iter().zip(&blocks).for_each(|((slot, _), &block)| evaluator.set_slot(*slot, Val::Label(block)));
             evaluator.run_statements(statements, &mut |evaluator| {

@@ -38,7 +38,12 @@ impl<'a> Editor<'a> {
         {
             hoisted.into_iter().for_each(|op| self.module.insert(Point::Before(earliest), op));
         }
-        if let Some(Branching { root, blocks, exit: Some(exit), .. }) = branching {
+        if let Some(Branching { root, blocks, exit: Some(exit), moved, .. }) = branching {
+            for (source, start) in moved {
+                while let Some(op) = self.module.last_op(source).and_then(|end| self.module.previous(end)) {
+                    self.module.insert(start, op);
+                }
+            }
             edit::split_block(self.module, root, &blocks, exit);
         }
         self.redirect(&replacements);

@@ -41,6 +41,8 @@ pub struct Branching {
     pub blocks: Vec<Block>,
     pub reached: Vec<Block>,
     pub exit: Option<Block>,
+    /// Blocks of the root whose ops go to these points on commit.
+    pub moved: Vec<(Block, Point)>,
 }
 
 /// A plan in the making.

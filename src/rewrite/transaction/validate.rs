@@ -60,6 +60,10 @@ impl Validator<'_> {
         {
             return Err(Stop::Undefined("a root with effects would have to move"));
         }
+        let loses_ops = plan.branching.as_ref().is_some_and(|branching| !branching.moved.is_empty());
+        if loses_ops && plan.replacements.first().is_none_or(|replacement| replacement.keeps_op(self.module)) {
+            return Err(Stop::Undefined("a root whose branch moves into `blocks` must be replaced"));
+        }
         for replacement in &plan.replacements {
             self.check_replacement(replacement, plan)?;
         }
@@ -162,7 +166,11 @@ impl Validator<'_> {
     /// Every value must be defined before its new uses. With several roots, pure ops may move up.
     fn check_order(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
         let (module, first) = (&*self.module, plan.hoisted.0);
-        let is_old = |value: &Value| module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op));
+        let moved = plan.branching.iter().flat_map(|branching| &branching.moved);
+        let is_old = |value: &Value| {
+            module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op))
+                && moved.clone().all(|&(source, _)| module.value_block(*value) != Some(source))
+        };
         let mut late = Vec::new();
         let mut check = |value: Value, user: Op| {
             if is_old(&value) && !edit::may_dominate(module, value, user) {
