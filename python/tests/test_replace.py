@@ -155,3 +155,9 @@ def test_a_rule_on_a_layer_fires_and_other_layers_keep_their_bits():
     close(f(x), jax.nn.softmax(jax.nn.gelu(x, approximate=True)))
     assert f.rewrites["mine"] == 1 and "nn." not in f.lower(x).as_text()
     assert [match.rule for match in rewright.find(jax.jit(model).lower(x), mine, numerics="rounding")] == ["mine"]
+
+
+def test_an_exact_rule_knows_a_constant_that_follows_a_size():
+    rule = rewright.replace(lambda x: x / len(x), lambda x: -(-x / len(x)) + 0 * x, normal(6), numerics="exact")
+    assert rewright.apply(jax.jit(lambda x: x / 7).lower(normal(7)), rule).rewrites[rule.name] == 1
+    assert not rewright.apply(jax.jit(lambda x: x / 6).lower(normal(7)), rule).rewrites
