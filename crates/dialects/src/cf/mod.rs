@@ -109,6 +109,12 @@ fn verify_jump(module: &Module, jump: Op) -> Result<(), Invalid> {
     } else if module.name(jump) == name!("cf.switch") {
         let is_int = !types[0].is_tensor() && matches!(types[0].elem(), Some(Elem::Bool | Elem::Int(..)));
         ensure!(is_int, "needs an integer as `flag`, but it is {}", types[0]);
+        let listed = module.attr(jump, "case_values").and_then(Attr::as_dense);
+        ensure!(
+            listed.is_none_or(|values| Some(values.elem()) == types[0].elem()),
+            "needs `case_values` of {}",
+            types[0]
+        );
         let cases = successors.len() - 1;
         ensure!(case_values(module, jump).is_some_and(|values| values.len() == cases), "needs {cases} `case_values`");
     }
