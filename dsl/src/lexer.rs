@@ -21,7 +21,8 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn of(source: &'a str) -> Tokens<'a> {
         let lexemes = lexer().parse(source.as_bytes()).into_output().expect("every byte belongs to some token");
-        let mut tokens = Tokens { source, kinds: Vec::new(), spans: Vec::new(), comments: Vec::new() };
+        let (kinds, spans) = (Vec::with_capacity(lexemes.len()), Vec::with_capacity(lexemes.len()));
+        let mut tokens = Tokens { source, kinds, spans, comments: Vec::new() };
         for (kind, span) in lexemes {
             if kind == Comment {
                 tokens.comments.push(span);

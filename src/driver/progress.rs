@@ -58,7 +58,7 @@ impl Progress<'_> {
         Progress { rewrites: 0, most_rewrites: usize::MAX, rules, egraph, last: None, timed: false, observer: None }
     }
 
-    pub fn commit(&mut self, rewriter: &mut Rewriter<'_>, arm: ArmId, plan: Plan) -> Result<(), Halt> {
+    pub fn commit(&mut self, rewriter: &mut Rewriter<'_>, arm: ArmId, plan: Box<Plan>) -> Result<(), Halt> {
         crate::interrupt::check();
         if self.rewrites == self.most_rewrites {
             rewriter.abandon(plan);

@@ -85,7 +85,7 @@ impl Selection {
         let equalities = self.driver == Driver::Egraph || picks_by_name;
         loader.needs = self.only_applies.then_some(Needs { numerics: self.numerics, equalities });
         for dialect in &self.dialects {
-            register(Arc::make_mut(&mut loader.registry), dialect)?;
+            register(Arc::make_mut(loader.registry.get_or_insert_with(|| Arc::clone(dialects::bundled()))), dialect)?;
         }
         for (path, text) in &self.texts {
             loader.load_text(Path::new(path), text.clone());

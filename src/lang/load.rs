@@ -1,5 +1,6 @@
 //! Finds and parses rule files, and those that they import.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -10,10 +11,10 @@ use interp::Numerics;
 use ir::diagnostic::{Diagnostic, Source};
 use ir::ops::Registry;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::{FileId, Library};
-use super::trim::{Needs, drop_equalities, trimmed};
+use super::trim::{Needs, drop_equalities, imports, trimmed};
 use crate::encoding::{self, is_rule_file};
 use crate::threads;
 
@@ -48,10 +49,20 @@ pub fn read_rules(path: &Path) -> std::io::Result<String> {
     source.map(|source| source.text.to_string()).map_err(|error| std::io::Error::other(error.message))
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 enum Place {
     Bundled(PathBuf),
     Disk(PathBuf),
+}
+
+/// The paths are normalized, so their bytes tell, which is far quicker than going by components.
+impl PartialEq for Place {
+    fn eq(&self, other: &Place) -> bool {
+        match (self, other) {
+            (Place::Bundled(a), Place::Bundled(b)) | (Place::Disk(a), Place::Disk(b)) => a.as_os_str() == b.as_os_str(),
+            _ => false,
+        }
+    }
 }
 
 pub(super) struct Parsed {
@@ -63,16 +74,20 @@ pub(super) struct Parsed {
 }
 
 impl Parsed {
+    fn bundled_path(&self) -> Option<&Path> {
+        if let Place::Bundled(path) = &self.place { Some(path) } else { None }
+    }
+
     pub fn bundled_name(&self) -> Option<String> {
-        let Place::Bundled(path) = &self.place else { return None };
-        Some(path.with_extension("").to_string_lossy().replace('\\', "/"))
+        Some(self.bundled_path()?.with_extension("").to_string_lossy().replace('\\', "/"))
     }
 }
 
 /// Collects rule files, to be checked together into one [`Library`].
 pub struct Loader<'a> {
     read: ReadFile<'a>,
-    pub registry: Arc<Registry>,
+    /// The bundled one by default, which parsing need not wait for.
+    pub registry: Option<Arc<Registry>>,
     files: Vec<Parsed>,
     /// The files whose imports are being loaded.
     open: Vec<FileId>,
@@ -92,7 +107,7 @@ impl<'a> Loader<'a> {
     pub fn new(read: ReadFile<'a>) -> Loader<'a> {
         Loader {
             read,
-            registry: Arc::clone(dialects::bundled()),
+            registry: None,
             files: Vec::new(),
             open: Vec::new(),
             errors: Vec::new(),
@@ -133,7 +148,8 @@ impl<'a> Loader<'a> {
     /// Checks all that was loaded. Each of `settings` overrides a `param`. The library holds
     /// whatever could be checked, and must not be run if there are errors.
     pub fn check(self, settings: &[(String, String)]) -> (Library, Vec<Diagnostic>) {
-        let (library, mut errors) = super::check::check(self.registry, &self.files, settings, self.natives, self.needs);
+        let registry = self.registry.unwrap_or_else(|| Arc::clone(dialects::bundled()));
+        let (library, mut errors) = super::check::check(registry, &self.files, settings, self.natives, self.needs);
         if self.needs.is_some() {
             // Such a run ends with its process, which frees the trees at no cost.
             std::mem::forget(self.files);
@@ -203,28 +219,22 @@ impl<'a> Loader<'a> {
         let near = |importer: &Path, name: &str| [normalize(&importer.with_file_name(name)), name.into()];
         let named = uses.iter().filter_map(|item| if let ItemKind::UseFile(name) = item { Some(name) } else { None });
         let (mut pending, mut texts) = (named.map(|name| near(first, &name.text)).collect_vec(), Vec::new());
+        let mut known: FxHashSet<OsString> = self.files.iter().filter_map(Parsed::bundled_path).map_into().collect();
         while let Some(paths) = pending.pop() {
-            let is_known = |path: &PathBuf| {
-                texts.iter().any(|(other, _)| other == path)
-                    || self.files.iter().any(|file| matches!(&file.place, Place::Bundled(other) if other == path))
-            };
-            if !is_known(&paths[0])
+            if !known.contains(paths[0].as_os_str())
                 && let Some((path, text)) = paths.into_iter().find_map(|path| bundled(&path).map(|text| (path, text)))
-                && !is_known(&path)
+                && known.insert(path.clone().into())
             {
-                pending.extend(
-                    text.split("\nuse \"")
-                        .skip(1)
-                        .filter_map(|rest| rest.split('"').next())
-                        .map(|name| near(&path, name)),
-                );
+                pending.extend(imports(&text).map(|name| near(&path, name)));
                 texts.push((path, text));
             }
         }
+        // The longest go first, so that the threads end together.
+        texts.sort_by_key(|(_, text)| std::cmp::Reverse(text.len()));
         let (numerics, next) = (self.loosest(), AtomicUsize::new(0));
         let work = || {
             let turns = std::iter::from_fn(|| texts.get(next.fetch_add(1, Ordering::Relaxed)));
-            turns.map(|(path, text)| (path.clone(), dsl::parse(&trimmed(text, numerics)))).collect_vec()
+            dsl::parse_each(turns.map(|(path, text)| (path.clone(), trimmed(text, numerics))))
         };
         let (theirs, ours) = threads::alongside(work, work);
         self.parsed_ahead.extend(ours.into_iter().chain(theirs));

@@ -40,13 +40,20 @@ fn items(text: &str) -> Vec<Item> {
     items
 }
 
+/// The paths that `text` imports.
+pub fn imports(text: &str) -> impl Iterator<Item = &str> {
+    const START: &str = "\nuse \"";
+    memmem::find_iter(text.as_bytes(), START).filter_map(|at| text[at + START.len()..].split('"').next())
+}
+
 /// `text` with spaces for its tests, for the arms of rules looser than `numerics`, and for the private functions that
 /// only those called. Everything else keeps its place.
 pub fn trimmed(text: &str, numerics: Numerics) -> String {
     let (items, mut bytes) = (items(text), text.as_bytes().to_vec());
     for Item { whole, head } in &items {
         let (preamble, item) = (&text[whole.start..*head], &text[*head..whole.end]);
-        let has = |attribute: &str| preamble.lines().any(|line| line.starts_with("#[") && line.contains(attribute));
+        let attributes: Vec<&str> = preamble.lines().filter(|line| line.starts_with("#[")).collect();
+        let has = |attribute: &str| attributes.iter().any(|line| line.contains(attribute));
         let is_loose =
             has("#[rounding]") && numerics < Numerics::Rounding || has("#[fast_math]") && numerics < Numerics::FastMath;
         if item.starts_with("test ") {

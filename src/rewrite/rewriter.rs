@@ -73,7 +73,7 @@ impl<'a> Rewriter<'a> {
 
     /// The first replacement that `arm` gives with `op` as its first root. Commit or abandon it
     /// before doing anything else.
-    pub fn rewrite(&mut self, arm: ArmId, op: Op) -> Result<Option<Plan>, Box<Fault>> {
+    pub fn rewrite(&mut self, arm: ArmId, op: Op) -> Result<Option<Box<Plan>>, Box<Fault>> {
         let mut plan = None;
         self.each_match(arm, op, 1, |rewriter| {
             plan = rewriter.plan()?;
@@ -127,7 +127,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Builds the replacement of the current match, or gives nothing if that turns out to be no match.
-    pub fn plan(&mut self) -> Result<Option<Plan>, Box<Fault>> {
+    pub fn plan(&mut self) -> Result<Option<Box<Plan>>, Box<Fault>> {
         let body = &self.library.arm(self.state.arm.expect("an arm has matched")).body;
         let home = self.home(Some(body.span.file), self.state.scope);
         self.plan_roots(body.span, Some(home), |evaluator| evaluator.eval(body))
@@ -144,7 +144,7 @@ impl<'a> Rewriter<'a> {
         op: Op,
         span: Span,
         build: impl FnOnce(&mut Evaluator<'_>) -> Eval,
-    ) -> Result<Option<Plan>, Box<Fault>> {
+    ) -> Result<Option<Box<Plan>>, Box<Fault>> {
         self.plan_at(op, span, Some(self.home(None, op)), build)
     }
 
@@ -154,7 +154,7 @@ impl<'a> Rewriter<'a> {
         span: Span,
         home: Option<Home>,
         build: impl FnOnce(&mut Evaluator<'_>) -> Eval,
-    ) -> Result<Option<Plan>, Box<Fault>> {
+    ) -> Result<Option<Box<Plan>>, Box<Fault>> {
         (self.state.scope, self.state.steps) = (op, 0);
         self.briefly(|rewriter| {
             rewriter.state.matched.push(Matched {
@@ -169,7 +169,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Plans to retype the whole module, unless nothing would change.
-    pub fn plan_retyping(&mut self, retype: &Retype, span: Span) -> Result<Option<Plan>, Box<Fault>> {
+    pub fn plan_retyping(&mut self, retype: &Retype, span: Span) -> Result<Option<Box<Plan>>, Box<Fault>> {
         let Some(first) = self.module.first_op(self.module.body()) else { return Ok(None) };
         self.plan_with(first, span, |evaluator| {
             evaluator.in_frame(retype.slots, [], |evaluator| evaluator.plan_retyping(retype)).map(|()| Val::None)
@@ -177,8 +177,8 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Plans to replace `op` by an earlier op that gives just the same, which needs no check.
-    pub fn plan_merge(&self, op: Op, twin: Op) -> Plan {
-        Plan {
+    pub fn plan_merge(&self, op: Op, twin: Op) -> Box<Plan> {
+        Box::new(Plan {
             matched: SmallVec::from_slice(&[op]),
             replacements: vec![Replacement { op, values: Some(self.module.results(twin).collect()) }],
             checkpoint: self.module.checkpoint(),
@@ -188,7 +188,7 @@ impl<'a> Rewriter<'a> {
             is_exact: true,
             is_of_arm: false,
             kept: Vec::new(),
-        }
+        })
     }
 
     /// Runs `build` with new ops going to `point`, and keeps them and its edits. It serves to make whole programs.
@@ -206,12 +206,12 @@ impl<'a> Rewriter<'a> {
         Ok(built)
     }
 
-    pub fn commit(&mut self, plan: Plan) {
+    pub fn commit(&mut self, plan: Box<Plan>) {
         self.state.facts.prepare_for(self.module, &plan);
         self.editor().commit(plan);
     }
 
-    pub fn abandon(&mut self, plan: Plan) {
+    pub fn abandon(&mut self, plan: Box<Plan>) {
         self.module.roll_back(plan.checkpoint);
     }
 
@@ -231,10 +231,14 @@ impl<'a> Rewriter<'a> {
         span: Span,
         home: Option<Home>,
         build: impl FnOnce(&mut Evaluator<'_>) -> Eval,
-    ) -> Result<Option<Plan>, Box<Fault>> {
-        let (module, roots) = (&*self.module, self.state.roots().collect::<SmallVec<[Op; 2]>>());
-        let taken = self.state.matched.iter().filter(|taken| taken.role != Role::Seen);
-        let matched: SmallVec<[Op; 4]> = taken.map(|taken| taken.op).collect();
+    ) -> Result<Option<Box<Plan>>, Box<Fault>> {
+        let (module, mut roots, mut matched) = (&*self.module, SmallVec::<[Op; 2]>::new(), SmallVec::new());
+        for taken in self.state.matched.iter().filter(|taken| taken.role != Role::Seen) {
+            matched.push(taken.op);
+            if taken.role == Role::Root {
+                roots.push(taken.op);
+            }
+        }
         let first = roots.iter().copied().reduce(|a, b| if module.is_before(a, b) { a } else { b });
         let Some(first) = first.filter(|&first| module.block(first).is_some()) else { return Ok(None) };
         if module.parent(first).is_some_and(|parent| module.def(parent).has(Traits::SEALED)) {
@@ -249,10 +253,10 @@ impl<'a> Rewriter<'a> {
         self.state.roundings.folds.clear();
         let built = self
             .transact(&mut changes, |evaluator| build(evaluator).and_then(|value| evaluator.replace(&roots, &value)));
-        let Changes { replacements, edits, kept, branching, footprint, .. } = changes;
+        let Changes { replacements, edits, kept, branching, mut footprint, .. } = changes;
         let rule = self.state.arm.map(|arm| &self.library.rules[arm.rule]);
         let is_exact = rule.is_none_or(|rule| rule.numerics == Numerics::Exact && rule.changes_results.is_none());
-        let mut plan = Plan {
+        let mut plan = Box::new(Plan {
             matched,
             replacements,
             checkpoint,
@@ -262,11 +266,11 @@ impl<'a> Rewriter<'a> {
             is_exact,
             is_of_arm: rule.is_some(),
             kept,
-        };
+        });
         let Rewriter { library, module, classes, state, verified, sizes, .. } = self;
         let mut validator = Validator { library, module, classes: *classes, state, verified, sizes };
         let is_built = built.is_ok();
-        let checked = built.and_then(|()| validator.validate(&mut plan, footprint, roots.len() > 1));
+        let checked = built.and_then(|()| validator.validate(&mut plan, &mut footprint, roots.len() > 1));
         if checked.is_ok() {
             return Ok(Some(plan));
         }

@@ -6,6 +6,8 @@ use ir::{Attr, Op};
 
 use super::effects::Effects;
 use super::eval::Memo;
+use super::matcher::Bindings;
+use super::val::truncate;
 use super::{Accepted, Eval, Facts, Fault, FaultKind, Probe, ReadSet, Reason, Roundings, Stop, Tracer, Val};
 use crate::lang::tree::{Clause, Slot, Span};
 use crate::lang::{ArmId, FileId};
@@ -59,6 +61,7 @@ pub struct State {
     pub(super) base: usize,
     /// What to put back in which slot when backtracking.
     trail: Vec<(usize, Val)>,
+    pub(super) bindings: Bindings,
     /// Guards of `pat`s that wait for the whole pattern, and how many of them have been checked.
     pub(super) waiting: Vec<Arc<[Clause]>>,
     pub(super) checked: usize,
@@ -91,6 +94,7 @@ impl State {
             slots: Vec::new(),
             base: 0,
             trail: Vec::new(),
+            bindings: Bindings::default(),
             waiting: Vec::new(),
             checked: 0,
             role: Role::Seen,
@@ -102,6 +106,12 @@ impl State {
             effects: Effects::default(),
             memo: Memo::default(),
         }
+    }
+
+    /// Removes the frames from `base` on.
+    #[inline]
+    pub(super) fn leave_frame(&mut self, base: usize) {
+        truncate(&mut self.slots, base, |value| value);
     }
 
     pub fn roots(&self) -> impl Iterator<Item = Op> + Clone + '_ {
@@ -121,10 +131,9 @@ impl State {
         }
     }
 
-    #[cold]
     fn unwind(&mut self, mark: Mark) {
-        for (slot, old) in self.trail.drain(mark.trail.min(self.trail.len())..).rev() {
-            self.slots[slot] = old;
+        while let Some((slot, old)) = (self.trail.len() > mark.trail).then(|| self.trail.pop()).flatten() {
+            std::mem::replace(&mut self.slots[slot], old).discard();
         }
         self.waiting.truncate(mark.waiting);
     }
@@ -146,14 +155,15 @@ pub trait Frames: Sized {
         let base = self.state_mut().slots.len();
         self.state_mut().slots.extend(arguments);
         let result = self.enter_frame(base, count, run);
-        self.state_mut().slots.truncate(base);
+        self.state_mut().leave_frame(base);
         result
     }
 
     /// As [`Frames::in_frame`], with the arguments in the slots from `base` on. The caller removes the frame.
     #[inline]
     fn enter_frame<T>(&mut self, base: usize, count: usize, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.state_mut().slots.resize_with(base + count, || Val::Unset);
+        let slots = &mut self.state_mut().slots;
+        slots.extend((slots.len()..base + count).map(|_| Val::Unset));
         let outer = std::mem::replace(&mut self.state_mut().base, base);
         let result = self.apart(run);
         self.state_mut().base = outer;
@@ -179,14 +189,15 @@ pub trait Frames: Sized {
     #[inline]
     fn with_slot<T>(&mut self, slot: Slot, value: Val, run: impl FnOnce(&mut Self) -> T) -> T {
         let slot = self.state_mut().base + slot;
-        // An unset slot owns nothing, and a call to find that out would cost more than all the rest.
+        // An unset slot owns nothing.
         std::mem::forget(std::mem::replace(&mut self.state_mut().slots[slot], value));
         let result = run(self);
-        self.state_mut().slots[slot] = Val::Unset;
+        std::mem::take(&mut self.state_mut().slots[slot]).discard();
         result
     }
 
     /// Sets a slot until the search backtracks past here.
+    #[inline]
     fn set_slot(&mut self, slot: Slot, value: Val) {
         let State { slots, base, trail, .. } = self.state_mut();
         trail.push((*base + slot, std::mem::replace(&mut slots[*base + slot], value)));
@@ -213,22 +224,11 @@ pub trait Frames: Sized {
     /// part every time, so a list that could not be walked within the limit is never made.
     #[inline]
     fn weigh(&mut self, value: &Val) -> Result<(), Box<Fault>> {
-        fn items(list: &[Val], depth: usize, spent: &mut u64) {
-            *spent = spent.saturating_add(if depth == MOST_NESTING { u64::MAX } else { list.len() as u64 });
-            for item in list {
-                match item {
-                    Val::List(inner) if *spent <= MOST_STEPS => items(inner, depth + 1, spent),
-                    Val::Attr(Attr::Str(text)) => *spent = spent.saturating_add(text.len() as u64 / BYTES_OF_A_STEP),
-                    _ => {}
-                }
-            }
+        if matches!(value, Val::List(_) | Val::Attr(_)) {
+            add_weight(value, 0, &mut self.state_mut().steps);
+            self.spend(0)?;
         }
-        match value {
-            Val::List(list) => items(list, 0, &mut self.state_mut().steps),
-            Val::Attr(Attr::Str(text)) => return self.spend(text.len() / BYTES_OF_A_STEP as usize),
-            _ => return Ok(()),
-        }
-        self.spend(0)
+        Ok(())
     }
 
     /// Fails this way of matching, and tells the probe why.
@@ -285,6 +285,21 @@ pub const MOST_STEPS: u64 = 20_000_000;
 pub const MOST_NESTING: usize = 200;
 const BYTES_OF_A_STEP: u64 = 256;
 pub const STEPS_OF_AN_OP: usize = 32;
+
+fn add_weight(value: &Val, depth: usize, spent: &mut u64) {
+    match value {
+        Val::List(items) => {
+            *spent = spent.saturating_add(if depth == MOST_NESTING { u64::MAX } else { items.len() as u64 });
+            for item in items.iter() {
+                if matches!(item, Val::List(_) | Val::Attr(_)) && *spent <= MOST_STEPS {
+                    add_weight(item, depth + 1, spent);
+                }
+            }
+        }
+        Val::Attr(Attr::Str(text)) => *spent = spent.saturating_add(text.len() as u64 / BYTES_OF_A_STEP),
+        _ => {}
+    }
+}
 
 #[cold]
 fn too_many_steps() -> Box<Fault> {

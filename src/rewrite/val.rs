@@ -11,6 +11,7 @@ use super::Traced;
 use crate::lang::tree::{Closure, Literal};
 
 #[derive(Clone, Debug, Default)]
+#[repr(u8)]
 pub enum Val {
     /// In a slot that nothing has bound.
     #[default]
@@ -27,22 +28,23 @@ pub enum Val {
     Traced(Traced),
     Case(Name),
     Type(Type),
-    /// Strings, and any attribute that no other variant holds without loss.
-    Attr(Attr),
-    List(Rc<[Val]>),
     Value(Value),
     Op(Op),
     OpName(Name),
     Region(Region),
     Symbol(Name),
+    Label(Block),
+    Erase,
+    // Those that own memory come last, so that one comparison tells them apart.
+    List(Rc<[Val]>),
+    /// Strings, and any attribute that no other variant holds without loss.
+    Attr(Attr),
     /// A function made by `outline`, with the values that a call must pass after its own.
     Outlined(Name, Rc<[Value]>),
     Rest(Rc<Rest>),
     /// With a copy of the slots where it was made, unless it is called only there.
     Closure(Arc<Closure>, Option<Rc<[Val]>>),
-    Label(Block),
     Successor(Block, Rc<[Value]>),
-    Erase,
 }
 
 /// What `..rest` binds.
@@ -53,7 +55,34 @@ pub struct Rest {
     pub named: smallvec::SmallVec<[Name; 4]>,
 }
 
+/// As [`Vec::truncate`], through [`Val::discard`].
+#[inline(always)]
+pub(super) fn truncate<T>(items: &mut Vec<T>, len: usize, value_of: impl Fn(T) -> Val) {
+    while let Some(item) = (items.len() > len).then(|| items.pop()).flatten() {
+        value_of(item).discard();
+    }
+}
+
 impl Val {
+    /// Drops it. Most values own nothing, and a call to find that out would cost more than the work around it.
+    #[inline(always)]
+    pub fn discard(self) {
+        use Val::*;
+        if !matches!(self, List(_) | Attr(_) | Outlined(..) | Rest(_) | Closure(..) | Successor(..)) {
+            std::mem::forget(self);
+        }
+    }
+
+    /// As `clone`, with the commonest kinds done in line.
+    #[inline(always)]
+    pub fn copy(&self) -> Val {
+        match self {
+            Val::Value(value) => Val::Value(*value),
+            Val::List(items) => Val::List(Rc::clone(items)),
+            _ => self.clone(),
+        }
+    }
+
     pub fn list<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
         Val::List(items.into_iter().map(Into::into).collect())
     }

@@ -41,10 +41,13 @@ struct State<'a> {
     height: usize,
 }
 
-pub fn file(tokens: &Tokens<'_>) -> (File, Vec<SyntaxError>) {
-    let (items, errors) = run(item::items(), tokens);
-    let first = tokens.spans.first().map_or(tokens.source.len(), |span| span.start);
-    (File { doc: documentation(tokens, 0..first, "//!"), items }, errors)
+pub fn files<'a>() -> impl Fn(&'a Tokens<'a>) -> (File, Vec<SyntaxError>) {
+    let grammar = item::items();
+    move |tokens| {
+        let (items, errors) = run(grammar.clone(), tokens);
+        let first = tokens.spans.first().map_or(tokens.source.len(), |span| span.start);
+        (File { doc: documentation(tokens, 0..first, "//!"), items }, errors)
+    }
 }
 
 pub fn expression(tokens: &Tokens<'_>) -> (Expr, Vec<SyntaxError>) {

@@ -204,7 +204,7 @@ impl Graph {
     }
 
     /// Adds what a plan built in the scratch module, and merges each root with its replacement.
-    pub fn assert(&mut self, rewriter: &mut Rewriter<'_>, arm: ArmId, plan: Plan) {
+    pub fn assert(&mut self, rewriter: &mut Rewriter<'_>, arm: ArmId, plan: Box<Plan>) {
         let pairs = |Replacement { op, values }: &Replacement| {
             rewriter.module.results(*op).zip(values.clone().into_iter().flatten())
         };

@@ -64,8 +64,8 @@ impl Attempts {
             Read::Op(other) => self.ops.get(other.index()).map_or(self.now, |other| other.changed),
             Read::Everything => self.now,
         };
-        let mut reads = self.reads[seen.start as usize..seen.end as usize].iter();
-        changed >= blind_from || reads.any(|read| last_change(read) >= blind_from)
+        changed >= blind_from
+            || self.reads[seen.start as usize..seen.end as usize].iter().any(|read| last_change(read) >= blind_from)
     }
 
     /// What is reported from here on was done by one more rewrite.

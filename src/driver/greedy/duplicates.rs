@@ -26,7 +26,7 @@ pub(super) struct Duplicates {
 
 impl Duplicates {
     /// Plans to replace the later of `op` and an equal op by the earlier.
-    pub fn merge(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> Option<Plan> {
+    pub fn merge(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> Option<Box<Plan>> {
         let is_barrier = rewriter.module.traits(op).contains(Traits::BARRIER);
         if rewriter.module.results(op).len() == 0 || is_barrier || !rewriter.is_pure(op) {
             return None;

@@ -6,7 +6,11 @@ use super::duplicates::Duplicates;
 use crate::rewrite::{Evaluator, Fault, Home, Plan, Rewriter, Val};
 
 /// Where `duplicates` has met the constant that `op` gives, that one is used again.
-pub(super) fn fold(rewriter: &mut Rewriter<'_>, op: Op, duplicates: &Duplicates) -> Result<Option<Plan>, Box<Fault>> {
+pub(super) fn fold(
+    rewriter: &mut Rewriter<'_>,
+    op: Op,
+    duplicates: &Duplicates,
+) -> Result<Option<Box<Plan>>, Box<Fault>> {
     let Some(results) = rewriter.fold(op) else { return Ok(None) };
     if let [only] = &results[..]
         && let Some((name, fields)) =

@@ -221,17 +221,17 @@ impl<'d, 'e, 'p> Greedy<'d, 'e, 'p> {
         Ok(false)
     }
 
-    fn commit(&mut self, arm: ArmId, root: Op, plan: Plan) -> Result<(), Halt> {
+    fn commit(&mut self, arm: ArmId, root: Op, plan: Box<Plan>) -> Result<(), Halt> {
         let built = self.rewriter.module.ops_since(plan.checkpoint).len();
         if !self.budget.pay(arm, root, built, self.rewriter.module.op_bound()) {
             self.rewriter.abandon(plan);
             return Err(self.budget.exhausted(Some(root)));
         }
+        if self.rewriter.module.def(root).callees.is_empty() {
+            return self.progress.commit(self.rewriter, arm, plan);
+        }
         let callees = self.rewriter.module.callees(root);
         self.progress.commit(self.rewriter, arm, plan)?;
-        if callees.is_empty() {
-            return Ok(());
-        }
         // A function goes with its last call, before any work is spent on it.
         let orphans: Vec<Op> = callees
             .into_iter()

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 /// Whether `op` is the decomposition of a composite. Rules that make composites would otherwise
 /// wrap their own output for ever.
+#[inline]
 pub(super) fn is_decomposition(module: &Module, op: Op) -> bool {
     module.regions(op).len() > 0
         && module.symbol_name(op).is_some_and(|symbol| {

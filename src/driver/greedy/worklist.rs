@@ -53,11 +53,15 @@ impl Worklist {
     }
 
     /// The next op at which a rule might apply.
+    #[inline]
     pub fn pop(&mut self, module: &Module) -> Option<Op> {
-        std::iter::from_fn(|| self.queue.pop_front()).find(|&op| {
+        while let Some(op) = self.queue.pop_front() {
             self.queued[op.index()] = false;
-            !module.is_erased(op) && self.attempts.is_due(op)
-        })
+            if !module.is_erased(op) && self.attempts.is_due(op) {
+                return Some(op);
+            }
+        }
+        None
     }
 
     /// Queues the ops that the last rewrite changed, and their users.
@@ -80,8 +84,8 @@ impl Worklist {
         }
         let has_decomposition = new.iter().any(|&op| is_decomposition(module, op));
         for &op in new.iter().rev() {
-            let mut new_ancestors = module.ancestors(op).take_while(|outer| outer.index() >= known);
-            if !(has_decomposition && new_ancestors.any(|outer| is_decomposition(module, outer))) {
+            let new_ancestors = || module.ancestors(op).take_while(|outer| outer.index() >= known);
+            if !(has_decomposition && new_ancestors().any(|outer| is_decomposition(module, outer))) {
                 self.push(module, op);
             }
         }
@@ -93,33 +97,35 @@ impl Worklist {
     fn read_journal(&mut self, module: &mut Module) {
         module.swap_journal(&mut self.journal);
         let Journal { edited, released } = &mut self.journal;
-        edited.retain(|&op| !module.is_erased(op));
         self.attempts.start_rewrite(module);
-        for &op in &*edited {
+        for op in edited.drain(..).filter(|&op| !module.is_erased(op)) {
             self.attempts.edited(module, op);
+            self.changed.push(op);
         }
-        self.changed.append(edited);
         for &value in &*released {
-            let owner = module.owner(value).filter(|&owner| !module.is_erased(owner));
             self.attempts.released(module, value);
-            let is_popular = module.use_count(value) > MOST_USERS;
-            if let Some(owner) = owner.filter(|owner| !is_popular && self.changed.last() != Some(owner)) {
+            if module.use_count(value) <= MOST_USERS
+                && let Some(owner) = module.owner(value)
+                && !module.is_erased(owner)
+                && self.changed.last() != Some(&owner)
+            {
                 self.changed.push(owner);
             }
         }
         released.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, module: &Module, op: Op) {
         if op == module.root() || std::mem::replace(&mut self.queued[op.index()], true) {
             return;
         }
-        // Rules on a loop or a function read all of it, so they wait until what is in it has settled.
-        let is_large = module
-            .regions(op)
-            .filter_map(|region| module.entry(region))
-            .any(|block| module.ops(block).nth(8).is_some());
-        if is_large || module.operands(op).len() > WIDE { self.queue.push_back(op) } else { self.queue.push_front(op) }
+        let waits = module.operands(op).len() > WIDE || module.regions(op).len() > 0 && has_large_region(module, op);
+        if waits { self.queue.push_back(op) } else { self.queue.push_front(op) }
     }
+}
+
+/// Rules on a loop or a function read all of it, so they wait until what is in it has settled.
+fn has_large_region(module: &Module, op: Op) -> bool {
+    module.regions(op).filter_map(|region| module.entry(region)).any(|block| module.ops(block).nth(8).is_some())
 }

@@ -64,7 +64,8 @@ struct Checker<'a> {
     needs: Option<Needs>,
     library: Library,
     errors: Vec<Diagnostic>,
-    definitions: FxHashMap<(FileId, Namespace, &'a str), Definition<'a>>,
+    /// By name, with one at most for each file.
+    definitions: FxHashMap<(Namespace, &'a str), Vec<Definition<'a>>>,
     /// Those of every enum that a field has.
     cases: Vec<&'static str>,
     // The rest are keyed by the span of an item's name.
@@ -190,7 +191,10 @@ impl<'a> Checker<'a> {
         }
         let Some((namespace, name)) = item_name(item) else { return };
         let definition = Definition { file, item, name };
-        if let Some(earlier) = self.definitions.insert((file, namespace, &name.text), definition) {
+        let namesakes = self.definitions.entry((namespace, &name.text)).or_default();
+        let earlier = namesakes.pop_if(|last| last.file == file);
+        namesakes.push(definition);
+        if let Some(earlier) = earlier {
             let report = self.report(definition.span(), format!("`{}` is defined twice", name.text), "again here");
             self.errors.push(self.library.label(report, earlier.span(), "first here"));
         }
@@ -243,10 +247,10 @@ impl<'a> Checker<'a> {
     }
 
     fn peek(&self, file: FileId, namespace: Namespace, name: &str) -> Option<Definition<'a>> {
-        let definitions: &FxHashMap<(FileId, Namespace, &str), Definition<'a>> = &self.definitions;
-        self.reach(file)
-            .filter_map(|owner| definitions.get(&(owner, namespace, name)).copied())
-            .find(|found| found.file == file || found.item.public)
+        let definitions: &FxHashMap<(Namespace, &str), Vec<Definition<'a>>> = &self.definitions;
+        let namesakes = definitions.get(&(namespace, name))?;
+        let visible_in = |owner| namesakes.iter().find(|it| it.file == owner && (owner == file || it.item.public));
+        self.reach(file).find_map(visible_in).copied()
     }
 
     /// Looks up an item, and notes that `at` refers to it.
@@ -266,13 +270,10 @@ impl<'a> Checker<'a> {
             return self.errors.push(report);
         }
         let reach: Vec<FileId> = self.reach(at.file).collect();
-        let items = self.definitions.iter().filter(|((file, space, _), _)| *space == namespace && reach.contains(file));
-        let private = items
-            .clone()
-            .map(|(_, found)| found)
-            .filter(|found| found.name.text == name)
-            .min_by_key(|found| found.file);
-        candidates.extend(items.map(|((.., name), _)| name.to_string()));
+        let items = self.definitions.iter().filter(|((space, _), _)| *space == namespace).flat_map(|(_, found)| found);
+        let items = items.filter(|found| reach.contains(&found.file));
+        let private = items.clone().filter(|found| found.name.text == name).min_by_key(|found| found.file);
+        candidates.extend(items.map(|found| found.name.text.clone()));
         let qualified = self.op_names().find(|op| op.as_str().split_once('.').is_some_and(|(_, short)| short == name));
         // `exp` is short for an open dialect's `exponential`, rather than for `math.exp` or a function that starts so.
         let ops = self.op_spellings(at.file);
@@ -403,7 +404,7 @@ impl<'a> Checker<'a> {
     fn check_settings(&mut self) {
         let is_param = |found: &&Definition<'a>| matches!(found.item.kind, ItemKind::Param { .. });
         let params: Vec<&str> =
-            self.definitions.values().filter(is_param).map(|found| found.name.text.as_str()).collect();
+            self.definitions.values().flatten().filter(is_param).map(|found| found.name.text.as_str()).collect();
         for (name, _) in self.settings.iter().filter(|(name, _)| !params.contains(&name.as_str())) {
             self.errors.push(Diagnostic::error(format!("these rules have no param `{name}`")).suggest(name, &params));
         }

@@ -1,7 +1,7 @@
 //! Building ops. Types come from inference, so an op that is built is well typed.
 
 use ir::ops::{Invalid, OpDef, Purpose, RegionType, SEGMENTS, Site, Traits};
-use ir::{Attr, Block, Dict, Elem, Name, NewOp, Region, Type, Types, Value, name};
+use ir::{Attr, Block, Dict, Elem, Name, NewOp, Op, Region, Type, Types, Value, name};
 use smallvec::SmallVec;
 
 use super::fields::Fields;
@@ -39,7 +39,8 @@ fn segments(def: &OpDef, fields: &mut Fields, lengths: &[i64]) -> Option<Attr> {
 impl<'a> Evaluator<'a> {
     pub(super) fn eval_build(&mut self, build: &Build) -> Eval {
         let op = self.eval(&build.op).and_then(|op| self.name(&op))?;
-        let arguments = self.eval_items(&build.operands)?;
+        let mut arguments = SmallVec::<[Val; 3]>::new();
+        self.each_item(&build.operands, |argument| arguments.push(argument))?;
         let (mut fields, mut attrs, mut results) = (Fields::new(), Dict::EMPTY, None);
         for (name, value) in &build.fields {
             fields.push((*name, self.eval(value)?));
@@ -113,16 +114,17 @@ impl<'a> Evaluator<'a> {
         let def = self.library.def(name);
         let (operands, successors, lengths) = self.operands(def, arguments)?;
         self.spend(STEPS_OF_AN_OP + operands.len())?;
-        let overflows = |ty: Type| ty.static_shape().is_some() && ty.element_count().is_none();
-        if operands.iter().any(|&operand| overflows(self.module().ty(operand))) {
-            return Err(Stop::Undefined("a tensor has more elements than 64 bits can count"));
-        }
+        let is_plain =
+            def.is_native() && def.regions.is_empty() && def.callees.is_empty() && !def.has(Traits::SEGMENTED);
         let segments = segments(def, &mut fields, &lengths);
-        if def.is_known()
-            && let Some((stray, _)) = fields.iter().find(|(field, _)| self.library.field(def, *field).is_none())
-        {
-            return Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{name}`")));
+        if is_plain && results.is_none() {
+            let (fields, results) = self
+                .remembered_build((name, &fields, &operands), |evaluator| evaluator.infer(def, &operands, &fields))?;
+            let new = NewOp { fields, attrs, successors: &successors, ..NewOp::new(name, &operands, &results) };
+            let op = self.transaction()?.create(new);
+            return Ok(self.results_of(def, op));
         }
+        self.check_arguments(def, &operands, &fields)?;
         let parts = match self.library.declaration(def) {
             Some(declaration) => self.declared_parts(declaration, (&operands, segments.as_ref()), &fields, results)?,
             None if def.is_native() => self.native_parts(def, (&operands, segments.as_ref()), &fields, results)?,
@@ -139,23 +141,57 @@ impl<'a> Evaluator<'a> {
         for (&from, to) in parts.regions.iter().zip(self.module().regions(op)) {
             self.transaction()?.module.move_blocks(from, to);
         }
-        Ok(match parts.results.len() {
+        Ok(self.results_of(def, op))
+    }
+
+    #[inline]
+    fn results_of(&self, def: &OpDef, op: Op) -> Val {
+        match self.module().results(op).len() {
             0 => Val::Op(op),
             1 if def.results == Some(1) => self.module().result(op, 0).into(),
             _ => Val::list(self.module().results(op)),
-        })
+        }
+    }
+
+    fn check_arguments(&self, def: &'a OpDef, operands: &[Value], fields: &Fields) -> Eval<()> {
+        let overflows = |ty: Type| ty.static_shape().is_some() && ty.element_count().is_none();
+        if operands.iter().any(|&operand| overflows(self.module().ty(operand))) {
+            return Err(Stop::Undefined("a tensor has more elements than 64 bits can count"));
+        }
+        match fields.iter().find(|(field, _)| def.is_known() && self.library.field(def, *field).is_none()) {
+            Some((stray, _)) => {
+                Err(Stop::mistake(format!("would lose `{stray}`, which is not a field of `{}`", def.name)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The fields to store and the result types of a native op without regions or a callee.
+    #[inline(never)]
+    fn infer(&self, def: &'a OpDef, operands: &[Value], given: &Fields) -> Eval<(Dict, Types)> {
+        self.check_arguments(def, operands, given)?;
+        let (fields, operands) = (self.native_fields(def, given, None)?, self.module().types(operands));
+        let site = Site { def, operands, fields: &fields, regions: Vec::new(), declared: None, callee: None };
+        let results = site.infer().map_err(|reason| ill_typed(def.name, &site.operands, reason))?;
+        Ok((stored_fields(def, &fields), results))
     }
 
     /// Flattens arguments into operands, successors, and the number of operands that each argument gave.
+    #[inline]
     fn operands(&mut self, def: &'a OpDef, arguments: &[Val]) -> Eval<(Values, Vec<Block>, SmallVec<[i64; 4]>)> {
         let mut operands = Values::new();
-        operands.extend(
-            arguments.iter().map_while(|argument| if let Val::Value(value) = argument { Some(*value) } else { None }),
-        );
+        while let Some(&Val::Value(value)) = arguments.get(operands.len()) {
+            operands.push(value);
+        }
         if operands.len() == arguments.len() {
             return Ok((operands, Vec::new(), SmallVec::from_elem(1, arguments.len())));
         }
-        operands.clear();
+        self.mixed_operands(def, arguments)
+    }
+
+    #[inline(never)]
+    fn mixed_operands(&mut self, def: &'a OpDef, arguments: &[Val]) -> Eval<(Values, Vec<Block>, SmallVec<[i64; 4]>)> {
+        let mut operands = Values::new();
         let (mut leaves, mut successors, mut segments) = (SmallVec::new(), Vec::new(), SmallVec::new());
         for argument in arguments {
             let before = leaves.len();
@@ -217,13 +253,7 @@ impl<'a> Evaluator<'a> {
         self.transaction()?.constant(ty, splat_attr(ty, elem, scalar))
     }
 
-    fn native_parts(
-        &mut self,
-        def: &'a OpDef,
-        (operands, segments): (&[Value], Option<&Attr>),
-        given: &Fields,
-        results: Option<Types>,
-    ) -> Eval<Parts> {
+    fn native_fields(&self, def: &OpDef, given: &Fields, segments: Option<&Attr>) -> Eval<Dict> {
         let mut entries = Vec::with_capacity(given.len());
         for (name, value) in given {
             if let Some(field) = def.field(*name)
@@ -232,21 +262,20 @@ impl<'a> Evaluator<'a> {
                 entries.push((*name, attr));
             }
         }
-        if let Some(segments) = segments {
-            entries.retain(|(name, _)| *name != SEGMENTS);
-            entries.push((SEGMENTS.into(), segments.clone()));
-        }
-        let fields = Dict::from(entries);
-        if def.regions.is_empty() && def.callees.is_empty() && results.is_none() {
-            let infer = |fields: &Dict, operands: &Types| {
-                let site =
-                    Site { def, operands: operands.clone(), fields, regions: Vec::new(), declared: None, callee: None };
-                let results = site.infer().map_err(|reason| ill_typed(def.name, operands, reason))?;
-                Ok((stored_fields(def, fields), results))
-            };
-            let (fields, results) = self.remembered_build((def.name, fields, self.module().types(operands)), infer)?;
-            return Ok(Parts { fields, regions: Vec::new(), results });
-        }
+        // Of entries with one name, the last wins.
+        entries.extend(segments.map(|segments| (SEGMENTS.into(), segments.clone())));
+        Ok(entries.into())
+    }
+
+    #[inline(never)]
+    fn native_parts(
+        &mut self,
+        def: &'a OpDef,
+        (operands, segments): (&[Value], Option<&Attr>),
+        given: &Fields,
+        results: Option<Types>,
+    ) -> Eval<Parts> {
+        let fields = self.native_fields(def, given, segments)?;
         let callee = def.callee_type(self.module(), self.state.scope, &fields);
         let mut site = Site {
             def,
@@ -286,6 +315,7 @@ impl<'a> Evaluator<'a> {
         Ok(Parts { fields: stored_fields(def, &fields), regions, results })
     }
 
+    #[inline(never)]
     fn unknown_parts(&mut self, op: Name, given: &Fields, results: Option<Types>) -> Eval<Parts> {
         let results = results
             .ok_or_else(|| Stop::mistake(format!("builds `{op}`, which is not declared, without result types")))?;

@@ -11,6 +11,13 @@ use crate::lang::library::FunctionId;
 use crate::lang::tree::{Closure, Expr, ExprKind, Pattern, PatternKind};
 use crate::rewrite::{Eval, Evaluator, Frames, Read, Role, Stop, Val, builtins};
 
+#[inline(always)]
+fn run_on<H, const N: usize>(host: &mut H, arguments: [Val; N], run: impl FnOnce(&mut H, &[Val]) -> Eval) -> Eval {
+    let result = run(host, &arguments);
+    arguments.into_iter().for_each(Val::discard);
+    result
+}
+
 impl Evaluator<'_> {
     #[inline(never)]
     pub(super) fn eval_builtin(
@@ -44,14 +51,14 @@ impl Evaluator<'_> {
             _ => evaluator.eval(argument),
         };
         match arguments {
-            [only] => self.eval(only).and_then(|only| run(self, &[only])),
+            [only] => self.eval(only).and_then(|only| run_on(self, [only], run)),
             [first, last] => {
                 let arguments = [self.eval(first)?, argument(self, last)?];
-                run(self, &arguments)
+                run_on(self, arguments, run)
             }
             [first, second, last] => {
                 let arguments = [self.eval(first)?, self.eval(second)?, argument(self, last)?];
-                run(self, &arguments)
+                run_on(self, arguments, run)
             }
             _ => {
                 let arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<Vec<_>>>()?;
@@ -71,7 +78,7 @@ impl Evaluator<'_> {
                 evaluator.enter_frame(base, function.slots, |evaluator| evaluator.eval(&function.body))
             })
         });
-        self.state.slots.truncate(base);
+        self.state.leave_frame(base);
         result
     }
 
@@ -105,7 +112,7 @@ impl Evaluator<'_> {
             && let Val::Unset = self.slot(*slot)
         {
             self.spend(1)?;
-            return self.with_slot(*slot, only.clone(), |evaluator| evaluator.eval(&closure.body));
+            return self.with_slot(*slot, only.copy(), |evaluator| evaluator.eval(&closure.body));
         }
         let pairs: SmallVec<[_; 2]> = closure.parameters.iter().zip(arguments.iter().cloned()).collect();
         let mut value = Err(Stop::Undefined("the parameters of a closure do not match"));

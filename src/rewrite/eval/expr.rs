@@ -26,9 +26,8 @@ impl Evaluator<'_> {
         match &expr.kind {
             ExprKind::Literal(Literal::Int(value)) => Ok(Val::Int(*value)),
             ExprKind::Slot(slot) => match self.slot(*slot) {
-                Val::Value(value) => Ok(Val::Value(*value)),
                 Val::Unset => Err(Stop::Undefined("a name is not bound by the alternative that matched")),
-                value => Ok(value.clone()),
+                value => Ok(value.copy()),
             },
             _ => self.eval_nested(expr),
         }
@@ -36,10 +35,10 @@ impl Evaluator<'_> {
 
     #[inline]
     pub fn test(&mut self, expr: &Expr) -> Eval<bool> {
-        match self.eval(expr) {
-            Ok(Val::Bool(holds)) => Ok(holds),
-            other => self.bool(&other?),
-        }
+        let value = self.eval(expr)?;
+        let holds = self.bool(&value);
+        value.discard();
+        holds
     }
 
     fn eval_nested(&mut self, expr: &Expr) -> Eval {
@@ -156,18 +155,24 @@ impl Evaluator<'_> {
 
     pub fn eval_items(&mut self, items: &[Item<Expr>]) -> Eval<Vec<Val>> {
         let mut values = Vec::with_capacity(items.len());
+        self.each_item(items, |value| values.push(value))?;
+        Ok(values)
+    }
+
+    #[inline]
+    pub(super) fn each_item(&mut self, items: &[Item<Expr>], mut take: impl FnMut(Val)) -> Eval<()> {
         for item in items {
             let value = self.eval(item.inner())?;
             match item {
-                Item::One(_) => values.push(value),
+                Item::One(_) => take(value),
                 Item::Spread(_) => {
                     let spread = self.list(&value)?;
                     self.reserve(spread.len() as i64)?;
-                    values.extend(spread.iter().cloned());
+                    spread.iter().cloned().for_each(&mut take);
                 }
             }
         }
-        Ok(values)
+        Ok(())
     }
 
     #[inline]
@@ -228,7 +233,7 @@ impl Evaluator<'_> {
             && let Val::Unset = self.slot(slot)
         {
             self.spend(1)?;
-            return self.with_slot(slot, subject.clone(), |evaluator| next(evaluator));
+            return self.with_slot(slot, subject.copy(), |evaluator| next(evaluator));
         }
         let mut outcome = Ok(false);
         self.search(

@@ -75,8 +75,13 @@ impl<'a> Evaluator<'a> {
                         regions.next().map(Val::Region)
                     };
                 };
-                let attr = match (self.module().fields(op).get(name), field.kind) {
-                    (Some(written), kind) if !field.means_absent(written) => return Some(from_field(kind, written)),
+                let attr = match (self.access.module().fields(op).get(name), field.kind) {
+                    (Some(written), kind) if !field.means_absent(written) => {
+                        return Some(match (kind, written) {
+                            (FieldKind::Ints, Attr::DenseArray(_, ints)) => self.state.memo.list_of_ints(ints),
+                            _ => from_field(kind, written),
+                        });
+                    }
                     (None, FieldKind::ResultShape) if let Some(first) = self.module().results(op).next() => {
                         return Some(self.shape_of(self.module().ty(first)).into());
                     }

@@ -1,10 +1,13 @@
 //! Results that the evaluator remembers. A model has few distinct shapes, and rules ask the same of each many times.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ir::{Dict, Module, Name, Type, Types, Value};
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
+use super::Fields;
 use crate::lang::library::FunctionId;
 use crate::lang::ty::Kind;
 use crate::rewrite::{Coerce, Eval, Evaluator, Stop, Val};
@@ -16,6 +19,8 @@ const MOST_ENTRIES: usize = 1 << 14;
 const LONGEST_LIST: usize = 16;
 const MOST_STEPS: u64 = 4096;
 
+const LONGEST_KEY: usize = 128;
+
 /// The least work for which a call that looks at ops is kept.
 const COSTLY_STEPS: u64 = 512;
 
@@ -25,13 +30,15 @@ type Calls = FxHashMap<Box<[i64]>, Result<Val, &'static str>>;
 #[derive(Default)]
 pub struct Memo {
     shapes: FxHashMap<Type, Rc<[Val]>>,
+    /// By the address of the integers, which the entry keeps from being used again.
+    int_lists: FxHashMap<usize, (Arc<[i64]>, Rc<[Val]>)>,
     data_calls: Calls,
     /// The costly calls in the guards of the arm at hand. It may make the same one for each of an op's operands.
     guard_calls: Calls,
-    /// See [`Evaluator::spell_call`].
+    /// See [`Evaluator::spell_call`] and [`Evaluator::spell_build`].
     key: Vec<i64>,
     /// From an op's name, given fields and operand types, to the fields that it stores and its result types.
-    builds: FxHashMap<(Name, Dict, Types), (Dict, Types)>,
+    builds: FxHashMap<Box<[i64]>, (Dict, Types)>,
     /// For a field of a declared op: its first value in the module.
     pub examples: FxHashMap<(Name, Name), Option<ir::Attr>>,
     /// The latest long run of operands that was matched as a list. Each user of a wide op asks for it again.
@@ -61,6 +68,18 @@ impl Memo {
             self.operands = (operands.to_vec(), operands.iter().copied().map(Val::Value).collect());
         }
         Val::List(Rc::clone(&self.operands.1))
+    }
+
+    pub(super) fn list_of_ints(&mut self, ints: &Arc<[i64]>) -> Val {
+        let address = Arc::as_ptr(ints).addr();
+        if let Some((_, list)) = self.int_lists.get(&address) {
+            return Val::List(Rc::clone(list));
+        }
+        let list: Rc<[Val]> = ints.iter().copied().map(Val::Int).collect();
+        if ints.len() <= LONGEST_LIST {
+            insert(&mut self.int_lists, address, (Arc::clone(ints), Rc::clone(&list)));
+        }
+        Val::List(list)
     }
 
     fn calls(&mut self, holds: Holds) -> (&mut Calls, &[i64]) {
@@ -178,20 +197,50 @@ impl Evaluator<'_> {
         Ok(Rc::clone(&self.state.memo.modules[bytes]))
     }
 
-    /// What `infer` gives for an op without regions or a callee.
+    /// What `infer` gives for an op without regions or a callee: the fields that it stores, and its result types.
+    #[inline]
     pub(super) fn remembered_build(
         &mut self,
-        op: (Name, Dict, Types),
-        infer: impl FnOnce(&Dict, &Types) -> Eval<(Dict, Types)>,
+        (name, fields, operands): (Name, &Fields, &[Value]),
+        infer: impl FnOnce(&Self) -> Eval<(Dict, Types)>,
     ) -> Eval<(Dict, Types)> {
-        if !op.1.is_small() || op.2.spilled() {
-            return infer(&op.1, &op.2);
+        if self.spell_build(name, fields, operands).is_none() {
+            return infer(self);
         }
-        if let Some((fields, results)) = self.state.memo.builds.get(&op) {
-            return Ok((fields.clone(), Types::from_slice(results)));
+        if let Some((fields, results)) = self.state.memo.builds.get(&self.state.memo.key[..]) {
+            return Ok((fields.clone(), if let [only] = results[..] { smallvec![only] } else { results.clone() }));
         }
-        let built = infer(&op.1, &op.2)?;
-        insert(&mut self.state.memo.builds, op, built.clone());
+        let built = infer(self)?;
+        let Memo { builds, key, .. } = &mut self.state.memo;
+        insert(builds, key[..].into(), built.clone());
         Ok(built)
     }
+
+    /// Spells an op as the memo's key, if its fields are plain data.
+    #[inline]
+    fn spell_build(&mut self, name: Name, fields: &Fields, operands: &[Value]) -> Option<()> {
+        let (module, key) = (self.access.module(), &mut self.state.memo.key);
+        key.clear();
+        key.extend([name.index() as i64, Some(operands.len()).filter(|&count| count <= LONGEST_LIST)? as i64]);
+        operands.iter().for_each(|&operand| key.push(module.ty(operand).identity() as i64));
+        fields.iter().try_for_each(|(field, value)| {
+            key.push(field.index() as i64);
+            spell_data(value, key)
+        })
+    }
+}
+
+/// Adds a tag for the kind of `value`, and then its contents.
+fn spell_data(value: &Val, key: &mut Vec<i64>) -> Option<()> {
+    let (tag, word) = match value {
+        Val::None => (0, 0),
+        Val::Bool(value) => (1, i64::from(*value)),
+        Val::Int(value) => (2, *value),
+        Val::Case(case) => (3, case.index() as i64),
+        Val::Type(ty) => (4, ty.identity() as i64),
+        Val::List(items) if key.len() + items.len() <= LONGEST_KEY => (5, items.len() as i64),
+        _ => return None,
+    };
+    key.extend([tag, word]);
+    if let Val::List(items) = value { items.iter().try_for_each(|item| spell_data(item, key)) } else { Some(()) }
 }

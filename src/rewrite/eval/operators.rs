@@ -28,6 +28,20 @@ fn whole(val: &Val) -> Option<i128> {
     }
 }
 
+/// The commonest test in a guard.
+#[inline(always)]
+fn compare_integers(operator: BinaryOp, a: i64, b: i64) -> Option<bool> {
+    Some(match operator {
+        BinaryOp::Equal => a == b,
+        BinaryOp::NotEqual => a != b,
+        BinaryOp::Less => a < b,
+        BinaryOp::LessEqual => a <= b,
+        BinaryOp::Greater => a > b,
+        BinaryOp::GreaterEqual => a >= b,
+        _ => return None,
+    })
+}
+
 const NO_RESULT: Stop = Stop::Undefined("scalar arithmetic has no defined result");
 
 impl Evaluator<'_> {
@@ -43,6 +57,12 @@ impl Evaluator<'_> {
             && let Some(result) = self.traced_binary(operator, &left, &right)
         {
             return result;
+        }
+        if let (&Val::Int(a), &Val::Int(b)) = (&left, &right)
+            && let Some(holds) = compare_integers(operator, a, b)
+        {
+            std::mem::forget((left, right));
+            return Ok(holds.into());
         }
         let ordered =
             |evaluator: &Self, test: fn(Ordering) -> bool| Ok(evaluator.order(&left, &right)?.is_some_and(test).into());

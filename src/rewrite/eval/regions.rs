@@ -60,12 +60,15 @@ impl Evaluator<'_> {
     /// A large branch of the root moves into a new block, once. Copies would cost a tree of branches its size at each level.
     fn moves_on_commit(&mut self, block: Block, point: Point) -> Eval<bool> {
         const MOST_COPIED: usize = 64;
-        let (Point::End(target), module) = (point, self.module()) else { return Ok(false) };
+        let has_blocks = self.changes()?.branching.is_some();
+        let (Point::End(target), module, true) = (point, self.module(), has_blocks) else { return Ok(false) };
         let (owner, is_empty) = (module.block_owner(block), module.first_op(target).is_none());
         let is_large = module.ops(block).flat_map(|op| module.walk(op)).nth(MOST_COPIED).is_some();
         let is_plain = module.arguments(block).is_empty()
             && module.last_op(block).is_some_and(|last| module.def(last).operands.len() < 2);
-        let Some(Branching { root, blocks, moved, .. }) = &mut self.changes()?.branching else { return Ok(false) };
+        let Some(Branching { root, blocks, moved, .. }) = self.changes()?.branching.as_deref_mut() else {
+            return Ok(false);
+        };
         let is_first = moved.iter().all(|&(source, to)| source != block && to != Point::Start(target));
         let moves = is_large && is_plain && is_empty && is_first && owner == Some(*root) && blocks.contains(&target);
         moved.extend(moves.then_some((block, Point::Start(target))));
@@ -108,7 +111,7 @@ impl Evaluator<'_> {
         }
         blocks.push(join);
         self.changes()?.branching =
-            Some(Branching { root, blocks, reached: Vec::new(), exit: Some(join), moved: Vec::new() });
+            Some(Branching { root, blocks, reached: Vec::new(), exit: Some(join), moved: Vec::new() }.into());
         Ok(Val::list(self.module().arguments(join).iter().copied()))
     }
 
@@ -228,7 +231,7 @@ impl Evaluator<'_> {
         let module = &mut *self.transaction()?.module;
         let blocks: Vec<Block> = labelled.iter().map(|_| module.create_block(&[])).collect();
         self.changes()?.branching =
-            Some(Branching { root, blocks: blocks.clone(), reached: Vec::new(), exit: None, moved: Vec::new() });
+            Some(Branching { root, blocks: blocks.clone(), reached: Vec::new(), exit: None, moved: Vec::new() }.into());
         self.briefly(|evaluator| {
             labelled.iter().zip(&blocks).for_each(|((slot, _), &block)| evaluator.set_slot(*slot, Val::Label(block)));
             evaluator.run_statements(statements, &mut |evaluator| {

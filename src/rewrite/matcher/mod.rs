@@ -20,7 +20,7 @@ use crate::lang::Library;
 use crate::lang::library::Arm;
 
 pub use self::index::{Candidates, Index};
-pub(super) use self::solutions::each_solution;
+pub(super) use self::solutions::{Bindings, each_solution};
 
 /// What to do once a pattern has matched.
 pub type Next<'n, 'a> = &'n mut dyn FnMut(&mut Matcher<'a>) -> Accepted;

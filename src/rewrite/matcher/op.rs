@@ -16,6 +16,8 @@ struct Order<'a> {
     def: &'a OpDef,
     /// 1 to swap two operands.
     swapped: usize,
+    /// Whether each group is one operand.
+    is_flat: bool,
 }
 
 impl Order<'_> {
@@ -25,6 +27,7 @@ impl Order<'_> {
 }
 
 impl<'a> Matcher<'a> {
+    #[inline]
     pub(super) fn bind_op(&mut self, pattern: &OpPattern, subject: &Val, at: Span, next: Next<'_, 'a>) -> Accepted {
         let sole_owner = |matcher: &Self, value| {
             matcher.state.reads.descend(value);
@@ -87,7 +90,7 @@ impl<'a> Matcher<'a> {
             }
         });
         self.state.matched.truncate(position);
-        self.state.matched.extend(root);
+        root.into_iter().for_each(|root| self.state.matched.push(root));
         accepted
     }
 
@@ -101,12 +104,22 @@ impl<'a> Matcher<'a> {
             && !self.state.arm.is_some_and(|arm| self.library.rules[arm.rule].quantized)
     }
 
+    #[inline]
     fn bind_operands(&mut self, pattern: &OpPattern, op: Op, def: &'a OpDef, at: Span, next: Next<'_, 'a>) -> Accepted {
         let count = self.module.operands(op).len();
         let swaps = def.has(Traits::COMMUTATIVE) && matches!(self.module.operands(op), [a, b] if a != b);
+        let is_flat = !def.has(Traits::SEGMENTED) && def.operands.iter().all(|group| !group.variadic);
+        let fits_groups = || {
+            if is_flat {
+                count == def.operands.len()
+            } else {
+                def.operand_range(count, self.module.segments(op), 0).is_some()
+            }
+        };
+        let fits_groups = matches!(pattern.operands, Operands::Grouped(_)) && fits_groups();
         // Under a tracer the operands are in the pattern's order, and the other one would prove nothing new.
         for swapped in 0..=usize::from(swaps && self.state.tracer.is_none()) {
-            let operands = Order { op, def, swapped };
+            let operands = Order { op, def, swapped, is_flat };
             let accepted = match &pattern.operands {
                 // The other order would only repeat this one.
                 Operands::Flat(items) if let [Item::Spread(Pattern { kind: PatternKind::Any, .. })] = items[..] => {
@@ -120,9 +133,7 @@ impl<'a> Matcher<'a> {
                         self.bind_items(items, &all, at, next)?
                     }
                 },
-                Operands::Grouped(patterns) if def.operand_range(count, self.module.segments(op), 0).is_some() => {
-                    self.bind_groups(patterns, 0, &operands, next)?
-                }
+                Operands::Grouped(patterns) if fits_groups => self.bind_groups(patterns, 0, &operands, next)?,
                 Operands::Grouped(_) => self.miss(at, || Reason::Differs(op.into()))?,
             };
             if accepted {
@@ -141,7 +152,7 @@ impl<'a> Matcher<'a> {
         next: Next<'_, 'a>,
     ) -> Accepted {
         let Some(pattern) = patterns.get(group) else { return next(self) };
-        let subject = if operands.def.operands[..=group].iter().any(|group| group.variadic) {
+        let subject = if !operands.is_flat && operands.def.operands[..=group].iter().any(|group| group.variadic) {
             let run = operands
                 .def
                 .operand_range(self.module.operands(operands.op).len(), self.module.segments(operands.op), group)
@@ -155,7 +166,14 @@ impl<'a> Matcher<'a> {
         } else {
             operands.get(self, group)
         };
-        self.bind_then(pattern, &subject, |matcher| matcher.bind_groups(patterns, group + 1, operands, next))
+        let accepted = match group + 1 == patterns.len() {
+            true => self.bind_then(pattern, &subject, next),
+            false => {
+                self.bind_then(pattern, &subject, |matcher| matcher.bind_groups(patterns, group + 1, operands, next))
+            }
+        };
+        subject.discard();
+        accepted
     }
 
     fn bind_fields(&mut self, pattern: &OpPattern, op: Op, def: &'a OpDef, at: Span, next: Next<'_, 'a>) -> Accepted {
@@ -167,6 +185,13 @@ impl<'a> Matcher<'a> {
         {
             let value = if self.state.probe.is_some() { self.field(op, name).unwrap_or_default() } else { Val::None };
             return self.miss(at, || Reason::Field(op, name, value));
+        }
+        if pattern.fields.is_empty()
+            && pattern.attrs.is_empty()
+            && pattern.results.is_none()
+            && !matches!(pattern.others, Others::Bound(_))
+        {
+            return next(self);
         }
         self.bind_parts_from(0, pattern, op, at, next)
     }
@@ -194,7 +219,10 @@ impl<'a> Matcher<'a> {
         } else {
             return next(self);
         };
-        self.bind_then(part, &subject, |matcher| matcher.bind_parts_from(index + 1, pattern, op, at, next))
+        let accepted =
+            self.bind_then(part, &subject, |matcher| matcher.bind_parts_from(index + 1, pattern, op, at, next));
+        subject.discard();
+        accepted
     }
 
     /// A closure pattern covers its whole region: every op there must be part of the match.

@@ -154,7 +154,7 @@ impl<'a> Matcher<'a> {
         match pattern.kind {
             PatternKind::Any => next(self),
             PatternKind::Bind(slot) if matches!(self.slot(slot), Val::Unset) => {
-                self.with_slot(slot, subject.clone(), next)
+                self.with_slot(slot, subject.copy(), next)
             }
             _ => self.bind(pattern, subject, &mut next),
         }
@@ -241,7 +241,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     pub(super) fn bind_slot(&mut self, slot: Slot, subject: &Val, at: Span, next: Next<'_, 'a>) -> Accepted {
         match self.slot(slot) {
-            Val::Unset => self.with_slot(slot, subject.clone(), next),
+            Val::Unset => self.with_slot(slot, subject.copy(), next),
             bound => {
                 let bound = bound.clone();
                 if self.equal(&bound, subject) {
@@ -323,20 +323,26 @@ impl<'a> Matcher<'a> {
     /// Calls `next` for each way in which all `clauses` hold.
     pub fn solve(&mut self, clauses: &[Clause], next: Next<'_, 'a>) -> Accepted {
         let Some((clause, rest)) = clauses.split_first() else { return next(self) };
-        let value = match &clause.kind {
-            ClauseKind::Test(test) if self.state.tracer.is_some() && self.state.depth == 0 => {
-                self.traced_test(test).map(Val::Bool)
+        let (pattern, value) = match &clause.kind {
+            ClauseKind::Test(test) => {
+                let is_traced = self.state.tracer.is_some() && self.state.depth == 0;
+                let holds = if is_traced { self.traced_test(test) } else { self.test(test) };
+                return match self.defined(holds, clause.span)? {
+                    Some(true) => self.advance(|matcher| matcher.solve(rest, next)),
+                    Some(false) => self.miss(clause.span, || Reason::Guard),
+                    None => Ok(self.state.lenient),
+                };
             }
-            ClauseKind::Test(test) => self.test(test).map(Val::Bool),
-            ClauseKind::Let(_, value) => self.eval(value),
-            ClauseKind::LetEach(_, list) => self.eval(list).and_then(|list| self.list(&list)).map(Val::List),
+            ClauseKind::Let(pattern, value) => (pattern, self.eval(value)),
+            ClauseKind::LetEach(pattern, list) => {
+                (pattern, self.eval(list).and_then(|list| self.list(&list)).map(Val::List))
+            }
         };
         let Some(value) = self.defined(value, clause.span)? else { return Ok(self.state.lenient) };
         let mut go_on = |matcher: &mut Self| matcher.advance(|matcher| matcher.solve(rest, next));
         match (&clause.kind, &value) {
-            (ClauseKind::Test(_), Val::Bool(true)) => go_on(self),
-            (ClauseKind::Let(pattern, _), _) => self.bind_in_guard(pattern, &value, &mut go_on),
-            (ClauseKind::LetEach(pattern, _), Val::List(items)) if !items.is_empty() => {
+            (ClauseKind::Let(..), _) => self.bind_in_guard(pattern, &value, &mut go_on),
+            (_, Val::List(items)) if !items.is_empty() => {
                 self.any(items.iter(), |matcher, item| matcher.bind_in_guard(pattern, item, &mut go_on))
             }
             _ => self.miss(clause.span, || Reason::Guard),

@@ -25,8 +25,8 @@ impl<'a> Editor<'a> {
         self.effects.forget_functions();
     }
 
-    pub fn commit(mut self, plan: Plan) {
-        let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = plan;
+    pub fn commit(mut self, plan: Box<Plan>) {
+        let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = *plan;
         if !kept.is_empty() {
             self.kept.extend(kept);
         }
@@ -38,7 +38,7 @@ impl<'a> Editor<'a> {
         {
             hoisted.into_iter().for_each(|op| self.module.insert(Point::Before(earliest), op));
         }
-        if let Some(Branching { root, blocks, exit: Some(exit), moved, .. }) = branching {
+        if let Some(Branching { root, blocks, exit: Some(exit), moved, .. }) = branching.map(|it| *it) {
             for (source, start) in moved {
                 while let Some(op) = self.module.last_op(source).and_then(|end| self.module.previous(end)) {
                     self.module.insert(start, op);
@@ -108,19 +108,13 @@ impl<'a> Editor<'a> {
     }
 
     /// Erases `op`, and adds the ops that it used to `suspects`.
+    #[inline]
     fn erase(&mut self, op: Op, suspects: &mut Vec<Op>) {
         let module = &*self.module;
-        let mut suspect = |user: Op| {
-            module
-                .operands(user)
-                .iter()
-                .filter_map(|&operand| module.definition(operand))
-                .for_each(|op| suspects.push(op));
-        };
-        if module.regions(op).len() == 0 {
-            suspect(op)
-        } else {
-            module.walk(op).for_each(suspect)
+        for user in module.walk(op) {
+            for &operand in module.operands(user) {
+                module.definition(operand).into_iter().for_each(|op| suspects.push(op));
+            }
         }
         self.module.erase(op);
     }

@@ -36,7 +36,7 @@ impl Validator<'_> {
     /// A directive of a call that the plan inlines, or replaces by anything but a call that has it too.
     fn lost_with_call(&self, plan: &Plan) -> Option<(Op, Name)> {
         let replaced = plan.replacements.iter().filter(|it| it.values.is_some() && !it.keeps_op(self.module));
-        replaced.into_iter().find_map(|replacement| {
+        replaced.filter(|replacement| !self.module.def(replacement.op).callees.is_empty()).find_map(|replacement| {
             let mut lost = self.call_directives(replacement.op);
             if !lost.is_empty() {
                 let heirs = replacement.new_values().iter().filter_map(|&value| self.module.definition(value));

@@ -16,13 +16,18 @@ const MOST_PASSED: usize = 4096;
 
 impl Validator<'_> {
     /// Adds to the plan that these ops are erased, since nothing else would.
+    #[inline]
     pub(super) fn take_inner_effects(&mut self, plan: &mut Plan) -> Eval<()> {
+        let State { matched, effects, .. } = &mut *self.state;
+        let acts = matched.iter().any(|it| it.role == Role::Inner && !effects.is_pure(self.module, it.op));
+        if acts { self.take_effects(plan) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn take_effects(&mut self, plan: &mut Plan) -> Eval<()> {
         let (module, State { matched, effects, .. }) = (&*self.module, &mut *self.state);
         let inner = || matched.iter().filter(|matched| matched.role == Role::Inner).map(|matched| matched.op);
         let acting: Vec<Op> = inner().filter(|&op| !effects.is_pure(module, op)).collect();
-        if acting.is_empty() {
-            return Ok(());
-        }
         let inner: FxHashSet<Op> = inner().collect();
         let built = module.ops_since(plan.checkpoint).flat_map(|op| module.operands(op));
         let reused: Vec<Value> =

@@ -54,7 +54,7 @@ pub struct Changes {
     pub scope: Op,
     /// The dialects to try for a constant, until an op uses it. `None` keeps every constant in the default dialect.
     pub home: Option<Home>,
-    pub branching: Option<Branching>,
+    pub branching: Option<Box<Branching>>,
     pub replacements: Vec<Replacement>,
     pub edits: Vec<Edit>,
     /// Ops that the commit leaves in place, even if they are pure and it leaves them unused.
@@ -95,7 +95,7 @@ pub struct Plan {
     pub checkpoint: Checkpoint,
     /// Pure ops that must move up to the first root, in order, before it is replaced.
     pub(super) hoisted: (Op, Vec<Op>),
-    pub(super) branching: Option<Branching>,
+    pub(super) branching: Option<Box<Branching>>,
     pub(super) edits: Vec<Edit>,
     /// Whether every value stays what it was.
     pub(super) is_exact: bool,
@@ -112,6 +112,7 @@ impl Plan {
 }
 
 impl Changes {
+    #[inline]
     pub fn new(point: Point, scope: Op, home: Option<Home>) -> Changes {
         Changes {
             point,
@@ -141,6 +142,7 @@ impl Home {
 
 impl Transaction<'_> {
     /// Creates an op just as given at the insertion point, with the location of the match.
+    #[inline]
     pub fn create(&mut self, new: NewOp<'_>) -> Op {
         if !self.changes.unused_constants.is_empty() {
             new.operands.iter().for_each(|&operand| self.adopt(operand, new.name));
@@ -172,6 +174,7 @@ impl Transaction<'_> {
     }
 
     /// A new constant is of the dialect of its first user, if that has constants.
+    #[inline(never)]
     fn adopt(&mut self, operand: Value, user: Name) {
         let (module, unused) = (&mut *self.module, &mut self.changes.unused_constants);
         let Some(position) = unused.iter().position(|&op| module.definition(operand) == Some(op)) else { return };

@@ -34,9 +34,8 @@ impl Validator<'_> {
     pub(super) fn check_refinable(&mut self, plan: &Plan, footprint: &Footprint) -> Eval<()> {
         let module = &*self.module;
         let is_composite = |&op: &Op| module.def(op).has(Traits::COMPOSITE);
-        if !plan.matched.iter().any(is_composite)
-            && footprint.built.iter().copied().filter(is_composite).any(|op| self.hides_unknown_sizes(op))
-        {
+        let mut new_composites = footprint.built.iter().copied().filter(is_composite);
+        if new_composites.any(|op| !plan.matched.iter().any(is_composite) && self.hides_unknown_sizes(op)) {
             return Err(Stop::Undefined("shape refinement does not enter a composite, and a size is not known"));
         }
         // An e-graph holds no op that computes a size.
@@ -45,7 +44,7 @@ impl Validator<'_> {
         }
         let traits = |&op: &Op| module.traits(op);
         let is_evaluated = |op| traits(op).intersects(Traits::REFINABLE | Traits::CONSTANT | Traits::TERMINATOR);
-        let builds_others = !footprint.built.iter().all(is_evaluated);
+        let builds_others = || !footprint.built.iter().all(is_evaluated);
         if footprint.built.iter().any(|&op| takes_size(module, op, usize::MAX)) {
             self.sizes.are_taken = Some(true);
         }
@@ -55,7 +54,7 @@ impl Validator<'_> {
             }
             let is_constant = self.module.definition(new).is_some_and(|op| self.module.constant(op).is_some());
             if !is_constant
-                && (must_keep_its_form(self.module, old) || builds_others && self.sizes.come_from(self.module, old))
+                && (must_keep_its_form(self.module, old) || builds_others() && self.sizes.come_from(self.module, old))
             {
                 return Err(Stop::Undefined("shape refinement could no longer compute a size"));
             }

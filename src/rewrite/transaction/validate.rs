@@ -47,7 +47,7 @@ impl Validator<'_> {
         Err(Stop::Undefined("an attribute would be lost"))
     }
 
-    pub fn validate(&mut self, plan: &mut Plan, mut footprint: Footprint, several_roots: bool) -> Eval<()> {
+    pub fn validate(&mut self, plan: &mut Plan, footprint: &mut Footprint, several_roots: bool) -> Eval<()> {
         // All roots become ops at the first one's place, which would reorder their effects.
         if several_roots
             && self
@@ -67,7 +67,7 @@ impl Validator<'_> {
         for replacement in &plan.replacements {
             self.check_replacement(replacement, plan)?;
         }
-        self.check_edits(plan, &footprint)?;
+        self.check_edits(plan, footprint)?;
         let changes = |replacement: &Replacement| {
             let is_moved = |(old, &new): (Value, &Value)| old != new && self.module.use_count(old) > 0;
             !replacement.keeps_op(self.module)
@@ -84,11 +84,11 @@ impl Validator<'_> {
         if self.state.arm.is_some() {
             for replacement in &plan.replacements {
                 let pairs = self.module.results(replacement.op).zip(replacement.new_values().iter().copied());
-                footprint.redirected.extend(pairs.filter(|(old, new)| old != new));
+                pairs.filter(|(old, new)| old != new).for_each(|pair| footprint.redirected.push(pair));
             }
             self.pass_on_attrs(plan)?;
-            self.check_directives(plan, &footprint)?;
-            self.check_refinable(plan, &footprint)?;
+            self.check_directives(plan, footprint)?;
+            self.check_refinable(plan, footprint)?;
         }
         for op in self.module.ops_since(plan.checkpoint) {
             // Edits may yet mend an op, as when a call is built for a function whose signature is to change.
@@ -166,14 +166,14 @@ impl Validator<'_> {
     /// Every value must be defined before its new uses. With several roots, pure ops may move up.
     fn check_order(&mut self, plan: &mut Plan, several_roots: bool) -> Eval<()> {
         let (module, first) = (&*self.module, plan.hoisted.0);
-        let moved = plan.branching.iter().flat_map(|branching| &branching.moved);
-        let is_old = |value: &Value| {
-            module.definition(*value).is_none_or(|op| !plan.checkpoint.precedes(op))
-                && moved.clone().all(|&(source, _)| module.value_block(*value) != Some(source))
+        let is_moved = |value: Value| {
+            let mut moved = plan.branching.iter().flat_map(|branching| &branching.moved);
+            moved.any(|&(source, _)| module.value_block(value) == Some(source))
         };
         let mut late = Vec::new();
         let mut check = |value: Value, user: Op| {
-            if is_old(&value) && !edit::may_dominate(module, value, user) {
+            let is_old = module.definition(value).is_none_or(|op| !plan.checkpoint.precedes(op));
+            if is_old && !edit::may_dominate(module, value, user) && !is_moved(value) {
                 late.push(value);
             }
         };

@@ -10,8 +10,16 @@ use std::thread::LocalKey;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub(super) struct Entry<T: ?Sized + 'static> {
+pub(super) trait Interned: Eq + Hash + ToOwned + 'static {
+    /// What is asked of it so often that it is worked out once.
+    type Summary;
+
+    fn summarize(&'static self) -> Self::Summary;
+}
+
+pub(super) struct Entry<T: ?Sized + Interned> {
     pub value: &'static T,
+    pub summary: T::Summary,
     /// Of the content, so that hash order never depends on addresses.
     pub hash: u64,
     pub index: usize,
@@ -25,7 +33,7 @@ pub(super) fn intern<T>(
     shared: &Mutex<Table<T>>,
 ) -> &'static Entry<T>
 where
-    T: ?Sized + Eq + Hash + ToOwned,
+    T: ?Sized + Interned,
 {
     cache.with_borrow_mut(|cache| {
         if let Some(&entry) = cache.get(key) {
@@ -34,7 +42,9 @@ where
         let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shared.get(key).copied().unwrap_or_else(|| {
             let owned: &'static T::Owned = Box::leak(Box::new(key.to_owned()));
-            let entry = Entry { value: owned.borrow(), hash: FxBuildHasher.hash_one(key), index: shared.len() };
+            let value: &'static T = owned.borrow();
+            let entry =
+                Entry { value, summary: value.summarize(), hash: FxBuildHasher.hash_one(key), index: shared.len() };
             let entry: &'static Entry<T> = Box::leak(Box::new(entry));
             shared.insert(entry.value, entry);
             entry
@@ -42,6 +52,15 @@ where
         cache.insert(entry.value, entry);
         entry
     })
+}
+
+impl Interned for str {
+    /// See [`Name::dialect`].
+    type Summary = &'static str;
+
+    fn summarize(&'static self) -> &'static str {
+        self.bytes().position(|byte| byte == b'.').map_or("", |dot| &self[..dot])
+    }
 }
 
 /// The interned name of an op, attribute or symbol. Names order as their text does.
@@ -66,7 +85,7 @@ impl Name {
 
     /// What an op's name has before its first dot.
     pub fn dialect(self) -> &'static str {
-        self.as_str().split_once('.').map_or("", |(dialect, _)| dialect)
+        self.0.summary
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 
 use smallvec::SmallVec;
 
-use super::intern::{Entry, Table, intern};
+use super::intern::{Entry, Interned, Table, intern};
 use super::{Attr, Elem};
 
 /// The size written `?`.
@@ -61,6 +61,32 @@ pub struct Quantized {
     pub zero_points: Vec<i64>,
 }
 
+pub(super) struct Summary {
+    shape: Option<&'static [i64]>,
+    is_static: bool,
+    element_count: Option<i64>,
+    elem: Option<Elem>,
+    quantized: Option<&'static Quantized>,
+}
+
+impl Interned for TypeKind {
+    type Summary = Summary;
+
+    fn summarize(&'static self) -> Summary {
+        let (shape, element) = match self {
+            TypeKind::Tensor { shape, element, .. } => (shape.as_deref(), element.kind()),
+            _ => (None, self),
+        };
+        Summary {
+            shape,
+            is_static: shape.is_some_and(|shape| !shape.contains(&DYNAMIC)),
+            element_count: shape.and_then(element_count),
+            elem: if let TypeKind::Scalar(elem) = element { Some(*elem) } else { None },
+            quantized: if let TypeKind::Quantized(quantized) = element { Some(quantized) } else { None },
+        }
+    }
+}
+
 impl Type {
     pub fn new(kind: &TypeKind) -> Type {
         static SHARED: LazyLock<Mutex<Table<TypeKind>>> = LazyLock::new(Mutex::default);
@@ -107,16 +133,13 @@ impl Type {
     /// The sizes of a ranked tensor, some of which may be [`DYNAMIC`].
     #[inline]
     pub fn shape(self) -> Option<&'static [i64]> {
-        match self.kind() {
-            TypeKind::Tensor { shape, .. } => shape.as_deref(),
-            _ => None,
-        }
+        self.0.summary.shape
     }
 
     /// The sizes of a tensor, if all are known.
     #[inline]
     pub fn static_shape(self) -> Option<&'static [i64]> {
-        self.shape().filter(|shape| !shape.contains(&DYNAMIC))
+        self.shape().filter(|_| self.0.summary.is_static)
     }
 
     pub fn rank(self) -> Option<usize> {
@@ -124,7 +147,7 @@ impl Type {
     }
 
     pub fn element_count(self) -> Option<i64> {
-        element_count(self.shape()?)
+        self.0.summary.element_count
     }
 
     /// A tensor's element type. Any other type is its own.
@@ -139,10 +162,7 @@ impl Type {
     /// The element type, if it is one that can be computed with.
     #[inline]
     pub fn elem(self) -> Option<Elem> {
-        match self.element().kind() {
-            TypeKind::Scalar(elem) => Some(*elem),
-            _ => None,
-        }
+        self.0.summary.elem
     }
 
     /// The type in which elements are held at run time: [`Type::elem`], or the integers of a quantized type.
@@ -158,10 +178,7 @@ impl Type {
 
     #[inline]
     pub fn quantized(self) -> Option<&'static Quantized> {
-        match self.element().kind() {
-            TypeKind::Quantized(quantized) => Some(quantized),
-            _ => None,
-        }
+        self.0.summary.quantized
     }
 
     pub fn encoding(self) -> Option<&'static Attr> {

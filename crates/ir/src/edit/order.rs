@@ -1,6 +1,7 @@
 //! Which values an op may use, and orders in which ops may run.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::graph::{Module, Op, Value};
 
@@ -9,7 +10,8 @@ use crate::graph::{Module, Op, Value};
 #[inline]
 pub fn may_dominate(module: &Module, value: Value, user: Op) -> bool {
     let Some(block) = module.value_block(value) else { return false };
-    for outer in module.ancestors(user) {
+    let mut next = Some(user);
+    while let Some(outer) = next {
         match module.block(outer) {
             Some(own) if own == block => return module.definition(value).is_none_or(|op| module.is_before(op, outer)),
             Some(own)
@@ -17,7 +19,7 @@ pub fn may_dominate(module: &Module, value: Value, user: Op) -> bool {
             {
                 return true;
             }
-            _ => {}
+            _ => next = module.parent(outer),
         }
     }
     module.block_region(block).is_none()
@@ -33,7 +35,7 @@ pub fn in_dependency_order(module: &Module, values: &[Value], included: impl Fn(
             order.push(op);
         } else if included(op) && seen.insert(op) {
             pending.push((op, true));
-            let used: Vec<Op> = module
+            let used: SmallVec<[Op; 4]> = module
                 .walk(op)
                 .flat_map(|op| module.operands(op))
                 .filter_map(|&value| module.definition(value))

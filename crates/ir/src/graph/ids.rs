@@ -46,6 +46,8 @@ pub(super) struct Run {
 }
 
 impl Run {
+    pub const EMPTY: Run = Run { start: 0, len: 0 };
+
     pub fn new(start: usize, len: usize) -> Run {
         Run { start: start as u32, len: len as u32 }
     }

@@ -17,7 +17,9 @@ pub enum Point {
 /// See [`Module::walk`].
 pub struct Walk<'m> {
     module: &'m Module,
-    first: Option<Op>,
+    next: Option<Op>,
+    /// The op that the walk is of, whose siblings are no part of it.
+    root: Option<Op>,
     /// Where to go on in each block that is not done, the next one last.
     pending: Vec<Op>,
 }
@@ -25,6 +27,7 @@ pub struct Walk<'m> {
 impl Walk<'_> {
     #[inline(never)]
     fn enter(&mut self, regions: impl DoubleEndedIterator<Item = Region>) {
+        self.pending.extend(self.next.take());
         for region in regions.rev() {
             self.pending
                 .extend(self.module.blocks(region).iter().rev().filter_map(|&block| self.module.first_op(block)));
@@ -37,13 +40,8 @@ impl Iterator for Walk<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
-        if let Some(first) = self.first.take() {
-            return Some(first);
-        }
-        let op = self.pending.pop()?;
-        if let Some(next) = self.module.next(op) {
-            self.pending.push(next);
-        }
+        let op = self.next.or_else(|| self.pending.pop())?;
+        self.next = self.module.next(op).filter(|_| self.root != Some(op));
         if self.module.regions(op).len() > 0 {
             self.enter(self.module.regions(op));
         }
@@ -149,16 +147,12 @@ impl Module {
     /// `op` and all that is nested in it, each op before its regions.
     #[inline]
     pub fn walk(&self, op: Op) -> Walk<'_> {
-        let mut walk = Walk { module: self, first: Some(op), pending: Vec::new() };
-        if self.regions(op).len() > 0 {
-            walk.enter(self.regions(op));
-        }
-        walk
+        Walk { module: self, next: Some(op), root: Some(op), pending: Vec::new() }
     }
 
     /// All ops in `region`, each before its own regions.
     pub fn walk_region(&self, region: Region) -> Walk<'_> {
-        let mut walk = Walk { module: self, first: None, pending: Vec::new() };
+        let mut walk = Walk { module: self, next: None, root: None, pending: Vec::new() };
         walk.enter(std::iter::once(region));
         walk
     }
@@ -202,6 +196,7 @@ impl Module {
     }
 
     /// Puts `op` at `point`, taking it from wherever it was. An op that `point` names must be in a block.
+    #[inline]
     pub fn insert(&mut self, point: Point, op: Op) {
         self.detach(op);
         let (block, previous, next) = match point {
@@ -215,7 +210,12 @@ impl Module {
         (data.block, data.previous, data.next) = (Some(block), previous, next);
         self.set_next(block, previous, Some(op));
         self.set_previous(block, next, Some(op));
-        self.assign_order(op);
+        let low = previous.map_or(0, |previous| self.ops[previous.index()].order);
+        match next.map(|next| self.ops[next.index()].order - low) {
+            None => self.ops[op.index()].order = low + ORDER_GAP,
+            Some(room @ 3..) => self.ops[op.index()].order = low + room / 2,
+            Some(_) => self.spread_out(op, low),
+        }
         self.index_definition(op);
         self.note_change(op);
     }
@@ -249,6 +249,7 @@ impl Module {
         }
     }
 
+    #[inline]
     fn unlink(&mut self, block: Block, op: Op) {
         self.unindex_definition(op);
         let data = &mut self.ops[op.index()];
@@ -292,14 +293,10 @@ impl Module {
         }
     }
 
-    /// Numbers a newly linked op. Where the gap is used up, it spreads out the fewest following ops
+    /// Numbers a newly linked op where the gap above `low` is used up. It spreads out the fewest following ops
     /// that leave room in proportion to their count squared, which costs O(log n) amortized.
-    fn assign_order(&mut self, op: Op) {
-        let low = self.previous(op).map_or(0, |previous| self.ops[previous.index()].order);
-        if self.next(op).is_none() {
-            self.ops[op.index()].order = low + ORDER_GAP;
-            return;
-        }
+    #[cold]
+    fn spread_out(&mut self, op: Op, low: u64) {
         let (mut count, mut last) = (1u64, op);
         let step = loop {
             let Some(next) = self.next(last) else { break ORDER_GAP };

@@ -58,7 +58,7 @@ impl<'a> NewOp<'a> {
 pub(super) struct OpData {
     pub name: Name,
     pub fields: Dict,
-    /// A position in [`Module::extras`].
+    /// A position in [`Module::extras`], whose first entry stands for none.
     extras: u32,
     /// [`NO_OFFSET`] stands for none.
     offset: u32,
@@ -70,11 +70,13 @@ pub(super) struct OpData {
     /// Increases along a block, with gaps to insert into.
     pub order: u64,
     pub erased: bool,
+    /// Whether its attributes define or mention a symbol.
+    pub has_symbols: bool,
 }
 
 const NO_OFFSET: u32 = u32::MAX;
 
-/// What most ops have none of. Those that do not all share the first entry.
+/// What most ops have none of.
 #[derive(Clone, Default)]
 pub(super) struct Extras {
     attrs: Dict,
@@ -82,6 +84,10 @@ pub(super) struct Extras {
     regions: Run,
     successors: Run,
 }
+
+/// A constant, so that a look at a plain op compiles to one test.
+const NO_EXTRAS: &Extras =
+    &Extras { attrs: Dict::EMPTY, location: Location::UNKNOWN, regions: Run::EMPTY, successors: Run::EMPTY };
 
 #[derive(Clone)]
 pub(super) struct ValueData {
@@ -135,6 +141,11 @@ pub struct Module {
     /// The release of its versioned dialect that it is to be written for, which no rewrite may outgrow.
     pub target: Option<[u32; 3]>,
     pub registry: Arc<Registry>,
+}
+
+#[inline]
+fn has_symbols(fields: &Dict, attrs: &Dict) -> bool {
+    [fields, attrs].into_iter().any(|dict| dict.has_symbols() || dict.defines_symbol())
 }
 
 impl Module {
@@ -208,20 +219,22 @@ impl Module {
         let op = Op::from_index(self.ops.len());
         let is_plain =
             new.attrs.is_empty() && new.location.kind().is_none() && new.regions == 0 && new.successors.is_empty();
-        let data = OpData {
+        let operands = self.add_uses(op, new.operands);
+        let has_symbols = has_symbols(&new.fields, &new.attrs);
+        self.ops.push(OpData {
             name: new.name,
             fields: new.fields,
             extras: if is_plain { 0 } else { self.extras.len() as u32 },
             offset: new.offset.unwrap_or(NO_OFFSET),
-            operands: self.add_uses(op, new.operands),
+            operands,
             results: Run::new(self.values.len(), new.results.len()),
             block: None,
             previous: None,
             next: None,
             order: 0,
             erased: false,
-        };
-        self.ops.push(data);
+            has_symbols,
+        });
         for (index, &ty) in (0..).zip(new.results) {
             self.create_value(ty, Origin::Result(op, index));
         }
@@ -292,7 +305,10 @@ impl Module {
 
     #[inline]
     fn extras(&self, op: Op) -> &Extras {
-        &self.extras[self.ops[op.index()].extras as usize]
+        match self.ops[op.index()].extras {
+            0 => NO_EXTRAS,
+            position => &self.extras[position as usize],
+        }
     }
 
     fn extras_mut(&mut self, op: Op) -> &mut Extras {
@@ -338,6 +354,7 @@ impl Module {
     pub fn set_attributes(&mut self, op: Op, fields: Dict, attrs: Dict) {
         self.unindex_references(op);
         self.unindex_definition(op);
+        self.ops[op.index()].has_symbols = has_symbols(&fields, &attrs);
         self.ops[op.index()].fields = fields;
         self.has_attrs |= !attrs.is_empty() && self.operands(op).len() + self.results(op).len() > 0;
         self.extras_mut(op).attrs = attrs;
@@ -420,6 +437,7 @@ impl Module {
         self.values[value.index()].ty
     }
 
+    #[inline]
     pub fn types(&self, values: &[Value]) -> Types {
         let mut types = Types::new();
         values.iter().for_each(|&value| types.push(self.ty(value)));

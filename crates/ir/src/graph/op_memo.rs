@@ -2,10 +2,7 @@
 //!
 //! A model repeats its layers, so a few hundred such kinds cover nearly all its ops.
 
-use std::hash::Hasher;
-
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
 
 use super::{Module, Op};
 use crate::data::Dict;
@@ -27,9 +24,9 @@ struct Entry<T> {
 
 /// The hash-consing key: what ops that differ only in their operands have in common, as the identities of things that are interned or shared.
 pub struct OpKey {
-    name: usize,
+    /// Its name and the number of its operands.
+    head: usize,
     dictionaries: [usize; 2],
-    operand_count: usize,
     /// Of the operands and then the results, and then zeros.
     types: [usize; MOST_VALUES],
 }
@@ -38,33 +35,41 @@ impl Module {
     /// Nothing for an op with regions, successors or large attributes.
     #[inline(always)]
     pub fn memo_key(&self, op: Op) -> Option<OpKey> {
-        let (fields, attrs, operands, results) = (self.fields(op), self.attrs(op), self.operands(op), self.results(op));
-        let is_plain = self.regions(op).len() == 0 && self.successors(op).is_empty();
-        if !(is_plain && operands.len() + results.len() <= MOST_VALUES && fields.is_small() && attrs.is_small()) {
+        let data = &self.ops[op.index()];
+        let (operands, results) = (&self.operands[data.operands.range()], data.results.range());
+        let (attrs, is_flat) = (self.attrs(op), self.regions(op).len() == 0 && self.successors(op).is_empty());
+        if !(is_flat && operands.len() + results.len() <= MOST_VALUES && data.fields.is_small() && attrs.is_small()) {
             return None;
         }
         let mut types = [0; MOST_VALUES];
-        operands.iter().copied().chain(results).enumerate().for_each(|(at, it)| types[at] = self.ty(it).identity());
-        let dictionaries = [fields.identity(), attrs.identity()];
-        Some(OpKey { name: self.name(op).index(), dictionaries, operand_count: operands.len(), types })
+        for (at, &operand) in operands.iter().enumerate() {
+            types[at] = self.ty(operand).identity();
+        }
+        for (at, result) in self.values[results].iter().enumerate() {
+            types[operands.len() + at] = result.ty.identity();
+        }
+        let head = data.name.index() * (MOST_VALUES + 1) + operands.len();
+        Some(OpKey { head, dictionaries: [data.fields.identity(), attrs.identity()], types })
     }
 }
 
 impl OpKey {
     /// Word by word, as it was just written. Wider loads would wait for those stores to finish.
-    #[inline]
+    #[inline(always)]
     fn is(&self, other: &OpKey) -> bool {
-        (self.name, self.operand_count) == (other.name, other.operand_count)
-            && (0..self.dictionaries.len()).all(|at| self.dictionaries[at] == other.dictionaries[at])
+        (self.head, self.dictionaries[0], self.dictionaries[1])
+            == (other.head, other.dictionaries[0], other.dictionaries[1])
             && (0..MOST_VALUES).all(|at| self.types[at] == other.types[at])
     }
 
-    #[inline]
+    /// The words are mixed side by side, where a general hasher would take one after another.
+    #[inline(always)]
     fn hash(&self) -> u64 {
-        let mut hasher = FxHasher::default();
-        hasher.write_usize(self.name);
-        self.dictionaries.iter().chain(&self.types).for_each(|&identity| hasher.write_usize(identity));
-        hasher.finish()
+        let OpKey { head, dictionaries: [fields, attrs], types: [a, b, c, d] } = *self;
+        let turn = usize::rotate_left;
+        let mixed = head ^ turn(fields, 9) ^ turn(attrs, 18) ^ turn(a, 27) ^ turn(b, 36) ^ turn(c, 45) ^ turn(d, 54);
+        let product = mixed as u128 * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
     }
 }
 

@@ -35,6 +35,7 @@ impl Module {
     }
 
     /// An unknown op is one if the declaration of its parent says so.
+    #[inline]
     pub fn is_terminator(&self, op: Op) -> bool {
         let ends_with_it = |owner: &OpDef| {
             owner.is_declared() && owner.regions.iter().any(|region| region.terminator == Some(self.name(op).as_str()))

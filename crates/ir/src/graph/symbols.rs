@@ -21,8 +21,7 @@ impl Module {
     /// The symbol that `op` defines.
     #[inline]
     pub fn symbol_name(&self, op: Op) -> Option<Name> {
-        let is_symbol = self.fields(op).defines_symbol() || self.attrs(op).defines_symbol();
-        if is_symbol { self.written_symbol_name(op) } else { None }
+        if self.ops[op.index()].has_symbols { self.written_symbol_name(op) } else { None }
     }
 
     #[cold]
@@ -82,34 +81,33 @@ impl Module {
     }
 
     #[inline]
-    fn has_references(&self, op: Op) -> bool {
-        self.fields(op).has_symbols() || self.attrs(op).has_symbols()
-    }
-
-    #[inline]
     pub(super) fn index_definition(&mut self, op: Op) {
-        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
+        if let Some(symbol) = self.symbol_name(op)
+            && let Some(block) = self.block(op)
+        {
             self.symbols.definitions_mut(block, symbol).push(op);
         }
     }
 
     #[inline]
     pub(super) fn unindex_definition(&mut self, op: Op) {
-        if let (Some(block), Some(symbol)) = (self.block(op), self.symbol_name(op)) {
+        if let Some(symbol) = self.symbol_name(op)
+            && let Some(block) = self.block(op)
+        {
             self.symbols.definitions_mut(block, symbol).retain(|other| *other != op);
         }
     }
 
     #[inline]
     pub(super) fn index_references(&mut self, op: Op) {
-        if self.has_references(op) {
+        if self.ops[op.index()].has_symbols {
             self.edit_references(op, |users| users.insert(op));
         }
     }
 
     #[inline]
     pub(super) fn unindex_references(&mut self, op: Op) {
-        if self.has_references(op) {
+        if self.ops[op.index()].has_symbols {
             self.edit_references(op, |users| users.remove(&op));
         }
     }

@@ -45,8 +45,9 @@ impl Module {
     pub fn set_use(&mut self, site: Use, value: Value) {
         self.unlink_use(site);
         self.operands[site.index()] = value;
-        self.link_use(site);
-        self.note_change(self.user(site));
+        let (user, next) = (self.user(site), self.put_first(site, value));
+        self.uses[site.index()] = UseData { user, previous: None, next };
+        self.note_change(user);
     }
 
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
@@ -76,12 +77,14 @@ impl Module {
         }
     }
 
+    #[inline]
     pub(super) fn add_uses(&mut self, user: Op, operands: &[Value]) -> Run {
         let run = Run::new(self.uses.len(), operands.len());
         for &operand in operands {
+            let site = Use::from_index(self.uses.len());
+            let next = self.put_first(site, operand);
             self.operands.push(operand);
-            self.uses.push(UseData { user, previous: None, next: None });
-            self.link_use(Use::from_index(self.uses.len() - 1));
+            self.uses.push(UseData { user, previous: None, next });
         }
         run
     }
@@ -92,17 +95,15 @@ impl Module {
         }
     }
 
-    fn link_use(&mut self, site: Use) {
-        let value = &mut self.values[self.operands[site.index()].index()];
+    /// Makes `site` the first use of `value`, and gives the one that must follow it.
+    #[inline]
+    fn put_first(&mut self, site: Use, value: Value) -> Option<Use> {
+        let value = &mut self.values[value.index()];
         value.use_count += 1;
-        let next = value.first_use.replace(site);
-        let data = &mut self.uses[site.index()];
-        (data.previous, data.next) = (None, next);
-        if let Some(next) = next {
-            self.uses[next.index()].previous = Some(site);
-        }
+        value.first_use.replace(site).inspect(|next| self.uses[next.index()].previous = Some(site))
     }
 
+    #[inline]
     fn unlink_use(&mut self, site: Use) {
         let value = self.operands[site.index()];
         let UseData { previous, next, .. } = self.uses[site.index()];

@@ -28,6 +28,7 @@ pub struct Verified(OpMemo<()>);
 
 impl Verified {
     /// As [`verify_op`], but quick for an op like one that has passed.
+    #[inline]
     pub fn verify_op(&mut self, module: &Module, op: Op) -> Result<(), Invalid> {
         let def = module.def(op);
         if def.is_native() && !matches!(&module.memo_key(op), Some(key) if self.0.get(key).is_some()) {

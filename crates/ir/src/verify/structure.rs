@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::dominance::Dominance;
 use super::{Verified, Violation};
 use crate::data::Name;
-use crate::graph::ops::{Invalid, Traits, ensure};
+use crate::graph::ops::{Invalid, OpDef, Traits, ensure};
 use crate::graph::{Block, Module, Op, Origin, Region, Value};
 use crate::name;
 
@@ -35,7 +35,8 @@ impl<'m> Walk<'m> {
 
     #[inline]
     pub fn visit(&mut self, op: Op) -> Result<(), Violation> {
-        let checked = self.verified.verify_op(self.module, op).and_then(|()| self.check_place(op));
+        let def = self.module.def(op);
+        let checked = self.verified.verify_op(self.module, op).and_then(|()| self.check_place(op, def));
         checked.map_err(|reason| Violation { op, reason })?;
         for region in self.module.regions(op) {
             stacker::maybe_grow(128 << 10, 2 << 20, || self.visit_region(op, region))?;
@@ -74,7 +75,8 @@ impl<'m> Walk<'m> {
         Ok(())
     }
 
-    fn check_place(&self, op: Op) -> Result<(), Invalid> {
+    #[inline]
+    fn check_place(&self, op: Op, def: &OpDef) -> Result<(), Invalid> {
         let module = self.module;
         let block = module.block(op);
         for (index, &operand) in module.operands(op).iter().enumerate() {
@@ -87,7 +89,7 @@ impl<'m> Walk<'m> {
                     .map_err(|fault| Invalid(format!("has as operand {index} a value {fault}")))?;
             }
         }
-        let (def, successors) = (module.def(op), module.successors(op));
+        let successors = module.successors(op);
         if def.has(Traits::TERMINATOR) || !successors.is_empty() {
             ensure!(module.next(op).is_none(), "must be the last op of its block");
         }

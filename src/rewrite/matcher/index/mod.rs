@@ -7,10 +7,9 @@
 mod forms;
 
 use bitflags::bitflags;
-use indexmap::IndexMap;
 use ir::tensor::Scalar;
 use ir::{Name, Op, Value};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::forms::{forms, guard_key, untested};
@@ -26,7 +25,7 @@ type Position = SmallVec<[u8; MOST_DEPTH]>;
 /// In a position, it stands for each operand in turn.
 const ANY_OPERAND: u8 = u8::MAX;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 enum Key {
     Op(Name),
     Splat,
@@ -42,6 +41,21 @@ enum Key {
     Absent,
 }
 
+impl Key {
+    #[inline(always)]
+    fn code(self) -> u32 {
+        match self {
+            Key::Splat => 0,
+            Key::Twins => 1,
+            Key::Unused => 2,
+            Key::Empty => 3,
+            Key::Absent => 4,
+            Key::Number(number) => 5 + u32::from(number as u8),
+            Key::Op(name) => 5 + 256 + name.index() as u32,
+        }
+    }
+}
+
 /// Tests that must all hold.
 type Form = Vec<(Position, Key)>;
 
@@ -55,7 +69,12 @@ struct Node {
 
 struct Switch {
     position: Position,
-    cases: IndexMap<Key, usize, FxBuildHasher>,
+    /// Whether it names one operand at each step.
+    is_single: bool,
+    /// From the code of a key to a node.
+    cases: FxHashMap<u32, u32>,
+    /// A bit for the code of each case, modulo 64, which rules most other keys out.
+    filter: u64,
     tests: Tests,
 }
 
@@ -120,7 +139,14 @@ impl Index {
         let fresh = self.nodes.len();
         let switches = &mut self.nodes[node].switches;
         let at = switches.iter().position(|switch| switch.position == position).unwrap_or_else(|| {
-            switches.push(Switch { position, cases: IndexMap::default(), tests: Tests::empty() });
+            let is_single = !position.contains(&ANY_OPERAND);
+            switches.push(Switch {
+                position,
+                is_single,
+                cases: FxHashMap::default(),
+                filter: 0,
+                tests: Tests::empty(),
+            });
             switches.len() - 1
         });
         switches[at].tests |= match key {
@@ -131,7 +157,8 @@ impl Index {
             Key::Empty => Tests::EMPTY,
             Key::Op(_) | Key::Absent => Tests::empty(),
         };
-        let child = *switches[at].cases.entry(key).or_insert(fresh);
+        switches[at].filter |= 1 << (key.code() % 64);
+        let child = *switches[at].cases.entry(key.code()).or_insert(fresh as u32) as usize;
         if child == fresh {
             self.nodes.push(Node::default());
         }
@@ -169,55 +196,77 @@ impl Index {
         priorities.iter().map(|&priority| self.arms[priority])
     }
 
+    /// Most nodes are leaves, which are not worth a call.
+    #[inline(always)]
     fn descend(&self, node: usize, flow: Dataflow<'_>, root: Op, priorities: &mut Vec<usize>) {
         let Node { accepted, switches } = &self.nodes[node];
         accepted.iter().for_each(|&priority| priorities.push(priority));
+        if !switches.is_empty() {
+            self.take_switches(switches, flow, root, priorities);
+        }
+    }
+
+    fn take_switches(&self, switches: &[Switch], flow: Dataflow<'_>, root: Op, priorities: &mut Vec<usize>) {
         for switch in switches {
-            if flow.classes.is_none() && !switch.position.contains(&ANY_OPERAND) {
-                // One op at most is at the position, so no key comes twice.
-                switch.keys_at(flow, root, &mut |key| {
-                    switch.case(key).into_iter().for_each(|child| self.descend(child, flow, root, priorities));
-                });
+            if flow.classes.is_some() || !switch.is_single {
+                self.take_switch_on_several(switch, flow, root, priorities);
                 continue;
             }
-            let mut children = SmallVec::<[usize; 8]>::new();
-            // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
-            if flow.classes.is_some() && switch.position.len() > 2 {
-                children.extend(switch.cases.values().copied());
-            } else {
-                switch.keys_below(flow, root, &switch.position, &mut |key| {
-                    children.extend(switch.case(key).filter(|child| !children.contains(child)));
-                });
+            // One op at most is at the position, so no key comes twice.
+            let op = switch.op_at(Dataflow { classes: None, ..flow }, root, &mut |key| {
+                switch.case(key).into_iter().for_each(|child| self.descend(child, flow, root, priorities));
+            });
+            if let Some(child) = op.and_then(|op| switch.case(Key::Op(flow.module.name(op)))) {
+                self.descend(child, flow, root, priorities);
             }
-            children.iter().for_each(|&child| self.descend(child, flow, root, priorities));
         }
+    }
+
+    #[inline(never)]
+    fn take_switch_on_several(&self, switch: &Switch, flow: Dataflow<'_>, root: Op, priorities: &mut Vec<usize>) {
+        let mut children = SmallVec::<[usize; 8]>::new();
+        // In an e-graph each level multiplies the ops at a position, so deep tests cost more than they save.
+        if flow.classes.is_some() && switch.position.len() > 2 {
+            children.extend(switch.cases.values().map(|&child| child as usize));
+        } else {
+            switch.keys_below(flow, root, &switch.position, &mut |key| {
+                if let Some(child) = switch.case(key).filter(|child| !children.contains(child)) {
+                    children.push(child);
+                }
+            });
+        }
+        children.iter().for_each(|&child| self.descend(child, flow, root, priorities));
     }
 }
 
 impl Switch {
     #[inline(always)]
     fn case(&self, key: Key) -> Option<usize> {
-        match self.cases.as_slice() {
-            few if few.len() <= 4 => few.iter().find(|(case, _)| **case == key).map(|(_, &child)| child),
-            _ => self.cases.get(&key).copied(),
+        if self.filter & 1 << (key.code() % 64) == 0 {
+            return None;
         }
+        self.cases.get(&key.code()).map(|&child| child as usize)
     }
 
-    /// Tells `found` of each key that holds at the switch's position, where every value has one definition.
+    /// The op at the switch's position, where every value has one definition. `found` hears of the other keys there.
     #[inline(always)]
-    fn keys_at(&self, flow: Dataflow<'_>, root: Op, found: &mut impl FnMut(Key)) {
+    fn op_at(&self, flow: Dataflow<'_>, root: Op, found: &mut impl FnMut(Key)) -> Option<Op> {
         let (mut op, mut position) = (root, &self.position[..]);
         while let Some((&first, below)) = position.split_first() {
-            let Some(operand) = self.operand(flow, op, first.into(), below, found) else { return };
-            let Some(definition) = flow.module.definition(*operand) else { return };
-            (op, position) = (definition, below);
+            (op, position) = (flow.module.definition(*self.operand(flow, op, first.into(), below, found)?)?, below);
         }
-        self.keys_of(flow, op, found);
+        if self.tests.intersects(Tests::TWINS | Tests::UNUSED | Tests::EMPTY) {
+            self.properties_of(flow, op, found);
+        }
+        Some(op)
     }
 
-    /// Likewise at `position` below `op`, through all the operands and definitions that it may mean.
+    /// Tells `found` of each key that holds at `position` below `op`, through all the operands and definitions that it may mean.
     fn keys_below(&self, flow: Dataflow<'_>, op: Op, position: &[u8], found: &mut impl FnMut(Key)) {
-        let Some((&first, below)) = position.split_first() else { return self.keys_of(flow, op, found) };
+        let Some((&first, below)) = position.split_first() else {
+            self.properties_of(flow, op, found);
+            return found(Key::Op(flow.module.name(op)));
+        };
         let (all, first) = (0..flow.module.operands(op).len(), usize::from(first));
         for index in if first == usize::from(ANY_OPERAND) { all } else { first..first + 1 } {
             let members =
@@ -256,7 +305,7 @@ impl Switch {
     }
 
     #[inline(always)]
-    fn keys_of(&self, flow: Dataflow<'_>, op: Op, found: &mut impl FnMut(Key)) {
+    fn properties_of(&self, flow: Dataflow<'_>, op: Op, found: &mut impl FnMut(Key)) {
         let module = flow.module;
         if self.tests.contains(Tests::TWINS) && matches!(*module.operands(op), [a, b] if flow.same_value(a, b)) {
             found(Key::Twins);
@@ -269,7 +318,6 @@ impl Switch {
         {
             found(Key::Empty);
         }
-        found(Key::Op(module.name(op)));
     }
 }
 

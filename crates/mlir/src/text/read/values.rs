@@ -1,8 +1,7 @@
 //! The names of values: their scopes, and uses that come before definitions.
 
-use indexmap::IndexSet;
 use ir::{Block, Elem, Location, Sign, Type, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::scan::is_name_byte;
 use super::{Parser, Read};
@@ -74,11 +73,38 @@ pub(super) struct Scope {
     hidden: usize,
 }
 
+/// Numbers names in the order in which they come.
+#[derive(Default)]
+struct Numbering<'a> {
+    /// Those that fit in a machine word, which is quicker to hash and to compare.
+    short: FxHashMap<u64, u32>,
+    long: FxHashMap<&'a [u8], u32>,
+    /// The latest of the short ones, which the next name often shares.
+    latest: Option<(u64, u32)>,
+}
+
+impl<'a> Numbering<'a> {
+    /// The name is the first `length` bytes of `text`.
+    #[inline]
+    fn number(&mut self, text: &'a [u8], length: usize) -> u32 {
+        let next = (self.short.len() + self.long.len()) as u32;
+        if length >= size_of::<u64>() {
+            return *self.long.entry(&text[..length]).or_insert(next);
+        }
+        let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+        let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded)) & !(u64::MAX << (8 * length));
+        match self.latest {
+            Some((latest, number)) if latest == word => number,
+            _ => self.latest.insert((word, *self.short.entry(word).or_insert(next))).1,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Values<'a> {
     tables: [Vec<Option<Definition>>; 4],
-    stems: IndexSet<&'a [u8], FxBuildHasher>,
-    words: IndexSet<&'a [u8], FxBuildHasher>,
+    stems: Numbering<'a>,
+    words: Numbering<'a>,
     /// The names in scope, oldest first, each with what it hides.
     defined: Vec<(Key, Option<Definition>)>,
     scope: Scope,
@@ -115,13 +141,13 @@ impl Parser<'_> {
         let (start, end) = (self.position + 1, self.name_end(self.position));
         let name = self.text.as_bytes().get(start..end).filter(|name| self.peek() == b'%' && !name.is_empty())?;
         self.advance_to(end);
-        let values = &mut self.values;
+        let (values, text) = (&mut self.values, &self.text.as_bytes()[start..]);
         Some(match name {
             [stem @ .., digit @ b'0'..=b'9'] => {
-                let index = 10 * values.stems.insert_full(stem).0 as u32 + u32::from(digit - b'0');
+                let index = 10 * values.stems.number(text, stem.len()) + u32::from(digit - b'0');
                 Key { table: Table::Suffixed, index }
             }
-            _ => Key { table: Table::Words, index: values.words.insert_full(name).0 as u32 },
+            _ => Key { table: Table::Words, index: values.words.number(text, name.len()) },
         })
     }
 
@@ -154,17 +180,22 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn name_error(&self, name: ValueName, fault: &str) -> Box<ir::diagnostic::Diagnostic> {
+    fn name_error(&self, name: ValueName, fault: impl std::fmt::Display) -> Box<ir::diagnostic::Diagnostic> {
         let range = name.offset..self.name_end(name.offset);
         Box::new(self.report(range.clone(), format!("`{}` {fault}", &self.text[range])))
     }
 
     /// The value that `operand` names, which must have the type `written` if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&mut self, operand: Operand, written: Option<Type>) -> Read<Value> {
-        if let Some(definition) = *self.values.slot(operand.name.key) {
-            return self.select(definition, operand, written);
+        match self.values.tables[operand.name.key.table as usize].get(operand.name.key.index as usize) {
+            Some(&Some(definition)) => self.select(definition, operand, written),
+            _ => self.stand_in(operand, written),
         }
+    }
+
+    #[cold]
+    fn stand_in(&mut self, operand: Operand, written: Option<Type>) -> Read<Value> {
         let block = *self.values.stand_ins.get_or_insert_with(|| self.module.create_block(&[]));
         let stand_in = self.module.add_argument(block, written.unwrap_or(Elem::Index.into()), Location::UNKNOWN);
         let early_use = EarlyUse { operand, stand_in, is_typed: written.is_some() };
@@ -172,22 +203,22 @@ impl Parser<'_> {
         Ok(stand_in)
     }
 
-    #[inline]
+    #[inline(always)]
     fn select(&self, definition: Definition, operand: Operand, written: Option<Type>) -> Read<Value> {
         if operand.index >= definition.count {
-            return Err(self.name_error(operand.name, &format!("has no result #{}", operand.index)));
+            return Err(self.name_error(operand.name, format_args!("has no result #{}", operand.index)));
         }
         let value = Value::from_index(definition.first.index() + operand.index as usize);
         match (self.module.ty(value), written) {
             (actual, Some(written)) if actual != written => {
-                Err(self.name_error(operand.name, &format!("has the type `{actual}`, but is used as `{written}`")))
+                Err(self.name_error(operand.name, format_args!("has the type `{actual}`, but is used as `{written}`")))
             }
             _ => Ok(value),
         }
     }
 
     /// Gives `name` to `count` values, starting at `first`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: ValueName, first: Value, count: u32) -> Read<()> {
         let definition = Definition { first, count, order: self.values.defined.len() as u32 };
         let previous = self.values.slot(name.key).replace(definition);
@@ -198,6 +229,7 @@ impl Parser<'_> {
         if self.values.early_uses.is_empty() { Ok(()) } else { self.resolve_early_uses(name.key, definition) }
     }
 
+    #[cold]
     fn resolve_early_uses(&mut self, key: Key, definition: Definition) -> Read<()> {
         let Some(mut uses) = self.values.early_uses.remove(&key) else { return Ok(()) };
         let outside = uses.partition_point(|early| early.stand_in.index() < self.values.scope.first_value);
@@ -214,6 +246,11 @@ impl Parser<'_> {
     pub(super) fn check_all_defined(&self) -> Read<()> {
         let names = self.values.early_uses.values().flatten().map(|early| early.operand.name);
         names.min_by_key(|name| name.offset).map_or(Ok(()), |name| Err(self.name_error(name, "is not defined")))
+    }
+
+    /// Makes room for this many names, so that the list of them need not be copied as it grows.
+    pub(super) fn reserve_names(&mut self, count: usize) {
+        self.values.defined.reserve(count);
     }
 
     /// Opens the scope of a region, and returns the one around it.

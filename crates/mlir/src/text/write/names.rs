@@ -49,7 +49,9 @@ fn next(counter: &mut u32) -> u32 {
 /// What has no name here is named by its index.
 #[derive(Default)]
 pub(super) struct Names {
-    values: Vec<Option<ValueName>>,
+    values: Vec<ValueName>,
+    /// By value, one more than its place in `values`. After many rewrites most values are gone, and have zero.
+    places: Vec<u32>,
     /// The position of each block but the first of its region.
     blocks: FxHashMap<Block, usize>,
 }
@@ -64,7 +66,11 @@ struct Namer<'a> {
 
 impl Names {
     pub fn of(module: &Module, form: Form) -> Names {
-        let names = Names { values: vec![None; module.value_bound()], blocks: FxHashMap::default() };
+        let names = Names {
+            values: Vec::with_capacity(module.value_bound()),
+            places: vec![0; module.value_bound()],
+            blocks: FxHashMap::default(),
+        };
         let mut namer = Namer { module, form, names, counters: Counters::default(), taken: FxHashSet::default() };
         module.regions(module.root()).for_each(|region| namer.region(region));
         namer.names
@@ -130,7 +136,8 @@ impl Namer<'_> {
     fn name(&mut self, spelling: Spelling, group: impl ExactSizeIterator<Item = Value>) {
         let group_size = group.len() as u32;
         for (index, value) in (0..).zip(group) {
-            self.names.values[value.index()] = Some(ValueName { spelling, index, group_size });
+            self.names.values.push(ValueName { spelling, index, group_size });
+            self.names.places[value.index()] = self.names.values.len() as u32;
         }
     }
 }
@@ -160,7 +167,10 @@ impl Names {
     #[inline]
     fn get(&self, value: Value) -> ValueName {
         let by_index = ValueName { spelling: Spelling::Number(value.index() as u32), index: 0, group_size: 1 };
-        self.values.get(value.index()).copied().flatten().unwrap_or(by_index)
+        self.places
+            .get(value.index())
+            .and_then(|place| place.checked_sub(1))
+            .map_or(by_index, |at| self.values[at as usize])
     }
 
     #[inline]
