@@ -10,6 +10,12 @@ use rayon::prelude::*;
 /// Room for the deepest nesting that the limits allow. Only the pages in use cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// Under a tight cap on address space it runs on this thread, whose stack still serves all but the deepest input.
+#[cfg(feature = "cli")]
+pub fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    alongside(work, || ()).0
+}
+
 /// Runs `aside` on another thread while `here` runs on this one.
 /// Under a tight cap on threads or address space, they take turns.
 pub fn alongside<A: Send, B>(aside: impl Fn() -> A + Sync, here: impl FnOnce() -> B) -> (A, B) {

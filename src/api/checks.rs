@@ -10,7 +10,7 @@ use crate::driver::Rules;
 use crate::error::Error;
 use crate::fuzz::chosen::{Chosen, run_together};
 use crate::fuzz::report::Finding;
-use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
+use crate::fuzz::run::Fuzzer;
 use crate::fuzz::sets::{self, Campaign, Extent};
 use crate::fuzz::tally::{Report, Tally, Verdict};
 use crate::lang::{Library, RuleId};
@@ -58,8 +58,7 @@ pub struct Proved {
 
 impl Effort {
     fn fuzzer<'a>(&self, library: &'a Library) -> Fuzzer<'a> {
-        let (cases, follows_coverage) = (self.cases.unwrap_or(DEFAULT_CASES).max(1), self.cases.is_none());
-        Fuzzer { seed: self.seed, cases, follows_coverage, ..Fuzzer::new(library) }
+        Fuzzer::with_effort(library, self.seed, self.cases)
     }
 }
 
@@ -87,8 +86,7 @@ fn fuzz_each(fuzzer: Fuzzer<'_>, rules: &[RuleId]) -> Vec<Fuzzed> {
 impl Rules {
     /// Fuzzes each rule that would run, as `rewright fuzz --only rules` does.
     pub fn fuzz(&self, seed: u64) -> Vec<Fuzzed> {
-        let rules = self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
-        fuzz_each(Effort { seed, ..Effort::default() }.fuzzer(&self.library), &rules)
+        fuzz_each(Fuzzer::with_effort(&self.library, seed, None), &self.running())
     }
 }
 

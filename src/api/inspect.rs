@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use ir::diagnostic::Diagnostic;
-use itertools::Itertools;
 
 use crate::driver::{Halt, Progress, Rules, halted, show_composites};
 use crate::error::Error;
-use crate::explain::{self, Page, Places, Savings};
+use crate::explain::{self, Record, place};
 use crate::fuzz::spell::{self, Spelling};
 use crate::program::Program;
 use crate::rewrite::{Index, Plan, Rewriter};
@@ -40,8 +39,7 @@ pub struct Explanation {
 impl Rules {
     /// As `rewright find`.
     pub fn find(&self, program: &Program) -> Result<Vec<Found>, Error> {
-        let all = || self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect_vec();
-        let index = self.whole_index.get_or_init(|| Index::new(&self.library, &all()));
+        let index = self.whole_index.get_or_init(|| Index::new(&self.library, &self.running()));
         let mut found = self.find_by(index, program.clone())?;
         if let Some((layers, shown)) = self.layers.as_ref().zip(self.with_layers(program)?) {
             found.extend(self.find_by(&layers.index, shown)?);
@@ -53,15 +51,14 @@ impl Rules {
         program.module.registry = Arc::clone(&self.library.registry);
         let matches = explain::find(&mut Rewriter::new(&self.library, &mut program.module), index);
         let matches = matches.map_err(|(arm, fault)| halted(&self.library, &program, Halt::Fault(Some(arm), fault)))?;
-        let places = Places::new(&program.source);
-        let place = |found: explain::Match| Found {
+        let locate = |found: explain::Match| Found {
             rule: self.library.rules[found.arm.rule].name.clone(),
             arm: found.arm.arm + 1,
-            line: places.line(&program.module, found.ops[0]),
-            place: places.of(&program.module, found.ops[0]),
+            line: place::line(&program.source, &program.module, found.ops[0]),
+            place: place::of(&program.source, &program.module, found.ops[0]),
             bindings: found.bindings,
         };
-        Ok(matches.into_iter().map(place).collect())
+        Ok(matches.into_iter().map(locate).collect())
     }
 
     /// As `rewright explain`: for the rule of this name, or else for all that are not bundled.
@@ -77,17 +74,13 @@ impl Rules {
 
     /// The HTML page that `apply --report` writes.
     pub fn report(&self, program: &Program) -> Result<String, Error> {
-        let (mut page, places, mut rewritten) = (Page::default(), Places::new(&program.source), program.clone());
-        page.count_before(&program.module);
-        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| page.record(rewriter.module, &places, arm, plan);
+        let mut programs = [program.clone()];
+        let mut record = Record::new(self, &program.source, &programs, true);
+        let mut observe = |rewriter: &Rewriter<'_>, arm, plan: &Plan| record.see(rewriter.module, arm, plan);
         let mut progress = Progress { observer: Some(&mut observe), ..Progress::new(&self.library) };
-        self.apply_with(&mut rewritten, &mut progress)?;
-        let Progress { rules: stats, egraph, .. } = progress;
-        let savings =
-            (egraph.segments() > 0).then(|| Savings::new(&self.library, &places, &egraph, &Default::default()));
-        page.count_after(&rewritten.module);
-        let mut html = Vec::new();
-        let written = page.write(&mut html, &program.source.name, &self.library, &stats, savings.as_ref());
+        self.apply_with(&mut programs[0], &mut progress)?;
+        let (Progress { rules: stats, egraph, .. }, mut html) = (progress, Vec::new());
+        let written = record.write_page(&mut html, &programs, &stats, &egraph);
         written.map_err(|error| Diagnostic::io("write", "the report", &error))?;
         Ok(String::from_utf8_lossy(&html).into_owned())
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use interp::Agreement;
+use interp::{Agreement, Comparer};
 use ir::diagnostic::Diagnostic;
 use ir::ops::Traits;
 use itertools::Itertools;
@@ -152,11 +152,11 @@ impl Args {
         let (before, after) = (rules.runnable(original), rules.runnable(program));
         let mut tolerance = None;
         for function in functions {
-            let mut comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
-            // It comes of a walk over both modules.
-            comparer.tolerance = tolerance;
-            comparer.tolerance =
-                Some(*tolerance.insert(comparer.tolerance_for([&before.module, &after.module]).relative));
+            let comparer = self.execution.comparer([original, program], function, &arrays, numerics)?;
+            // It takes a walk over both modules, so it is worked out for the first function only.
+            let relative =
+                *tolerance.get_or_insert_with(|| comparer.tolerance_for([&before.module, &after.module]).relative);
+            let comparer = Comparer { tolerance: Some(relative), ..comparer };
             let (function, rewrites) = (original.function_name(function), progress.rewrites - earlier);
             let comparison = Audit {
                 rules,

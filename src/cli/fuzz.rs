@@ -16,7 +16,7 @@ use super::{output, terminal};
 use crate::driver::egraph::Driver;
 use crate::error::Error;
 use crate::fuzz::chosen::{Chosen, run_together};
-use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
+use crate::fuzz::run::Fuzzer;
 use crate::fuzz::sets::{Campaign, DEFAULT_PROGRAMS, Extent};
 use crate::fuzz::tally::{Report, Tally, Verdict};
 use crate::lang::tree::Span;
@@ -161,10 +161,8 @@ impl Args {
     }
 
     fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {
-        let cases = self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES });
-        let follows_coverage = self.cases.is_none();
-        let fuzzer =
-            Fuzzer { seed: self.seed, cases, follows_coverage, sweeps_floats: self.all_floats, ..Fuzzer::new(library) };
+        let cases = self.cases.or(self.time.map(|_| u64::MAX));
+        let fuzzer = Fuzzer { sweeps_floats: self.all_floats, ..Fuzzer::with_effort(library, self.seed, cases) };
         let bar = progress_bar(rules.len());
         let fuzz = |fuzzer: Fuzzer<'_>, rule: RuleId| {
             bar.set_message(library.rules[rule].name.clone());

@@ -105,7 +105,7 @@ impl Command {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    ExitCode::from(run(std::env::args_os()))
+    ExitCode::from(crate::threads::with_deep_stack(|| run(std::env::args_os())))
 }
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.

@@ -177,10 +177,11 @@ fn summary(outcomes: &[(Fate, Option<bool>)]) -> String {
         if wrong == 0 { String::new() } else { format!(" ({:.1}%)", 100.0 * part as f64 / wrong as f64) }
     };
     format!(
-        "{} mutants: {} do not compile, {} are of rules that fail, {} never fire, {same} mean the same\n\
+        "{} mutant{}: {} do not compile, {} are of rules that fail, {} never fire, {same} mean the same\n\
          killed {killed} of the other {wrong}{}; {late} only by the longer run, {differ} missed, {unread} not read\n\
          `test` items catch {by_tests} of the rest, which makes {}{}",
         outcomes.len(),
+        if outcomes.len() == 1 { "" } else { "s" },
         count(Fate::DoesNotCompile),
         count(Fate::RuleFails),
         count(Fate::NeverFires),

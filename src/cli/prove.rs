@@ -12,7 +12,7 @@ use super::solvers::{self, Solvers};
 use super::{fuzz, output, terminal};
 use crate::error::Error;
 use crate::fuzz::chosen::Chosen;
-use crate::fuzz::run::{DEFAULT_CASES, Fuzzer};
+use crate::fuzz::run::Fuzzer;
 use crate::fuzz::tally;
 use crate::lang::Library;
 use crate::prove::report::{Proof, Report, Verdict, sense};
@@ -84,8 +84,7 @@ impl Args {
             return Err(Diagnostic::error(format!("nothing was checked: {}", chosen.why_none(index, count))).into());
         }
         let saver = &mut self.saving.saver(library, self.json)?;
-        let cases = self.cases.unwrap_or(DEFAULT_CASES);
-        let fuzzer = Fuzzer { seed: self.seed, cases, follows_coverage: self.cases.is_none(), ..Fuzzer::new(library) };
+        let fuzzer = Fuzzer::with_effort(library, self.seed, self.cases);
         let mut prover = Prover::new(library, &decider);
         prover.programs = self.programs.into();
         let bar = fuzz::progress_bar(rules.len());

@@ -24,8 +24,8 @@ const MOST_SHOWN: usize = 16;
 
 /// Run a module on the reference interpreter
 ///
-/// Runs @main or, without one, every public function that takes no arguments. Prints the effects and the start of each
-/// result. A `check.*` op or `@check.*` custom call that does not hold ends the run with status 1.
+/// Runs @main. Without one, it runs the only public function or, of several, each that takes no arguments. Prints the
+/// effects and the start of each result. A `check.*` op or `@check.*` custom call that does not hold ends the run with status 1.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
-
 use super::{output, terminal};
 use crate::driver::{RuleStats, Rules, egraph};
 use crate::error::Error;
-use crate::explain::{self, Page, Places, Savings};
-use crate::lang::{ArmId, Library, RuleId};
+use crate::explain::{self, Record, Savings, place};
+use crate::lang::{ArmId, Library};
 use crate::program::Program;
 use crate::rewrite::{Plan, Rewriter};
 
@@ -32,59 +30,45 @@ pub struct Watch {
 /// Follows one run.
 pub struct Watcher<'a> {
     options: &'a Watch,
-    rules: &'a Rules,
-    /// The first place at which each of the rules' unweighed ones applied.
-    unweighed: IndexMap<RuleId, String>,
-    /// There are none unless a rewrite is to be shown.
-    places: Option<Places>,
-    page: Page,
+    library: &'a Library,
+    /// There is none unless something is to be shown.
+    record: Option<Record<'a>>,
     seen: usize,
 }
 
 impl Watch {
     /// The programs must come from one file.
     pub fn start<'a>(&'a self, rules: &'a Rules, programs: &[Program]) -> Watcher<'a> {
-        let places = programs
-            .first()
-            .filter(|_| self.stats || self.trace || self.report.is_some())
-            .map(|program| Places::new(&program.source));
-        let mut page = Page::default();
-        programs.iter().filter(|_| self.report.is_some()).for_each(|program| page.count_before(&program.module));
-        Watcher { options: self, rules, unweighed: IndexMap::new(), places, page, seen: 0 }
+        let first = programs.first().filter(|_| self.stats || self.trace || self.report.is_some());
+        let record = first.map(|first| Record::new(rules, &first.source, programs, self.report.is_some()));
+        Watcher { options: self, library: &rules.library, record, seen: 0 }
     }
 }
 
 impl Watcher<'_> {
     pub fn see(&mut self, rewriter: &Rewriter<'_>, arm: ArmId, plan: &Plan) {
-        let (Some(places), module) = (&self.places, &*rewriter.module) else { return };
+        let (Some(record), module) = (&mut self.record, &*rewriter.module) else { return };
         self.seen += 1;
-        if self.rules.unweighed.contains(&arm.rule) {
-            self.unweighed.entry(arm.rule).or_insert_with(|| places.of(module, plan.matched[0]));
-        }
+        record.see(module, arm, plan);
         if self.options.trace {
-            let (rule, place) = (&rewriter.library.rules[arm.rule].name, places.of(module, plan.matched[0]));
+            let (rule, place) =
+                (&self.library.rules[arm.rule].name, place::of(&record.source, module, plan.matched[0]));
             terminal::say(format_args!("#{} {rule} at {place}\n{}", self.seen, explain::diff(module, plan)));
-        }
-        if self.options.report.is_some() {
-            self.page.record(module, places, arm, plan);
         }
     }
 
-    pub fn finish(mut self, programs: &[Program], stats: &[RuleStats], egraph: &egraph::Stats) -> Result<(), Error> {
-        let library = &self.rules.library;
-        let places = self.places.as_ref().filter(|_| egraph.segments() > 0);
-        let savings = places.map(|places| Savings::new(library, places, egraph, &self.unweighed));
+    pub fn finish(self, programs: &[Program], stats: &[RuleStats], egraph: &egraph::Stats) -> Result<(), Error> {
+        let Some(record) = self.record else { return Ok(()) };
         if self.options.stats {
-            show_stats(library, stats);
-            if let Some(Savings { summary, rows }) = &savings {
+            show_stats(self.library, stats);
+            if let Some(Savings { summary, rows }) = record.savings(egraph) {
                 terminal::say(format_args!("{egraph}\n{summary}"));
                 rows.iter()
                     .for_each(|[share, place, rules]| terminal::say(format_args!("{share:>7}  {place}: {rules}")));
             }
         }
-        let (Some(path), Some(first)) = (&self.options.report, programs.first()) else { return Ok(()) };
-        programs.iter().for_each(|program| self.page.count_after(&program.module));
-        output::write(Some(path), |out| self.page.write(out, &first.source.name, library, stats, savings.as_ref()))
+        let Some(path) = &self.options.report else { return Ok(()) };
+        output::write(Some(path), |out| record.write_page(out, programs, stats, egraph))
     }
 }
 

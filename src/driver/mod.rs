@@ -23,6 +23,7 @@ use interp::Numerics;
 use ir::diagnostic::Diagnostic;
 use ir::ops::Registry;
 use ir::{Module, Name, Op, verify};
+use itertools::Itertools;
 use mlir::text::CustomForm;
 
 use self::egraph::Limits;
@@ -101,6 +102,11 @@ impl Rules {
             remarks: Vec::new(),
             unweighed: Vec::new(),
         }
+    }
+
+    /// The rules of all stages, each once.
+    pub(crate) fn running(&self) -> Vec<RuleId> {
+        self.stages.iter().flat_map(|(stage, _)| stage.rules()).copied().unique().collect()
     }
 
     /// Runs every stage, and neither verifies nor reports.

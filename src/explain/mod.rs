@@ -3,7 +3,8 @@
 mod graph;
 mod misses;
 mod page;
-mod places;
+pub mod place;
+mod record;
 mod savings;
 
 use ir::{Module, Op};
@@ -15,7 +16,7 @@ use crate::rewrite::{Fault, Frames, Index, Plan, Rewriter, Val};
 
 pub use misses::{explain, subjects};
 pub use page::Page;
-pub use places::Places;
+pub use record::Record;
 pub use savings::Savings;
 
 /// One place where an arm would apply.

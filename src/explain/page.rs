@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use ir::diagnostic::Source;
 use ir::{Module, Name, Value};
 use itertools::Itertools;
 
 use super::Savings;
-use super::{Places, change, graph};
+use super::{change, graph, place};
 use crate::driver::RuleStats;
 use crate::lang::{ArmId, Library, RuleId};
 use crate::rewrite::Plan;
@@ -50,7 +51,7 @@ impl Page {
         }
     }
 
-    pub fn record(&mut self, module: &Module, places: &Places, arm: ArmId, plan: &Plan) {
+    pub fn record(&mut self, module: &Module, source: &Source, arm: ArmId, plan: &Plan) {
         let samples = self.samples.entry(arm.rule).or_default();
         if samples.len() == SAMPLES_OF_A_RULE {
             return;
@@ -59,7 +60,7 @@ impl Page {
         let results: Vec<Value> =
             plan.replacements.iter().flat_map(|replacement| replacement.values.iter().flatten().copied()).collect();
         let (before, after) = (graph::draw(module, &old, &[], "old"), graph::draw(module, &new, &results, "new"));
-        let place = escape(&places.of(module, plan.matched[0]));
+        let place = escape(&place::of(source, module, plan.matched[0]));
         samples.push(format!("<figure><figcaption>{place}</figcaption><div><h4>Before</h4>{before}</div><div><h4>After</h4>{after}</div></figure>"));
     }
 

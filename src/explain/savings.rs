@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
+use ir::diagnostic::Source;
 use itertools::Itertools;
 
-use super::Places;
+use super::place;
 use crate::driver::egraph::{Picoseconds, Stats};
 use crate::lang::{Library, RuleId};
 
@@ -24,11 +25,11 @@ fn microseconds(time: Picoseconds) -> String {
 
 impl Savings {
     /// `unweighed` has the first place of each rule that ran outside the e-graph.
-    pub fn new(library: &Library, places: &Places, stats: &Stats, unweighed: &IndexMap<RuleId, String>) -> Savings {
+    pub fn new(library: &Library, source: &Source, stats: &Stats, unweighed: &IndexMap<RuleId, String>) -> Savings {
         let names = |rules: &[RuleId]| rules.iter().map(|&rule| &library.rules[rule].name).join(", ");
         let weighed = stats.gains.iter().sorted_by_key(|gain| Reverse(gain.saved)).take(MOST_ROWS).map(|gain| {
             let share = format!("{:.1}%", 100.0 * gain.saved as f64 / stats.cost as f64);
-            [share, places.at(gain.offset, &gain.location), names(&gain.rules)]
+            [share, place::at(source, gain.offset, &gain.location), names(&gain.rules)]
         });
         let others = unweighed.iter().map(|(&rule, place)| ["?".into(), place.clone(), names(&[rule])]);
         let [before, after] = [stats.cost, stats.cost - stats.saved].map(microseconds);

@@ -94,6 +94,12 @@ impl<'a> Fuzzer<'a> {
         }
     }
 
+    /// Without a number of `cases`, an arm gets the default, and more while they cover more of it.
+    pub fn with_effort(library: &'a Library, seed: u64, cases: Option<u64>) -> Fuzzer<'a> {
+        let follows_coverage = cases.is_none();
+        Fuzzer { seed, cases: cases.unwrap_or(DEFAULT_CASES).max(1), follows_coverage, ..Fuzzer::new(library) }
+    }
+
     /// The inputs of the [nearest tests](nearest_tests).
     pub fn examples(&self, rule: RuleId) -> Vec<Module> {
         let tests = nearest_tests(self.library, rule).into_iter().filter(|_| self.uses_tests);

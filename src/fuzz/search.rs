@@ -24,6 +24,9 @@ const FRESH_PERCENT_IF_TRIVIAL: u64 = 85;
 /// At most this share of the programs are small changes to a hit that took a rare path through the rule.
 const STEERED_PERCENT: usize = 30;
 
+/// A costly guard uses up a search's allowance sooner: so many steps that come to nothing count as a program.
+const STEPS_OF_A_PROGRAM: u64 = 20_000;
+
 /// How many programs were generated, and in how many the subject fired.
 #[derive(Clone, Copy, Default)]
 pub struct Yield {
@@ -51,12 +54,13 @@ pub struct Search<'s, 'a> {
     latest: Option<(Lead, Category)>,
     /// How many hits were [followed up](Search::follow_up).
     useful: u64,
+    wasted_steps: u64,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(subject: &'s Subject<'a>, seed: u64, corpus: Corpus) -> Search<'s, 'a> {
-        let (all, fresh, obstacles, queue, latest, useful) = Default::default();
-        Search { subject, rng: Rng::new(seed), corpus, all, fresh, obstacles, queue, latest, useful }
+        let (all, fresh, obstacles, queue, latest, useful, wasted_steps) = Default::default();
+        Search { subject, rng: Rng::new(seed), corpus, all, fresh, obstacles, queue, latest, useful, wasted_steps }
     }
 
     fn below(&mut self, count: usize) -> usize {
@@ -65,7 +69,7 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// The next hit, unless `most_generated` programs have been generated before it.
     pub fn next(&mut self, most_generated: u64) -> Option<(Genome, Case)> {
-        while self.all.generated < most_generated {
+        while self.all.generated.max(self.wasted_steps / STEPS_OF_A_PROGRAM) < most_generated {
             crate::interrupt::check();
             if let Some((Lead::Varied(barren), _)) = self.latest.take() {
                 self.corpus.learn(&barren, None);
@@ -103,15 +107,19 @@ impl<'s, 'a> Search<'s, 'a> {
         }
     }
 
+    fn attempt(&mut self, genome: &mut Genome) -> Result<Case, Setback> {
+        self.subject.attempt(genome, &mut self.all.generated).inspect_err(|setback| self.wasted_steps += setback.steps)
+    }
+
     fn try_once(&mut self, mut genome: Genome) -> Option<(Genome, Case)> {
-        let case = self.subject.attempt(&mut genome, &mut self.all.generated).ok()?;
+        let case = self.attempt(&mut genome).ok()?;
         self.latest = Some((Lead::Fresh(genome.clone()), Category::of(&case)));
         Some((genome, case))
     }
 
     fn vary(&mut self) -> Option<(Genome, Case)> {
         let mut variation = self.corpus.vary(&mut self.rng);
-        let Ok(case) = self.subject.attempt(&mut variation.genome, &mut self.all.generated) else {
+        let Ok(case) = self.attempt(&mut variation.genome) else {
             self.corpus.learn(&variation, None);
             return None;
         };
@@ -135,7 +143,7 @@ impl<'s, 'a> Search<'s, 'a> {
         // A simple guard is met sooner by starting over, and a long one only by holding on.
         let is_patient = self.below(if self.corpus.has_hits() { 5 } else { 2 }) == 0;
         loop {
-            let failure = match self.subject.attempt(&mut genome, &mut self.all.generated) {
+            let failure = match self.attempt(&mut genome) {
                 Ok(case) => return Some((genome, case)),
                 Err(failure) => failure,
             };

@@ -103,6 +103,8 @@ pub struct Setback {
     pub progress: usize,
     /// The positions of the choices that the failed clause depends on.
     pub suspects: Vec<Range<usize>>,
+    /// The work that the rule did in vain.
+    pub steps: u64,
 }
 
 impl<'a> Subject<'a> {
@@ -194,13 +196,14 @@ impl<'a> Subject<'a> {
     /// Generates a program and rewrites it. Where the guard wants a name to equal something, it is made
     /// so and the program is generated again. `generated` counts the programs.
     pub fn attempt(&self, genome: &mut Genome, generated: &mut u64) -> Result<Case, Setback> {
-        let mut repairs = 0..MOST_REPAIRS;
+        let (mut repairs, mut steps) = (0..MOST_REPAIRS, 0);
         loop {
             *generated += 1;
-            let unfit = |span: Option<Span>| Setback {
+            let unfit = move |span: Option<Span>| Setback {
                 obstacle: Obstacle { span: span.unwrap_or(self.span()), why: "no well-typed ops were found for this" },
                 progress: 0,
                 suspects: Vec::new(),
+                steps,
             };
             let (source, before, program) = self.generate(genome).map_err(unfit)?;
             if verify::verify(&before).is_err() {
@@ -229,9 +232,10 @@ impl<'a> Subject<'a> {
                     return Ok(Case { matched, ..Case::new(source, before, program, Err(fault)) });
                 }
             };
+            steps += rewriter.state.steps;
             let may_repair = program.root.is_some() && repairs.next().is_some();
             if !(may_repair && repair::pin(&mut rewriter, &self.bias, &miss, genome)) {
-                return Err(self.failure(&miss, &program));
+                return Err(self.failure(&miss, &program, steps));
             }
         }
     }
@@ -314,7 +318,7 @@ impl<'a> Subject<'a> {
         Try::Missed(nearest.unwrap_or(nowhere))
     }
 
-    fn failure(&self, miss: &Miss, program: &Generated) -> Setback {
+    fn failure(&self, miss: &Miss, program: &Generated, steps: u64) -> Setback {
         let clause = self.bias.clauses_at(miss.span).next();
         let why = match (&miss.reason, clause) {
             (Reason::Undefined(why) | Reason::Refused(why), _) => why,
@@ -330,6 +334,7 @@ impl<'a> Subject<'a> {
             obstacle: Obstacle { span: clause.map_or(miss.span, |clause| clause.span), why },
             progress: 1 + miss.progress,
             suspects: suspects.map(|(_, made)| made.clone()).collect(),
+            steps,
         }
     }
 }

@@ -42,9 +42,21 @@ pub enum Val {
     /// A function made by `outline`, with the values that a call must pass after its own.
     Outlined(Name, Rc<[Value]>),
     Rest(Rc<Rest>),
-    /// With a copy of the slots where it was made, unless it is called only there.
-    Closure(Arc<Closure>, Option<Rc<[Val]>>),
+    Closure(Arc<Closure>, Captured),
     Successor(Block, Rc<[Value]>),
+}
+
+/// A copy of the slots where a closure was made, unless it is called only there.
+#[derive(Clone, Debug)]
+pub struct Captured(pub Option<Rc<[Val]>>);
+
+/// One closure may hold another, in a chain that is longer than a thread's stack is deep.
+impl Drop for Captured {
+    fn drop(&mut self) {
+        if let Some(slots) = self.0.take() {
+            stacker::maybe_grow(256 << 10, 4 << 20, || drop(slots));
+        }
+    }
 }
 
 /// What `..rest` binds.

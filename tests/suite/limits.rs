@@ -30,6 +30,23 @@ fn all_work_counts_against_the_steps_of_an_arm() {
 }
 
 #[test]
+fn a_long_chain_of_closures_is_freed_on_a_small_stack() {
+    let rule = "use stablehlo; rule r { tanh(x) if let _ = (0..200000).fold(|| 0, |f, _| || f()) => sine(x) }";
+    let (rules, program) = (Rules::parse(rule).unwrap(), Program::parse(TANH).unwrap());
+    let worker = std::thread::Builder::new().stack_size(1 << 20).spawn(move || rules.apply(&program).unwrap().rewrites);
+    assert_eq!(worker.unwrap().join().unwrap(), [("r".to_owned(), 1)]);
+}
+
+#[test]
+fn the_fuzzer_gives_up_sooner_on_a_costly_guard_that_never_holds() {
+    let rule = "use stablehlo; rule r { tanh(x) if let l = [0; 10000] && (0..900).all(|_| l.len() > 0 && [l].len() > 0) && x.rank > 99 => x }";
+    let outcome = Folder::with(&[("my.rw", rule)]).rewright(&["fuzz", "my.rw", "--json"]);
+    let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(report["verdict"], "never_fired");
+    assert!(report["generated"].as_u64().unwrap() < 100, "{report}");
+}
+
+#[test]
 fn a_tensor_whose_elements_cannot_be_counted_is_left_alone() {
     let ty = "tensor<4294967296x4294967296xf32>";
     let module = format!(

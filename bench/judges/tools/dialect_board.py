@@ -9,8 +9,6 @@ only their correct results count. Exits 1 when any result is wrong or missing.
 
 from __future__ import annotations
 
-import argparse
-import csv
 import math
 import re
 import statistics
@@ -68,26 +66,9 @@ def measure(program: Path, original: str, dialect: str, command: list[str]) -> d
     return problem or {figure: value for figure, value in count(text).items() if figure in FIGURES[dialect]}
 
 
-def record(table: Path, peer: str, program: str, dialect: str, result: dict[str, int] | str) -> None:
-    new = not table.exists()
-    with table.open("a") as out:
-        rows = csv.DictWriter(out, ["program", "peer", *FIGURES[dialect], "problem"], delimiter="\t",
-                              lineterminator="\n")
-        if new:
-            rows.writeheader()
-        rows.writerow({"program": program, "peer": peer} | ({"problem": result} if isinstance(result, str) else result))
-
-
 def main() -> int:
-    cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    cli.add_argument("folder", type=Path)
-    cli.add_argument("command", nargs="+")
-    cli.add_argument("--only", help="comma-separated program names")
-    cli.add_argument("--record", metavar="PEER", help="append the figures to peers.tsv under this name")
-    args = cli.parse_args()
-
-    table = args.folder / "peers.tsv"
-    chosen = [p for p in sorted(args.folder.glob("*.mlir")) if not args.only or p.stem in args.only.split(",")]
+    args = scoreboard.command_line(__doc__).parse_args()
+    table, chosen = args.folder / "peers.tsv", scoreboard.programs_in(args.folder, args.only)
     ratios: dict[str, list[float]] = {}
     wrong = 0
     for program in chosen:
@@ -95,7 +76,7 @@ def main() -> int:
         dialect = "tosa" if "tosa" in dialects(original) else "linalg"
         result = measure(program, original, dialect, args.command)
         if args.record:
-            record(table, args.record, program.stem, dialect, result)
+            scoreboard.record(table, args.record, program.stem, FIGURES[dialect], result)
         if isinstance(result, str):
             wrong += 1
             print(f"{program.stem}: WRONG, {result}", flush=True)

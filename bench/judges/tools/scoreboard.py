@@ -13,6 +13,7 @@ import csv
 import statistics
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import judge
@@ -50,33 +51,41 @@ def recorded(table: Path, program: str, figure: str, original: bool) -> int:
                    and (not original or row["peer"] == "original"))
 
 
-def record(table: Path, peer: str, program: str, result: dict[str, float] | str) -> None:
+def record(table: Path, peer: str, program: str, figures: Sequence[str], result: Mapping[str, float] | str) -> None:
     new = not table.exists()
     with table.open("a") as out:
-        rows = csv.DictWriter(out, ["program", "peer", *FIGURES, "problem"], delimiter="\t",
+        rows = csv.DictWriter(out, ["program", "peer", *figures, "problem"], delimiter="\t",
                               extrasaction="ignore", lineterminator="\n")
         if new:
             rows.writeheader()
-        rows.writerow({"program": program, "peer": peer} | ({"problem": result} if isinstance(result, str) else result))
+        rows.writerow({"program": program, "peer": peer}
+                      | ({"problem": result} if isinstance(result, str) else dict(result)))
 
 
-def main() -> int:
-    cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def command_line(description: str) -> argparse.ArgumentParser:
+    cli = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     cli.add_argument("folder", type=Path)
     cli.add_argument("command", nargs="+")
     cli.add_argument("--only", help="comma-separated program names")
-    cli.add_argument("--time", action="store_true", help="also compare run time under XLA with the original's")
     cli.add_argument("--record", metavar="PEER", help="append the figures to peers.tsv under this name")
-    args = cli.parse_args()
+    return cli
 
-    table = args.folder / "peers.tsv"
-    chosen = [p for p in sorted(args.folder.glob("*.mlir")) if not args.only or p.stem in args.only.split(",")]
+
+def programs_in(folder: Path, only: str | None) -> list[Path]:
+    return [p for p in sorted(folder.glob("*.mlir")) if not only or p.stem in only.split(",")]
+
+
+def main() -> int:
+    cli = command_line(__doc__)
+    cli.add_argument("--time", action="store_true", help="also compare run time under XLA with the original's")
+    args = cli.parse_args()
+    table, chosen = args.folder / "peers.tsv", programs_in(args.folder, args.only)
     ratios: dict[str, list[float]] = {}
     wrong = 0
     for program in chosen:
         result = measure(program, args.command, args.time)
         if args.record:
-            record(table, args.record, program.stem, result)
+            record(table, args.record, program.stem, FIGURES, result)
         if isinstance(result, str):
             wrong += 1
             print(f"{program.stem}: WRONG, {result}", flush=True)

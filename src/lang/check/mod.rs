@@ -5,6 +5,7 @@
 
 mod body;
 mod call;
+mod classes;
 mod data;
 mod declare;
 mod encodings;
@@ -13,6 +14,7 @@ mod fact;
 mod groups;
 mod impossible;
 mod lint;
+mod names;
 mod op_pattern;
 mod pattern;
 mod rule;
@@ -21,8 +23,8 @@ use std::sync::Arc;
 
 use dsl::ast::{self, Ident, ItemKind};
 use ir::Name;
-use ir::diagnostic::{Diagnostic, Severity, nearest};
-use ir::ops::{DialectTraits, OpDef, Purpose, Registry, Traits};
+use ir::diagnostic::{Diagnostic, Severity};
+use ir::ops::{OpDef, Purpose, Registry};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::library::{File, FileId, FunctionId, Library, RuleId, RuleKind};
@@ -31,12 +33,6 @@ use super::tree::Span;
 use super::trim::Needs;
 
 type IndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
-
-/// Classes that come from the registry. `Op` is any op at all.
-const BUILT_IN_CLASSES: [&str; 4] = ["Op", "Elementwise", "Unary", "Binary"];
-
-/// Past this many errors, an unknown name is no longer compared with all that are known.
-const MOST_EXPLAINED_ERRORS: usize = 50;
 
 /// Rules, sets and pipelines are named apart from the rest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -241,166 +237,6 @@ impl<'a> Checker<'a> {
         self.needs.filter(|_| self.library.files[file].bundled.is_some())
     }
 
-    /// The file itself, and then what it imports.
-    fn reach(&self, file: FileId) -> impl Iterator<Item = FileId> + use<'a> {
-        std::iter::once(file).chain(self.files[file].imports.iter().copied())
-    }
-
-    fn peek(&self, file: FileId, namespace: Namespace, name: &str) -> Option<Definition<'a>> {
-        let definitions: &FxHashMap<(Namespace, &str), Vec<Definition<'a>>> = &self.definitions;
-        let namesakes = definitions.get(&(namespace, name))?;
-        let visible_in = |owner| namesakes.iter().find(|it| it.file == owner && (owner == file || it.item.public));
-        self.reach(file).find_map(visible_in).copied()
-    }
-
-    /// Looks up an item, and notes that `at` refers to it.
-    fn resolve(&mut self, at: Span, namespace: Namespace, name: &str) -> Option<Definition<'a>> {
-        let found = self.peek(at.file, namespace, name)?;
-        if at != found.span() {
-            self.used.insert(found.span());
-            self.library.references.push((at, found.span()));
-        }
-        Some(found)
-    }
-
-    /// Reports a name that means nothing here, with the likeliest reason.
-    fn unknown(&mut self, at: Span, what: &str, name: &str, namespace: Namespace, mut candidates: Vec<String>) {
-        let report = self.report(at, format!("unknown {what} `{name}`"), "not found");
-        if self.errors.len() >= MOST_EXPLAINED_ERRORS {
-            return self.errors.push(report);
-        }
-        let reach: Vec<FileId> = self.reach(at.file).collect();
-        let items = self.definitions.iter().filter(|((space, _), _)| *space == namespace).flat_map(|(_, found)| found);
-        let items = items.filter(|found| reach.contains(&found.file));
-        let private = items.clone().filter(|found| found.name.text == name).min_by_key(|found| found.file);
-        candidates.extend(items.map(|found| found.name.text.clone()));
-        let qualified = self.op_names().find(|op| op.as_str().split_once('.').is_some_and(|(_, short)| short == name));
-        // `exp` is short for an open dialect's `exponential`, rather than for `math.exp` or a function that starts so.
-        let ops = self.op_spellings(at.file);
-        let is_abbreviated_op = |candidate: &String| candidate.starts_with(name) && ops.contains(candidate);
-        let is_abbreviation = candidates.iter().any(is_abbreviated_op) && name.len() > 2;
-        self.errors.push(match (private, qualified) {
-            (Some(found), _) if found.file != at.file => {
-                self.library.label(report, found.span(), "this one is not `pub`")
-            }
-            _ if is_abbreviation => report.suggest(name, candidates.into_iter().filter(is_abbreviated_op)),
-            (_, Some(op)) if namespace == Namespace::Values => {
-                report.help(format!("add `use {};`, or write `{op}`", op.dialect()))
-            }
-            _ => report.suggest(name, candidates),
-        });
-    }
-
-    fn op_names(&self) -> impl Iterator<Item = Name> {
-        self.library.registry.ops().map(|def| def.name)
-    }
-
-    /// Every op's name, and its short name where `file` opens its dialect.
-    fn op_spellings(&self, file: FileId) -> Vec<String> {
-        let short = |op: Name| {
-            self.library.files[file]
-                .dialects
-                .contains(&op.dialect())
-                .then(|| op.as_str()[op.dialect().len() + 1..].to_owned())
-        };
-        self.op_names().flat_map(|op| short(op).into_iter().chain([op.to_string()])).collect()
-    }
-
-    /// The op with this full name, or with this short one in a dialect that the file opens.
-    fn op(&mut self, at: Span, written: &str) -> Option<Name> {
-        let opened =
-            self.library.files[at.file].dialects.iter().map(|dialect| Name::new(&[dialect, ".", written].concat()));
-        let known = |name: &Name| self.library.def(*name).is_known();
-        let name = written.contains('.').then(|| Name::new(written)).into_iter().chain(opened).find(known)?;
-        if let Some(declaration) = self.library.declarations.get(&name) {
-            self.library.references.push((at, declaration.span));
-        }
-        Some(name)
-    }
-
-    /// Reports a name in quotes that is near to that of an op. A module may well have ops that nobody declared, so
-    /// only a dialect whose ops are all known can tell.
-    fn check_quoted_op(&mut self, at: Span, written: &str) {
-        let (registry, (dialect, short)) = (&self.library.registry, written.split_once('.').unwrap_or(("", written)));
-        if self.library.def(Name::new(written)).is_known() {
-            return;
-        }
-        let closed = registry.dialects().filter(|known| known.traits.contains(DialectTraits::CLOSED));
-        let is_meant = |known: &&str| dialect.is_empty() || nearest(dialect, [known]).is_some();
-        let meant = closed.map(|known| known.name).filter(is_meant).find_map(|known| {
-            let own = self.op_names().filter(|op| op.dialect() == known).map(|op| &op.as_str()[known.len() + 1..]);
-            nearest(short, own).filter(|near| known == dialect || near == short).map(|near| format!("{known}.{near}"))
-        });
-        if let Some(meant) = meant {
-            let report = self.report(at, format!("unknown op `{written}`"), "no op has this name");
-            self.errors.push(report.help(format!("did you mean `{meant}`?")));
-        }
-    }
-
-    fn check_dialect(&mut self, file: FileId, dialect: &Ident) {
-        let is_member = |op: Name| op.as_str().strip_prefix(&dialect.text).is_some_and(|rest| rest.starts_with('.'));
-        if !self.op_names().any(is_member) {
-            let known: IndexSet<&str> = self.op_names().map(Name::dialect).collect();
-            let report = self.report(
-                span(file, dialect.span),
-                format!("unknown dialect `{}`", dialect.text),
-                "no op of it is declared",
-            );
-            self.errors.push(report.suggest(&dialect.text, known));
-        }
-    }
-
-    fn is_class(&self, file: FileId, name: &str) -> bool {
-        match self.peek(file, Namespace::Values, name) {
-            Some(found) => matches!(found.item.kind, ItemKind::Class { .. }),
-            None => BUILT_IN_CLASSES.contains(&name),
-        }
-    }
-
-    /// The members of a class as `file` sees it, or nothing for the class of all ops.
-    fn class(&mut self, file: FileId, name: &Ident) -> Option<Arc<[Name]>> {
-        let mut members = IndexSet::default();
-        self.add_members(file, span(file, name.span), &name.text, &mut members, &mut Vec::new());
-        (name.text != "Op").then(|| members.into_iter().collect())
-    }
-
-    fn add_members(
-        &mut self,
-        viewer: FileId,
-        at: Span,
-        name: &'_ str,
-        members: &mut IndexSet<Name>,
-        seen: &mut Vec<String>,
-    ) {
-        if !self.is_class(at.file, name) {
-            let candidates = BUILT_IN_CLASSES.map(String::from).into_iter().chain(self.op_spellings(at.file)).collect();
-            return self.unknown(at, "class or op", name, Namespace::Values, candidates);
-        }
-        if seen.iter().any(|other| other == name) {
-            return;
-        }
-        seen.push(name.to_owned());
-        let base = self.resolve(at, Namespace::Values, name);
-        if base.is_none() {
-            members.extend(built_in_class(&self.library, at.file, name));
-        }
-        for file in self.reach(viewer) {
-            for item in &self.files[file].tree.items {
-                let ItemKind::Class { name: class, extends, members: listed } = &item.kind else { continue };
-                if class.text != name || !(*extends || base.is_some_and(|base| std::ptr::eq(base.item, item))) {
-                    continue;
-                }
-                for member in listed {
-                    let at = span(file, member.span);
-                    match self.op(at, &member.text) {
-                        Some(op) => drop(members.insert(op)),
-                        None => self.add_members(viewer, at, &member.text, members, seen),
-                    }
-                }
-            }
-        }
-    }
-
     fn check_settings(&mut self) {
         let is_param = |found: &&Definition<'a>| matches!(found.item.kind, ItemKind::Param { .. });
         let params: Vec<&str> =
@@ -409,16 +245,4 @@ impl<'a> Checker<'a> {
             self.errors.push(Diagnostic::error(format!("these rules have no param `{name}`")).suggest(name, &params));
         }
     }
-}
-
-/// The elementwise ops of the dialect that a file's operators are of, and of those that extend it.
-fn built_in_class(library: &Library, file: FileId, name: &str) -> Vec<Name> {
-    let arity = match name {
-        "Unary" => Some(1),
-        "Binary" => Some(2),
-        _ => None,
-    };
-    let fits = |def: &&OpDef| def.has(Traits::ELEMENTWISE) && arity.is_none_or(|arity| def.operands.len() == arity);
-    let is_own = |op: &Name| library.registry.base_of(op.dialect()) == library.files[file].operators;
-    library.registry.ops().filter(fits).map(|def| def.name).filter(is_own).collect()
 }

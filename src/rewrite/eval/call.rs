@@ -9,6 +9,7 @@ use crate::lang::FileId;
 use crate::lang::builtins::{Builtin, Reach};
 use crate::lang::library::FunctionId;
 use crate::lang::tree::{Closure, Expr, ExprKind, Pattern, PatternKind};
+use crate::rewrite::val::Captured;
 use crate::rewrite::{Eval, Evaluator, Frames, Read, Role, Stop, Val, builtins};
 
 #[inline(always)]
@@ -46,7 +47,7 @@ impl Evaluator<'_> {
         let argument = |evaluator: &mut Self, argument: &Expr| match &argument.kind {
             // It is called only from this frame, so it needs no copy of the slots.
             ExprKind::Closure(closure) if overloads.iter().all(|builtin| builtin.calls_last_argument()) => {
-                Ok(Val::Closure(Arc::clone(closure), None))
+                Ok(Val::Closure(Arc::clone(closure), Captured(None)))
             }
             _ => evaluator.eval(argument),
         };
@@ -85,8 +86,8 @@ impl Evaluator<'_> {
     /// Calls a closure, inlines a region, or builds a call of a function.
     pub fn call(&mut self, callee: &Val, arguments: &[Val]) -> Eval {
         match callee {
-            Val::Closure(closure, Some(slots)) => self.call_closure(closure, slots, arguments),
-            Val::Closure(closure, None) => self.apart(|evaluator| evaluator.enter(closure, arguments)),
+            Val::Closure(closure, Captured(Some(slots))) => self.call_closure(closure, slots, arguments),
+            Val::Closure(closure, Captured(None)) => self.apart(|evaluator| evaluator.enter(closure, arguments)),
             Val::Region(region) => self.inline(*region, &Val::List(arguments.into())),
             Val::OpName(op) => self.build(*op, arguments, super::fields::Fields::new(), Dict::EMPTY, None),
             Val::Symbol(_) | Val::Outlined(..) | Val::Op(_) => self.build_call(callee, arguments),

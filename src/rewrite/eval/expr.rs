@@ -7,6 +7,7 @@ use ir::{Attr, Dict, Name};
 
 use crate::lang::tree::{Clause, ClauseKind, Expr, ExprKind, Item, Literal, MatchArm, Pattern, PatternKind};
 use crate::rewrite::state::{MOST_NESTING, MOST_STEPS};
+use crate::rewrite::val::Captured;
 use crate::rewrite::{Coerce, Eval, Evaluator, FaultKind, Frames, Read, Stop, Val};
 
 /// The most items that a rule may put in one list.
@@ -135,9 +136,9 @@ impl Evaluator<'_> {
                 self.run_statements(statements, &mut |evaluator| evaluator.eval(value))
             }
             ExprKind::Closure(closure) => {
-                // One may hold another, and so long a chain must not be made that freeing it fills the stack.
+                // One may hold another, so this bounds the memory of a chain of them.
                 self.spend(STEPS_OF_A_CLOSURE + self.state.slots.len() - self.state.base)?;
-                Ok(Val::Closure(Arc::clone(closure), Some(self.state.slots[self.state.base..].into())))
+                Ok(Val::Closure(Arc::clone(closure), Captured(Some(self.state.slots[self.state.base..].into()))))
             }
             ExprKind::Blocks(entry, labelled) => self.eval_blocks(entry, labelled),
             ExprKind::Successor(label, arguments) => {

@@ -5,6 +5,7 @@ mod call;
 mod declared;
 mod deferred;
 mod encodings;
+mod equality;
 mod expr;
 mod fields;
 mod memo;

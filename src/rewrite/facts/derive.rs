@@ -12,6 +12,7 @@ use crate::lang::library::{Arm, Fact};
 use crate::lang::tree::{Clause, Expr, ExprKind};
 use crate::lang::ty::Kind;
 use crate::rewrite::eval::SHALLOW_DEPTH;
+use crate::rewrite::val::Captured;
 use crate::rewrite::{Coerce, Eval, Evaluator, Fault, FaultKind, Frames, Matcher, ReadSet, Reason, Stop, Val};
 
 /// Past this many values, each waiting for the next, the next is put off. So a long chain does not fill the stack.
@@ -176,7 +177,7 @@ impl Evaluator<'_> {
     pub(super) fn apply(&mut self, fact: RuleId, closure: &Expr, arguments: &[Val]) -> Found {
         self.state.steps = 0;
         let given = self.in_frame(self.library.fact(fact).slots, [], |evaluator| match &closure.kind {
-            ExprKind::Closure(written) => evaluator.call(&Val::Closure(Arc::clone(written), None), arguments),
+            ExprKind::Closure(written) => evaluator.call(&Val::Closure(Arc::clone(written), Captured(None)), arguments),
             _ => evaluator.eval(closure).and_then(|closure| evaluator.call(&closure, arguments)),
         });
         Ok(self.defined(given.and_then(plain), closure.span)?.unwrap_or(Val::None))
