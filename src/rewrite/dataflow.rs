@@ -82,10 +82,10 @@ impl<'m> Dataflow<'m> {
             let mut step = None;
             for &member in self.definitions(&value) {
                 let Some(op) = self.module.definition(member) else { continue };
-                let traits = self.module.traits(op);
-                if traits.intersects(Traits::REARRANGES | Traits::CONVERTS) {
-                    step = step.or(Some((op, traits.contains(Traits::CONVERTS))));
-                } else if let Some(attr) = self.module.constant(op) {
+                let def = self.module.def(op);
+                if def.traits.intersects(Traits::REARRANGES | Traits::CONVERTS) {
+                    step = step.or(Some((op, def.has(Traits::CONVERTS))));
+                } else if let Some(attr) = def.constant.and_then(|field| self.module.attr(op, field)) {
                     return Some((attr, conversions));
                 }
             }

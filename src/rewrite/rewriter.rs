@@ -6,7 +6,7 @@ use interp::Numerics;
 use ir::ops::{DialectTraits, Traits};
 use ir::verify::Verified;
 use ir::{Dense, Location, Module, Op, Point, Type, Value};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::matcher::each_solution;
 use super::transaction::{Changes, Editor, Outlined, Sizes, Transaction, Validator};
@@ -180,7 +180,7 @@ impl<'a> Rewriter<'a> {
     pub fn plan_merge(&self, op: Op, twin: Op) -> Box<Plan> {
         Box::new(Plan {
             matched: SmallVec::from_slice(&[op]),
-            replacements: vec![Replacement { op, values: Some(self.module.results(twin).collect()) }],
+            replacements: smallvec![Replacement { op, values: Some(self.module.results(twin).collect()) }],
             checkpoint: self.module.checkpoint(),
             hoisted: (op, Vec::new()),
             branching: None,

@@ -119,29 +119,34 @@ impl Attempts {
         }
     }
 
-    /// Passes the changes since the last call on to the ops that they feed. `ops` are in program order.
-    pub fn spread(&mut self, module: &Module, ops: &[Op]) {
+    pub fn mark_operands_of_wide_ops(&mut self, module: &Module) {
         for op in std::mem::take(&mut self.wide).into_iter().unique() {
             module.operands(op).iter().for_each(|operand| self.reused[operand.index()] = self.now);
         }
+    }
+
+    /// Passes the last round's changes on to `op` from those that feed it. Ops must come in program order.
+    #[inline]
+    pub fn spread_to(&mut self, module: &Module, op: Op) {
         // Before the first round every op is due anyway.
         if self.now == 1 {
             return;
         }
-        for &op in ops {
-            for feeder in module.operands(op).iter().filter_map(|&operand| module.definition(operand)) {
-                if let History { changed, reach: reach @ 1.., .. } = self.ops[feeder.index()] {
-                    // What an op in a region captures also feeds the ops around it.
-                    let outwards = |&inner: &Op| {
-                        (module.block(inner) != module.block(feeder)).then(|| module.parent(inner)).flatten()
-                    };
-                    for fed in std::iter::successors(Some(op), outwards) {
-                        let history = &mut self.ops[fed.index()];
-                        (history.changed, history.reach) = (history.changed.max(changed), history.reach.max(reach - 1));
-                    }
-                }
+        for feeder in module.operands(op).iter().filter_map(|&operand| module.definition(operand)) {
+            let History { changed, reach: reach @ 1.., .. } = self.ops[feeder.index()] else { continue };
+            let mut fed = Some(op);
+            while let Some(inner) = fed {
+                let history = &mut self.ops[inner.index()];
+                (history.changed, history.reach) = (history.changed.max(changed), history.reach.max(reach - 1));
+                // What an op in a region captures also feeds the ops around it.
+                fed = if module.block(inner) == module.block(feeder) { None } else { module.parent(inner) };
             }
         }
-        self.ops.iter_mut().for_each(|history| history.reach = 0);
+    }
+
+    pub fn end_spreading(&mut self) {
+        if self.now > 1 {
+            self.ops.iter_mut().for_each(|history| history.reach = 0);
+        }
     }
 }

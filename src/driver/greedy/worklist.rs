@@ -36,10 +36,11 @@ impl Worklist {
         self.known = module.op_bound();
         grow(&mut self.queued, self.known);
         let ops = rewritable_ops(module);
-        self.attempts.spread(module, &ops);
+        self.attempts.mark_operands_of_wide_ops(module);
         self.queue.reserve(ops.len());
         let (body, mut is_early, mut late) = (module.body(), true, Vec::new());
         for op in ops {
+            self.attempts.spread_to(module, op);
             if module.block(op) == Some(body) {
                 is_early = !public_first || !module.is_private(op);
             }
@@ -49,6 +50,7 @@ impl Worklist {
                 if is_early { self.queue.push_back(op) } else { late.push(op) }
             }
         }
+        self.attempts.end_spreading();
         self.queue.extend(late);
     }
 

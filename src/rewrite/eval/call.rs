@@ -1,5 +1,6 @@
 //! Calling built-ins, functions and closures.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use ir::Dict;
@@ -52,6 +53,17 @@ impl Evaluator<'_> {
             _ => evaluator.eval(argument),
         };
         match arguments {
+            // Such as `x.rank`, which is most of what guards ask.
+            [Expr { kind: ExprKind::Slot(slot), .. }]
+                if let &Val::Value(value) = self.slot(*slot)
+                    && let [builtin] = overloads
+                    && builtin.reach == Reach::Data
+                    && self.state.tracer.is_none() =>
+            {
+                self.state.call_site = call_site;
+                let result = builtins::run(builtin.id)(self, &*ManuallyDrop::new([Val::Value(value)]))?;
+                self.paid(result)
+            }
             [only] => self.eval(only).and_then(|only| run_on(self, [only], run)),
             [first, last] => {
                 let arguments = [self.eval(first)?, argument(self, last)?];

@@ -55,7 +55,7 @@ pub struct Changes {
     /// The dialects to try for a constant, until an op uses it. `None` keeps every constant in the default dialect.
     pub home: Option<Home>,
     pub branching: Option<Box<Branching>>,
-    pub replacements: Vec<Replacement>,
+    pub replacements: SmallVec<[Replacement; 1]>,
     pub edits: Vec<Edit>,
     /// Ops that the commit leaves in place, even if they are pure and it leaves them unused.
     pub kept: Vec<Op>,
@@ -90,7 +90,7 @@ pub struct Footprint {
 pub struct Plan {
     /// The ops that the pattern took, roots among them.
     pub matched: SmallVec<[Op; 4]>,
-    pub replacements: Vec<Replacement>,
+    pub replacements: SmallVec<[Replacement; 1]>,
     /// All that the plan built was created since.
     pub checkpoint: Checkpoint,
     /// Pure ops that must move up to the first root, in order, before it is replaced.
@@ -121,7 +121,7 @@ impl Changes {
             scope,
             home,
             branching: None,
-            replacements: Vec::new(),
+            replacements: SmallVec::new(),
             edits: Vec::new(),
             kept: Vec::new(),
             footprint: Footprint::default(),

@@ -46,7 +46,7 @@ impl Elem {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(self) -> u32 {
         match self {
             Elem::Bool => 1,
@@ -61,7 +61,7 @@ impl Elem {
     #[inline]
     pub fn bytes(self) -> usize {
         match self {
-            Elem::Complex(kind) => 2 * Elem::Float(kind).bytes(),
+            Elem::Complex(kind) => 2 * kind.bits().div_ceil(8) as usize,
             _ => self.bits().div_ceil(8) as usize,
         }
     }
