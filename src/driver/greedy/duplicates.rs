@@ -35,6 +35,7 @@ impl Duplicates {
         grow(&mut self.seen, module.op_bound());
         grow(&mut self.popular, module.value_bound());
         let twin = match module.operands(op).iter().find(|&&operand| !self.is_popular(module, operand)) {
+            Some(&operand) if module.use_count(operand) == 1 => None,
             Some(&operand) => self.find_among_users(module, op, operand),
             None => self.find_in_table(module, op),
         };
