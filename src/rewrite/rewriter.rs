@@ -211,6 +211,7 @@ impl<'a> Rewriter<'a> {
         self.editor().commit(plan);
     }
 
+    #[expect(clippy::boxed_local, reason = "plans are large, and stay boxed from first to last")]
     pub fn abandon(&mut self, plan: Box<Plan>) {
         self.module.roll_back(plan.checkpoint);
     }

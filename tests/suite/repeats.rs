@@ -91,3 +91,32 @@ fn names_that_share_a_stem_stay_apart() {
     let printed = Program::parse(&function(&lines.iter().map(String::as_str).collect::<Vec<_>>())).unwrap().to_string();
     assert!((1..names.len()).all(|n| printed.contains(&format!("%{n} = stablehlo.sine %{} :", n - 1))), "{printed}");
 }
+
+#[test]
+fn names_that_start_alike_are_told_apart_at_every_length() {
+    let names: Vec<String> = (1..=10).flat_map(|length| ["", "1", "2"].map(|end| "a".repeat(length) + end)).collect();
+    let chain = |names: &[String]| {
+        let line = |(at, name): (usize, &String)| {
+            let [near, far] = [1, 4].map(|back| at.checked_sub(back).map_or("arg0", |earlier| &names[earlier]));
+            format!("%{name} = stablehlo.subtract %{near}, %{far} : $T")
+        };
+        let lines: Vec<String> = names.iter().enumerate().map(line).collect();
+        function(&lines.iter().map(String::as_str).collect::<Vec<_>>())
+    };
+    let numbers: Vec<String> = (0..names.len()).map(|number| number.to_string()).collect();
+    assert_eq!(Program::parse(&chain(&names)).unwrap().to_string(), chain(&numbers));
+}
+
+#[test]
+fn ops_that_are_built_alike_keep_their_own_fields() {
+    let rule = "use stablehlo; rule r { tanh(x) => {
+        let grown = [pad(x, 0){edge_padding_low: [n], edge_padding_high: [1 - n], interior_padding: [0]} for n in [0, 1]];
+        let tests = [compare(grown[0], grown[1]){comparison_direction} for comparison_direction in [LT, GT]];
+        slice(convert(and(tests[0], tests[1])){elem: f32}){start_indices: [0], limit_indices: [2], strides: [1]}
+    } }";
+    let program = Program::parse(&function(&["%0 = stablehlo.tanh %arg0 : $T", "\"acme.keep\"(%0) : ($T) -> ()"]));
+    let text = Rules::parse(rule).unwrap().apply(&program.unwrap()).unwrap().program.to_string();
+    for part in ["low = [0], high = [1]", "low = [1], high = [0]", "compare LT", "compare GT"] {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+}

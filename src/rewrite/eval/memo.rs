@@ -19,6 +19,7 @@ const MOST_ENTRIES: usize = 1 << 14;
 const LONGEST_LIST: usize = 16;
 const MOST_STEPS: u64 = 4096;
 
+/// In words, for an op that is built.
 const LONGEST_KEY: usize = 128;
 
 /// The least work for which a call that looks at ops is kept.
@@ -27,11 +28,14 @@ const COSTLY_STEPS: u64 = 512;
 /// An error says why a call has no value.
 type Calls = FxHashMap<Box<[i64]>, Result<Val, &'static str>>;
 
+/// The integers of a field, kept alive so that no others get their address, and the same as a list.
+type IntList = (Arc<[i64]>, Rc<[Val]>);
+
 #[derive(Default)]
 pub struct Memo {
     shapes: FxHashMap<Type, Rc<[Val]>>,
-    /// By the address of the integers, which the entry keeps from being used again.
-    int_lists: FxHashMap<usize, (Arc<[i64]>, Rc<[Val]>)>,
+    /// By the address of the integers.
+    int_lists: FxHashMap<usize, IntList>,
     data_calls: Calls,
     /// The costly calls in the guards of the arm at hand. It may make the same one for each of an op's operands.
     guard_calls: Calls,

@@ -25,6 +25,7 @@ impl<'a> Editor<'a> {
         self.effects.forget_functions();
     }
 
+    #[expect(clippy::boxed_local, reason = "plans are large, and stay boxed from first to last")]
     pub fn commit(mut self, plan: Box<Plan>) {
         let Plan { replacements, checkpoint, hoisted: (first, hoisted), branching, edits, kept, .. } = *plan;
         if !kept.is_empty() {
