@@ -13,9 +13,7 @@ const MOST_RESERVED_OPS: usize = 1 << 20;
 impl Parser<'_> {
     pub fn file(mut self) -> Read<Module> {
         self.refuse_other_languages()?;
-        let most_ops = MOST_RESERVED_OPS.min(self.rest().len() / BYTES_PER_OP);
-        self.module.reserve(most_ops);
-        self.reserve_names(most_ops);
+        self.module.reserve(MOST_RESERVED_OPS.min(self.rest().len() / BYTES_PER_OP));
         let body = self.module.body();
         while !self.at_end() {
             match self.peek() {

@@ -248,11 +248,6 @@ impl Parser<'_> {
         names.min_by_key(|name| name.offset).map_or(Ok(()), |name| Err(self.name_error(name, "is not defined")))
     }
 
-    /// Makes room for this many names, so that the list of them need not be copied as it grows.
-    pub(super) fn reserve_names(&mut self, count: usize) {
-        self.values.defined.reserve(count);
-    }
-
     /// Opens the scope of a region, and returns the one around it.
     pub(super) fn open_scope(&mut self) -> Scope {
         let (defined, first_value) = (self.values.defined.len(), self.module.value_bound());
