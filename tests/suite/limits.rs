@@ -30,6 +30,17 @@ fn all_work_counts_against_the_steps_of_an_arm() {
 }
 
 #[test]
+fn pats_that_double_are_refused_from_the_first_that_is_too_large() {
+    let pats = (0..160).map(|level| format!("pat p{}() = p{level}() + p{level}();\n", level + 1)).join("");
+    let rules = |level: usize| {
+        let needed = pats.lines().take(level).join("\n");
+        Rules::parse(&format!("use stablehlo; pat p0() = _;\n{needed}\nrule r {{ y @ p{level}() => -y }}"))
+    };
+    assert!(rules(6).is_ok());
+    assert!(rules(160).is_err_and(|error| error.to_string().contains("expands to over 20000 parts")));
+}
+
+#[test]
 fn a_long_chain_of_closures_is_freed_on_a_small_stack() {
     let rule = "use stablehlo; rule r { tanh(x) if let _ = (0..200000).fold(|| 0, |f, _| || f()) => sine(x) }";
     let (rules, program) = (Rules::parse(rule).unwrap(), Program::parse(TANH).unwrap());

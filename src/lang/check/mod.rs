@@ -67,6 +67,8 @@ struct Checker<'a> {
     // The rest are keyed by the span of an item's name.
     used: FxHashSet<Span>,
     in_progress: Vec<Span>,
+    /// The `pat`s that have met the limit on parts, so that those which use them need not meet it again.
+    too_large: FxHashSet<Span>,
     functions: FxHashMap<Span, FunctionId>,
     rules: FxHashMap<Span, RuleId>,
     groups: FxHashMap<Span, usize>,
@@ -112,6 +114,7 @@ pub(super) fn check(
             .collect(),
         used: FxHashSet::default(),
         in_progress: Vec::new(),
+        too_large: FxHashSet::default(),
         functions: FxHashMap::default(),
         rules: FxHashMap::default(),
         groups: FxHashMap::default(),

@@ -23,6 +23,9 @@ impl<'a> Checker<'a> {
         let name = |name: &ast::Ident| ast::Expr { kind: Syntax::Name(name.text.clone()), span: name.span };
         let arguments: Vec<ast::Expr> = parameters.iter().map(name).collect();
         body.expand(definition, &arguments, definition.name.span, Ty::ANY);
+        if body.is_too_large {
+            self.too_large.insert(definition.span());
+        }
     }
 }
 
@@ -269,6 +272,10 @@ impl<'a> Body<'_, 'a> {
             .zip(arguments)
             .map(|(parameter, argument)| (parameter.text.clone(), self.argument(argument)))
             .collect();
+        if self.checker.too_large.contains(&definition.span()) {
+            self.grow(MOST_PATTERN_NODES, at);
+            return PatternKind::Any;
+        }
         if !self.checker.enter(definition, self.span(at)) {
             return PatternKind::Any;
         }
