@@ -161,8 +161,11 @@ impl Args {
     }
 
     fn fuzz(&self, library: &Library, rules: &[RuleId]) -> Vec<Report> {
-        let cases = self.cases.or(self.time.map(|_| u64::MAX));
-        let fuzzer = Fuzzer { sweeps_floats: self.all_floats, ..Fuzzer::with_effort(library, self.seed, cases) };
+        let mut fuzzer =
+            Fuzzer { sweeps_floats: self.all_floats, ..Fuzzer::with_effort(library, self.seed, self.cases) };
+        if self.time.is_some() && self.cases.is_none() {
+            fuzzer.cases = u64::MAX;
+        }
         let bar = progress_bar(rules.len());
         let fuzz = |fuzzer: Fuzzer<'_>, rule: RuleId| {
             bar.set_message(library.rules[rule].name.clone());

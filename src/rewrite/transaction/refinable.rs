@@ -3,6 +3,8 @@
 //! Before XLA compiles one, StableHLO's `refine-shapes` makes a constant of every operand that gives a size. It
 //! evaluates only a few ops, and it does not look into the decomposition of a composite.
 
+use std::cell::LazyCell;
+
 use ir::edit::{self, Side};
 use ir::ops::{Purpose, Traits};
 use ir::{Attr, Elem, Module, Op, Type, Value};
@@ -44,7 +46,7 @@ impl Validator<'_> {
         }
         let traits = |&op: &Op| module.traits(op);
         let is_evaluated = |op| traits(op).intersects(Traits::REFINABLE | Traits::CONSTANT | Traits::TERMINATOR);
-        let builds_others = || !footprint.built.iter().all(is_evaluated);
+        let builds_others = LazyCell::new(|| !footprint.built.iter().all(is_evaluated));
         if footprint.built.iter().any(|&op| takes_size(module, op, usize::MAX)) {
             self.sizes.are_taken = Some(true);
         }
@@ -54,7 +56,7 @@ impl Validator<'_> {
             }
             let is_constant = self.module.definition(new).is_some_and(|op| self.module.constant(op).is_some());
             if !is_constant
-                && (must_keep_its_form(self.module, old) || builds_others() && self.sizes.come_from(self.module, old))
+                && (must_keep_its_form(self.module, old) || *builds_others && self.sizes.come_from(self.module, old))
             {
                 return Err(Stop::Undefined("shape refinement could no longer compute a size"));
             }
